@@ -1,0 +1,1 @@
+"""Hardwon runs recurring agent workflows that keep what they learn."""

@@ -1,0 +1,43 @@
+"""Errors, split by who must act. Their messages are written for that reader."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class HardwonError(Exception):
+    """Something failed, for a cause that the message names."""
+
+    exit_code = 1
+
+
+class InputError(HardwonError):
+    """A file, argument or row is wrong. Nothing was changed."""
+
+    exit_code = 2
+
+
+class ConflictError(HardwonError):
+    """An edit no longer fits what is there now. Nothing was changed."""
+
+
+class RefusedError(HardwonError):
+    """A step asked for something outside its grant. The message goes back to the model."""
+
+
+class StoppedError(HardwonError):
+    """The run was cancelled or interrupted while this was under way."""
+
+
+def did_you_mean(name: str, choices: Iterable[str]) -> str:
+    """A sentence to append to an error: the nearest valid name, or else the valid names."""
+    by_lower = {choice.lower(): choice for choice in choices}
+    if nearest := difflib.get_close_matches(name.lower(), by_lower, n=1):
+        return f' Did you mean "{by_lower[nearest[0]]}"?'
+    return f" Valid names: {some(sorted(by_lower.values()), 20)}." if by_lower else ""
+
+
+def some(names: Iterable[object], most: int = 10, separator: str = ", ") -> str:
+    """The first few names, and a count of those left out."""
+    texts = [str(name) for name in names]
+    rest = f"{separator}and {len(texts) - most:,} more" if len(texts) > most else ""
+    return separator.join(texts[:most]) + rest

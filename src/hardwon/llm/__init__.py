@@ -1,0 +1,1 @@
+"""Models: their names, one way to call them, and what a call costs."""

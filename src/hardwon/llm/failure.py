@@ -1,0 +1,11 @@
+"""The error that a failed model call raises. Importing it loads no model library."""
+
+from hardwon.errors import HardwonError
+
+
+class ModelError(HardwonError):
+    """A model gave no answer. `fatal` means that every other call to it would fail too."""
+
+    def __init__(self, message: str, *, fatal: bool = False) -> None:
+        super().__init__(message)
+        self.fatal = fatal

@@ -12,6 +12,7 @@ from hardwon.errors import InputError
 
 MOST_CONTEXT_TOKENS = 8192
 QUANTIZATION = "Q8_0"
+DESCRIPTION_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
 
 _HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:/((?:\w[\w.-]*/)*\w[\w.-]*\.gguf))?")
 
@@ -58,14 +59,10 @@ def gguf_path(source: Source) -> Path:
     return models / f"{source.name}-{version}" / f"converted-{QUANTIZATION}.gguf"
 
 
-def is_model_part(name: str) -> bool:
-    """Whether a conversion reads the file of this name."""
-    described = name in ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
-    return described or re.fullmatch(r"model[^/]*\.safetensors", name) is not None
-
-
 def model_parts(folder: Path) -> list[Path]:
-    return sorted(file for file in folder.iterdir() if is_model_part(file.name) and file.is_file())
+    """The files that a conversion reads."""
+    files = [*(folder / name for name in DESCRIPTION_FILES), *sorted(folder.glob("model*.safetensors"))]
+    return [file for file in files if file.is_file()]
 
 
 def context_tokens(source: Source) -> int:

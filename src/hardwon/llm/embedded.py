@@ -1,0 +1,108 @@
+"""Runs a GGUF model inside this process, on llama.cpp's server."""
+
+import atexit
+import json
+import secrets
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import httpx2
+import xllamacpp
+from pydantic_ai.messages import ModelResponse
+from pydantic_ai.usage import RequestUsage
+
+from hardwon import progress
+from hardwon.llm import model_files, plain_chat
+from hardwon.llm.call import Request
+from hardwon.llm.failure import ModelError
+from hardwon.llm.fetch import fetch_gguf
+from hardwon.llm.names import split_name
+
+_ANSWER_TOKENS = 1024
+
+
+class EmbeddedModel:
+    """Calls go over loopback HTTP, because closing the connection is what stops a generation."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        source = model_files.parse_source(split_name(name)[1])
+        file = fetch_gguf(source)
+        key = secrets.token_urlsafe()
+        try:
+            with progress.task(f"Loading {name}"):
+                self._server = xllamacpp.Server(_parameters(file, model_files.context_tokens(source), key))
+        except RuntimeError:
+            cure = "" if file == source else " Delete the file to fetch it again."
+            raise ModelError(
+                f"Could not load {file}: it is not a whole GGUF file of a model that llama.cpp knows, "
+                f"or memory is short.{cure}",
+                fatal=True,
+            ) from None
+        self._http = httpx2.AsyncClient(
+            base_url=self._server.listening_address,
+            headers={"Authorization": f"Bearer {key}"},
+            timeout=None,
+            # An idle connection holds one of the server's few threads, and delays its shutdown.
+            limits=httpx2.Limits(max_connections=1, max_keepalive_connections=0),
+            trust_env=False,
+        )
+        # The server's threads must end before the C++ runtime is torn down under them.
+        atexit.register(delattr, self, "_server")
+
+    async def respond(self, request: Request) -> ModelResponse:
+        body: dict[str, Any] = {
+            "messages": plain_chat.chat_messages(request),
+            "max_tokens": request.answer_tokens(_ANSWER_TOKENS),
+            "temperature": 0,
+            "cache_prompt": True,
+        }
+        if grammar := plain_chat.grammar(request):
+            body["grammar"] = grammar
+            # A grammar leaves no room for a reasoning model's preamble.
+            body["chat_template_kwargs"] = {"enable_thinking": False}
+        try:
+            content = json.dumps(body, ensure_ascii=False).encode(errors="replace")
+            reply = (await self._http.post("/v1/chat/completions", content=content)).json()
+        except (httpx2.HTTPError, ValueError) as error:
+            raise ModelError(f"{self._name} stopped answering: {error!r}") from error
+        if "error" in reply:
+            raise self._error(reply["error"])
+        choice, usage = reply["choices"][0], reply["usage"]
+        return ModelResponse(
+            [plain_chat.read_part(request, choice["message"].get("content") or "")],
+            usage=RequestUsage(
+                input_tokens=usage["prompt_tokens"],
+                output_tokens=usage["completion_tokens"],
+                cache_read_tokens=usage["prompt_tokens_details"]["cached_tokens"],
+                cost=Decimal(0),
+            ),
+            model_name=split_name(self._name)[1],
+            provider_name="local",
+            finish_reason="length" if choice["finish_reason"] == "length" else "stop",
+        )
+
+    def _error(self, error: dict[str, Any]) -> ModelError:
+        if error.get("type") == "exceed_context_size_error":
+            return ModelError(
+                f"The prompt has {error['n_prompt_tokens']:,} tokens, and {self._name} takes "
+                f"{error['n_ctx']:,}. Shorten the step's description or inputs, or name a larger model."
+            )
+        return ModelError(f"{self._name} failed: {error.get('message')}")
+
+
+def _parameters(file: Path, context_tokens: int, key: str) -> Any:
+    parameters = xllamacpp.CommonParams()
+    parameters.model.path = str(file)
+    parameters.n_ctx = context_tokens
+    parameters.hostnames = ["127.0.0.1"]
+    parameters.api_keys = [key]
+    parameters.ui = False
+    parameters.endpoint_slots = False
+    parameters.verbosity = -1
+    parameters.warmup = False
+    # A batch cannot be interrupted, so its size is how long a stopped call keeps the processor.
+    parameters.n_batch = parameters.n_ubatch = 128
+    parameters.cache_ram_mib = 1024
+    return parameters

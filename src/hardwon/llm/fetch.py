@@ -1,0 +1,93 @@
+"""Gets an embedded model's GGUF file: downloaded and converted once, then read from the cache."""
+
+import json
+import os
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, Self
+
+from filelock import FileLock
+
+from hardwon import progress
+from hardwon.llm.failure import ModelError
+from hardwon.llm.model_files import DESCRIPTION_FILES, HubSource, Source, gguf_path
+
+
+def fetch_gguf(source: Source) -> Path:
+    target = gguf_path(source)
+    if target.is_file():
+        return target
+    label = source.repo if isinstance(source, HubSource) else source.name
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{target}.lock"):
+            if not target.is_file():
+                _put_in_place(_build(source, target, label), target)
+    except ModelError:
+        raise
+    except Exception as error:
+        cause = " ".join(str(error).split())
+        raise ModelError(f"Could not download or convert {label}: {cause}", fatal=True) from error
+    return target
+
+
+def _build(source: Source, target: Path, label: str) -> Path:
+    from hardwon.llm.convert import convert
+
+    if isinstance(source, HubSource) and source.file:
+        return _download(source.repo, source.file, local_dir=target.parent / ".download")
+    folder = _download_safetensors(source.repo) if isinstance(source, HubSource) else source
+    # The name is fixed, so that what a killed conversion left is overwritten and not piled up.
+    partial = target.with_suffix(".partial")
+    try:
+        convert(folder, partial, label)
+    except BaseException:
+        partial.unlink(missing_ok=True)
+        raise
+    return partial
+
+
+def _put_in_place(whole: Path, target: Path) -> None:
+    with whole.open("rb") as file:
+        os.fsync(file.fileno())
+    whole.replace(target)
+
+
+def _download_safetensors(repo: str) -> Path:
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.utils import disable_progress_bars
+
+    from hardwon.llm.convert import check_convertible
+
+    index_name = "model.safetensors.index.json"
+    with disable_progress_bars():
+        folder = Path(snapshot_download(repo, allow_patterns=[*DESCRIPTION_FILES, index_name]))
+    check_convertible(folder, repo)
+    index = folder / index_name
+    shards = json.loads(index.read_bytes())["weight_map"].values() if index.exists() else []
+    for shard in sorted(set(shards)) or ["model.safetensors"]:
+        _download(repo, shard, revision=folder.name)
+    return folder
+
+
+def _download(repo: str, file: str, **options: Any) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    with ExitStack() as tasks:
+
+        class Bar:
+            """As much of tqdm as huggingface_hub uses."""
+
+            def __init__(self, total: int | None = None, initial: int = 0, **_: object) -> None:
+                size = f" ({total / 1e6:,.0f} MB)" if total else ""
+                self.update = tasks.enter_context(progress.task(f"Downloading {repo}{size}", total))
+                self.update(initial)
+
+            def __enter__(self) -> Self:
+                return self
+
+            def __exit__(self, *_: object) -> None:
+                pass
+
+        options["tqdm_class"] = Bar
+        return Path(hf_hub_download(repo, file, **options))

@@ -1,0 +1,96 @@
+"""Calls a model that a provider or another program serves, with the only layer of retries."""
+
+import asyncio
+import json
+import os
+import random
+import time
+from dataclasses import replace
+
+from pydantic_ai.direct import model_request
+from pydantic_ai.messages import ModelResponse
+from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.output import OutputObjectDefinition
+from pydantic_ai.settings import ModelSettings
+
+from hardwon.llm.answer_format import native_format
+from hardwon.llm.call import Request
+from hardwon.llm.failure import ModelError
+from hardwon.llm.faults import Fault, read_fault
+from hardwon.llm.names import PROVIDERS, split_name
+from hardwon.llm.providers import build_model
+
+RETRY_PAUSES = (0.5, 2.0, 6.0)
+_LONGEST_MESSAGE = 800
+
+
+class ServedModel:
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._provider_name, model = split_name(name)
+        self._provider = PROVIDERS[self._provider_name]
+        self._key = self._provider.key(os.environ)
+        self._rejected_schemas: set[str] = set()
+        try:
+            self._model = build_model(self._provider_name, model, self._provider.url(os.environ), self._key)
+        except Exception as error:
+            raise self._error(Fault(f"could not be set up: {error}", fatal=True)) from None
+
+    async def respond(self, request: Request) -> ModelResponse:
+        deadline = time.monotonic() + request.seconds
+        answer_format = first_format = self._format(request)
+        pauses = iter(RETRY_PAUSES)
+        while True:
+            try:
+                response = await self._send(request, answer_format)
+            except Exception as error:
+                fault = read_fault(error)
+            else:
+                # Only success without the format shows that the format was the trouble.
+                if answer_format is not first_format:
+                    self._rejected_schemas.add(json.dumps(request.schema))
+                return response
+            if fault.rejected and answer_format:
+                answer_format = None
+                continue
+            pause = next(pauses, None)
+            if not fault.retry or pause is None:
+                raise self._error(fault)
+            # The jitter keeps parallel calls from all coming back at once.
+            pause = (fault.retry_after or 0) + pause * random.uniform(0 if fault.retry_after else 0.75, 1)
+            if time.monotonic() + pause >= deadline:
+                raise self._error(replace(fault, fatal=False), f" No time is left to wait {pause:.0f} s.")
+            await asyncio.sleep(pause)
+
+    def _format(self, request: Request) -> OutputObjectDefinition | None:
+        # Some servers make no tool calls while a response format is set.
+        if request.tools or not request.schema or json.dumps(request.schema) in self._rejected_schemas:
+            return None
+        return native_format(self._name, request.schema)
+
+    async def _send(self, request: Request, answer_format: OutputObjectDefinition | None) -> ModelResponse:
+        most = request.answer_tokens(self._provider.answer_tokens)
+        settings = ModelSettings(max_tokens=most, max_retries=0)
+        if self._provider_name == "anthropic":
+            # Anthropic caches only on request, and only a tool loop sends the same turns again.
+            settings["cache"] = {"messages": bool(request.tools)}
+        parameters = ModelRequestParameters(
+            # Strict mode would turn an argument that takes any object into one that takes only {}.
+            function_tools=[replace(tool, strict=False) for tool in request.tools],
+            output_mode="native" if answer_format else "text",
+            output_object=answer_format,
+            prompted_output_template=False,
+        )
+        return await model_request(
+            self._model, request.messages, model_settings=settings, model_request_parameters=parameters
+        )
+
+    def _error(self, fault: Fault, advice: str = "") -> ModelError:
+        # Keys as short as "x" or "none" are placeholders, and hiding those would garble the words.
+        said = fault.message.replace(self._key, "[key]") if len(self._key) > 4 else fault.message
+        if len(said) > _LONGEST_MESSAGE:
+            said = said[:_LONGEST_MESSAGE] + " [cut]"
+        if fault.fatal:
+            settings = f"{self._provider.key_variables[0]} and {self._provider.url_variable}"
+            advice = f" Check the model's name, {settings}."
+        return ModelError(f"{self._name} {said.rstrip('.')}.{advice}", fatal=fault.fatal)

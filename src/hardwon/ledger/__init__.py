@@ -1,0 +1,1 @@
+"""The one way to write: atomic changes to files and rows, with their history and undo."""

@@ -1,0 +1,157 @@
+"""Opens a workspace's database, on SQLite or PostgreSQL, and hands out its transactions."""
+
+import sqlite3
+import threading
+import uuid
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from filelock import FileLock
+
+from hardwon.errors import HardwonError, InputError
+from hardwon.ledger.disk import place
+from hardwon.ledger.schema import FORMAT, VERSION_TABLE
+
+SQLITE_FILE = "db/db.sqlite"
+SCHEMA_NAME_FILE = "db/.postgres-schema"
+STATE_FOLDER = ".hardwon"
+_BUSY_SECONDS = 120
+
+
+class Database:
+    """One workspace's database, at the current format."""
+
+    def __init__(self, root: Path, url: str | None = None) -> None:
+        self._writer = threading.Lock()
+        for folder in ("db", STATE_FOLDER):
+            (root / folder).mkdir(exist_ok=True)
+        # Processes that open a new workspace together take turns to create it.
+        with FileLock(root / STATE_FOLDER / "open.lock"):
+            self._schema = _postgres_schema(root) if url else None
+            self._engine = _postgres(url, self._schema) if url else _sqlite(root)
+            try:
+                self._bring_up_to_date()
+            except BaseException:
+                self.close()
+                raise
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def read(self) -> Iterator[sa.Connection]:
+        """A connection that waits for no writer. What it changes is rolled back."""
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except sa.exc.DBAPIError as error:
+            where = "HARDWON_DATABASE_URL" if self._schema else SQLITE_FILE
+            raise HardwonError(f"The database ({where}) failed: {error.orig}") from error
+
+    @contextmanager
+    def write(self) -> Iterator[sa.Connection]:
+        """A transaction that holds the workspace's lock across threads, processes and machines."""
+        # Threads queue here, because SQLite's own waiting is a series of ever longer sleeps.
+        with self._writer, self.read() as connection:
+            if self._schema:
+                lock = sa.func.pg_advisory_xact_lock(zlib.crc32(self._schema.encode()))
+                connection.execute(sa.select(lock))
+            else:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+            connection.commit()
+
+    def _bring_up_to_date(self) -> None:
+        with self.read() as connection:
+            if _stored_format(connection) == FORMAT:
+                return
+        from alembic import command
+        from alembic.config import Config
+
+        with self.write() as connection:
+            if self._schema:
+                connection.execute(sa.schema.CreateSchema(self._schema, if_not_exists=True))
+            config = Config(attributes={"connection": connection})
+            config.set_main_option("script_location", "hardwon.ledger:migrations")
+            command.upgrade(config, "head")
+
+
+def upsert(connection: sa.Connection, table: sa.Table, key: Sequence[str], *rows: Mapping[str, Any]) -> None:
+    """Insert rows, or update the given columns of those whose key is there already."""
+    if rows:
+        connection.execute(_upsert(connection.dialect.name, table, tuple(key), tuple(rows[0])), rows)
+
+
+@cache
+def _upsert(dialect: str, table: sa.Table, key: tuple[str, ...], columns: tuple[str, ...]) -> sa.Insert:
+    statement = getattr(sa.dialects, dialect).insert(table)
+    updates = {name: statement.excluded[name] for name in columns if name not in key}
+    result: sa.Insert = statement.on_conflict_do_update(index_elements=key, set_=updates)
+    return result
+
+
+def _stored_format(connection: sa.Connection) -> int:
+    if not sa.inspect(connection).has_table(VERSION_TABLE):
+        return 0
+    stored = str(connection.scalar(sa.text(f"SELECT version_num FROM {VERSION_TABLE}")) or 0)
+    if not stored.isdecimal() or int(stored) > FORMAT:
+        raise InputError(
+            f"This workspace was stored in format {stored} by a newer Hardwon, and this one reads formats"
+            f" up to {FORMAT}. Upgrade Hardwon to open it. Nothing was changed."
+        )
+    return int(stored)
+
+
+def _sqlite(root: Path) -> sa.Engine:
+    if (root / SCHEMA_NAME_FILE).exists() and not (root / SQLITE_FILE).exists():
+        raise InputError(
+            "This workspace keeps its rows in PostgreSQL. Set HARDWON_DATABASE_URL, or delete"
+            f" {SCHEMA_NAME_FILE} to start a new history in SQLite."
+        )
+    engine = sa.create_engine(
+        sa.URL.create("sqlite", database=str(root / SQLITE_FILE)),
+        connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None},
+        max_overflow=-1,
+    )
+
+    @sa.event.listens_for(engine, "connect")
+    def make_durable(connection: sqlite3.Connection, _: object) -> None:
+        connection.execute("PRAGMA journal_mode=WAL")
+        connection.execute("PRAGMA synchronous=FULL")
+
+    return engine
+
+
+def _postgres_schema(root: Path) -> str:
+    """The name is kept in the folder, so it survives a move and is the same on every machine."""
+    path = root / SCHEMA_NAME_FILE
+    if not path.exists():
+        if (root / SQLITE_FILE).exists():
+            raise InputError(
+                f"HARDWON_DATABASE_URL is set, but this workspace keeps its rows in {SQLITE_FILE}."
+                " Unset the variable for this workspace."
+            )
+        place(path, f"hardwon_{uuid.uuid4().hex[:16]}\n".encode())
+    return path.read_text().strip()
+
+
+def _postgres(url: str, schema: str | None) -> sa.Engine:
+    if not url.startswith(("postgres://", "postgresql://", "postgresql+psycopg://")):
+        raise InputError("HARDWON_DATABASE_URL must start with postgresql://.")
+    try:
+        address = sa.make_url(url).set(drivername="postgresql+psycopg")
+    except (ValueError, sa.exc.ArgumentError):
+        raise InputError("HARDWON_DATABASE_URL is not of the form postgresql://user@host:port/db.") from None
+    engine = sa.create_engine(address, pool_pre_ping=True, pool_timeout=_BUSY_SECONDS)
+
+    @sa.event.listens_for(engine, "connect")
+    def enter_schema(connection: Any, _: object) -> None:
+        connection.execute("SELECT set_config('search_path', %s, false)", [schema])
+        connection.commit()
+
+    return engine

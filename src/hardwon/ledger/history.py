@@ -1,0 +1,118 @@
+"""Reads the ledger: the log, what one change did, and a file's earlier versions."""
+
+import difflib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from hardwon.errors import InputError
+from hardwon.ledger import hunks
+from hardwon.ledger.rows import INTERNAL, Row, unpack
+from hardwon.ledger.schema import changes, file_edits, files, row_edits
+
+_SHOWN = ~row_edits.c.table_name.startswith(INTERNAL)
+
+
+@dataclass(frozen=True)
+class FileEdit:
+    change_id: int
+    before: bytes | None
+    after: bytes | None
+    hunks: list[hunks.Hunk]
+
+
+def log(
+    connection: sa.Connection, path: str | None, table: str | None, limit: int | None
+) -> list[dict[str, Any]]:
+    """Changes, newest first: all, or those to a table, or to a file or folder."""
+    query = sa.select(changes).order_by(changes.c.id.desc()).limit(limit)
+    if table:
+        query = query.where(changes.c.id.in_(sa.select(row_edits.c.change_id).filter_by(table_name=table)))
+    elif path:
+        under = (file_edits.c.path == path) | file_edits.c.path.startswith(path + "/", autoescape=True)
+        touching = [sa.select(file_edits.c.change_id).where(under)]
+        touching += [sa.select(row_edits.c.change_id)] if path == "db" else []
+        query = query.where(sa.or_(*map(changes.c.id.in_, touching)))
+    entries = {row.id: {**row._mapping, "files": [], "rows": {}} for row in connection.execute(query)}
+    # Bounded from above, so that a change made meanwhile is not picked up half way.
+    ids = query.where(changes.c.id <= max(entries, default=0)).with_only_columns(changes.c.id)
+    paths = sa.select(file_edits.c.change_id, file_edits.c.path).where(file_edits.c.change_id.in_(ids))
+    for change_id, edited in connection.execute(paths.order_by(file_edits.c.path)):
+        entries[change_id]["files"].append(edited)
+    per_table = (row_edits.c.change_id, row_edits.c.table_name)
+    counts = sa.select(*per_table, sa.func.count()).where(row_edits.c.change_id.in_(ids), _SHOWN)
+    for change_id, name, count in connection.execute(counts.group_by(*per_table)):
+        entries[change_id]["rows"][name] = count
+    return list(entries.values())
+
+
+def entry(connection: sa.Connection, change_id: str) -> dict[str, Any]:
+    found = None
+    if change_id.isdecimal() and len(change_id) < 19:
+        found = connection.execute(sa.select(changes).filter_by(id=int(change_id))).first()
+    if found is None:
+        raise InputError(f'There is no change "{change_id}". `hardwon log` lists them.')
+    return dict(found._mapping)
+
+
+def diff(connection: sa.Connection, change_id: str) -> dict[str, Any]:
+    """A change with a unified diff of each file, and the before and after of each row."""
+    found = entry(connection, change_id)
+    found["files"] = []
+    for path in paths_of(connection, found["id"]):
+        *_, edit = edits_since(connection, path, found["id"])
+        before, after = (
+            (side or b"").decode(errors="replace").splitlines() for side in (edit.before, edit.after)
+        )
+        old, new = ("/dev/null" if side is None else path for side in (edit.before, edit.after))
+        lines = difflib.unified_diff(before, after, old, new, lineterm="")
+        found["files"].append({"path": path, "diff": "\n".join(lines)})
+    found["rows"] = [
+        {
+            "table": table,
+            "key": json.loads(key),
+            "before": old and old.data,
+            "after": new and new.data,
+            "pinned": sorted(_pins(new) - _pins(old)),
+            "released": sorted(_pins(old) - _pins(new)),
+        }
+        for table, key, old, new in rows_of(connection, found["id"])
+        if not table.startswith(INTERNAL)
+    ]
+    return found
+
+
+def paths_of(connection: sa.Connection, change_id: int) -> list[str]:
+    return sorted(connection.scalars(sa.select(file_edits.c.path).filter_by(change_id=change_id)))
+
+
+def rows_of(connection: sa.Connection, change_id: int) -> list[tuple[str, str, Row | None, Row | None]]:
+    query = sa.select(row_edits).filter_by(change_id=change_id).order_by(row_edits.c.position)
+    return [(e.table_name, e.key, unpack(e.before), unpack(e.after)) for e in connection.execute(query)]
+
+
+def edits_since(connection: sa.Connection, path: str, change_id: int) -> Iterator[FileEdit]:
+    """A file's edits from the newest back to this change. Only hunks are stored, so each is rebuilt."""
+    state = connection.execute(
+        sa.select(
+            sa.select(files.c.content).filter_by(path=path).scalar_subquery(),
+            sa.select(sa.func.max(file_edits.c.change_id)).filter_by(path=path).scalar_subquery(),
+        )
+    ).one()
+    after, newest = state[0], state[1] or 0
+    query = (
+        sa.select(file_edits).filter_by(path=path).where(file_edits.c.change_id.between(change_id, newest))
+    )
+    for edit in connection.execute(query.order_by(file_edits.c.change_id.desc())).all():
+        changed = [hunks.Hunk(*hunk) for hunk in edit.hunks]
+        lines = hunks.applied(hunks.lines_of(after), hunks.reversed_hunks(changed))
+        before = hunks.content_of(lines) if edit.before_hash else None
+        yield FileEdit(edit.change_id, before, after, changed)
+        after = before
+
+
+def _pins(row: Row | None) -> frozenset[str]:
+    return row.pinned if row else frozenset()

@@ -1,0 +1,1 @@
+"""Ordered, named steps from each stored format to the next."""

@@ -1,0 +1,175 @@
+"""The database's tables as they are today. Changing one takes a migration and a new FORMAT."""
+
+from datetime import UTC, datetime
+
+import sqlalchemy as sa
+
+FORMAT = 1
+VERSION_TABLE = "hw_format"
+
+
+class Prose(sa.TypeDecorator[str]):
+    """Free text. Characters that PostgreSQL or UTF-8 cannot hold are spelled out."""
+
+    impl = sa.Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
+        return value and value.replace("\0", "\\x00").encode(errors="backslashreplace").decode()
+
+
+def now() -> str:
+    """The time as it is stored: UTC, in a form that sorts as text."""
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+# The prefix keeps these apart from any tables of the user's own in the same file.
+metadata = sa.MetaData()
+_Serial = sa.BigInteger().with_variant(sa.Integer, "sqlite")
+
+changes = sa.Table(
+    "hw_changes",
+    metadata,
+    sa.Column("id", _Serial, primary_key=True),
+    sa.Column("time", sa.Text, nullable=False),
+    sa.Column("actor", sa.Text, nullable=False),
+    sa.Column("run", sa.Text, index=True),
+    sa.Column("step", sa.Text),
+    sa.Column("reason", Prose, nullable=False),
+)
+
+files = sa.Table(
+    "hw_files",
+    metadata,
+    sa.Column("path", sa.Text, primary_key=True),
+    sa.Column("content", sa.LargeBinary),
+    sa.Column("committed_hash", sa.Text),
+    sa.Column("placed_hash", sa.Text),
+    sa.Column("unplaced", sa.Boolean, nullable=False, index=True),
+    sa.Column("stamp", sa.Text),
+)
+
+file_edits = sa.Table(
+    "hw_file_edits",
+    metadata,
+    sa.Column("change_id", sa.BigInteger, primary_key=True),
+    sa.Column("path", sa.Text, primary_key=True),
+    sa.Column("before_hash", sa.Text),
+    sa.Column("after_hash", sa.Text),
+    sa.Column("hunks", sa.JSON, nullable=False),
+    sa.Index("ix_hw_file_edits_path", "path", "change_id"),
+)
+
+rows = sa.Table(
+    "hw_rows",
+    metadata,
+    sa.Column("id", _Serial, primary_key=True),
+    sa.Column("table_name", sa.Text, nullable=False),
+    sa.Column("key", sa.Text, nullable=False),
+    sa.Column("data", sa.Text, nullable=False),
+    sa.Column("marks", sa.Text, nullable=False),
+    sa.Column("pinned", sa.Boolean, nullable=False),
+    sa.Index("ix_hw_rows_key", "table_name", "key", unique=True),
+    sa.Index("ix_hw_rows_order", "table_name", "id"),
+)
+
+row_edits = sa.Table(
+    "hw_row_edits",
+    metadata,
+    sa.Column("change_id", sa.BigInteger, primary_key=True),
+    sa.Column("position", sa.Integer, primary_key=True),
+    sa.Column("table_name", sa.Text, nullable=False),
+    sa.Column("key", sa.Text, nullable=False),
+    sa.Column("before", sa.Text),
+    sa.Column("after", sa.Text),
+    sa.Index("ix_hw_row_edits_table", "table_name", "change_id"),
+)
+
+# Files that code derives: the tables' copies and db/README.md.
+copies = sa.Table(
+    "hw_copies",
+    metadata,
+    sa.Column("path", sa.Text, primary_key=True),
+    sa.Column("version", sa.Text),
+    sa.Column("hash", sa.Text),
+    sa.Column("previous_hash", sa.Text),
+    sa.Column("stamp", sa.Text),
+)
+
+runs = sa.Table(
+    "hw_runs",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("started", sa.Text, nullable=False, index=True),
+    sa.Column("ended", sa.Text),
+    sa.Column("segment", sa.Integer, nullable=False),
+    sa.Column("test", sa.Boolean, nullable=False),
+    sa.Column("cancel_requested", sa.Boolean, nullable=False),
+    sa.Column("options", sa.JSON, nullable=False),
+    sa.Column("snapshot", sa.JSON, nullable=False),
+    sa.Column("error", Prose),
+)
+
+# A visit to a step, or one item of it. The unique index is the commit's key.
+units = sa.Table(
+    "hw_units",
+    metadata,
+    sa.Column("id", _Serial, primary_key=True),
+    sa.Column("run", sa.Text, nullable=False),
+    sa.Column("group_name", sa.Text, nullable=False),
+    sa.Column("step", sa.Text, nullable=False),
+    sa.Column("visit", sa.Integer, nullable=False),
+    sa.Column("item", sa.Text, nullable=False),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("time", sa.Text, nullable=False),
+    sa.Column("attempts", sa.Integer, nullable=False),
+    sa.Column("output", sa.JSON),
+    sa.Column("error", Prose),
+    sa.Column("details", sa.JSON, nullable=False),
+    sa.Index("ix_hw_units_key", "run", "group_name", "step", "visit", "item", unique=True),
+    sa.Index("ix_hw_units_latest", "step", "group_name", "item", "id"),
+)
+
+calls = sa.Table(
+    "hw_calls",
+    metadata,
+    sa.Column("id", _Serial, primary_key=True),
+    sa.Column("run", sa.Text, nullable=False, index=True),
+    sa.Column("group_name", sa.Text, nullable=False),
+    sa.Column("step", sa.Text, nullable=False),
+    sa.Column("visit", sa.Integer, nullable=False),
+    sa.Column("item", sa.Text, nullable=False),
+    sa.Column("time", sa.Text, nullable=False),
+    sa.Column("model", sa.Text, nullable=False),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("input_tokens", sa.BigInteger),
+    sa.Column("output_tokens", sa.BigInteger),
+    sa.Column("usd", sa.Double),
+)
+
+# Running totals, so that checking a limit does not grow with the number of calls.
+spend = sa.Table(
+    "hw_spend",
+    metadata,
+    sa.Column("scope", sa.Text, primary_key=True),
+    sa.Column("tokens", sa.BigInteger, nullable=False),
+    sa.Column("usd", sa.Double, nullable=False),
+)
+
+inbox = sa.Table(
+    "hw_inbox",
+    metadata,
+    sa.Column("id", _Serial, primary_key=True),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("run", sa.Text, nullable=False),
+    sa.Column("group_name", sa.Text, nullable=False),
+    sa.Column("step", sa.Text, nullable=False),
+    sa.Column("visit", sa.Integer, nullable=False),
+    sa.Column("item", sa.Text, nullable=False),
+    sa.Column("asked", sa.Text, nullable=False),
+    sa.Column("request", sa.JSON, nullable=False),
+    sa.Column("answered", sa.Text),
+    sa.Column("answer", sa.JSON),
+    sa.Index("ix_hw_inbox_run", "run", "step"),
+)

@@ -1,0 +1,177 @@
+"""The owner's way into the tables: `Workspace.tables` and the `db` commands."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from hardwon.errors import InputError
+from hardwon.ledger import schema
+from hardwon.ledger.change import EXTERNAL, OWNER
+from hardwon.ledger.disk import read_or_none
+from hardwon.ledger.ledger import Ledger
+from hardwon.ledger.rows import Row, to_json
+from hardwon.progress import say
+from hardwon.stores import copies, merge
+from hardwon.stores.declarations import Table, find_table, parse_tables
+from hardwon.stores.filters import Where
+from hardwon.stores.layout import DEFAULT_GROUP, TABLES, copy_of
+from hardwon.stores.query import by_keys, select
+from hardwon.stores.row_files import RowFile, read_rows
+from hardwon.text import read_json
+
+
+class Tables:
+    def __init__(
+        self, ledger: Ledger, default_group: Callable[[], str | None] = lambda: DEFAULT_GROUP
+    ) -> None:
+        self._ledger, self._default_group = ledger, default_group
+        self._loaded: tuple[bytes | None, dict[str, Table]] = (None, {})
+
+    def upsert(
+        self,
+        table: str,
+        rows: Iterable[Mapping[str, Any]],
+        *,
+        confirm: bool = False,
+        group: str | None = None,
+        reason: str | None = None,
+    ) -> dict[str, Any]:
+        """Merge rows by key, as one durable change. `confirm` pins every field given."""
+        try:
+            given = [rows] if isinstance(rows, Mapping) else rows
+            plain = json.loads(to_json([dict(row) for row in given]).encode())
+        except (TypeError, ValueError, RecursionError) as error:
+            raise InputError(f"Rows must be objects of JSON values: {error}.") from None
+        return self._upsert(self._table(table), RowFile(plain, (), False, []), confirm, group, reason)
+
+    def upsert_file(
+        self,
+        table: str,
+        path: str | Path,
+        *,
+        confirm: bool = False,
+        group: str | None = None,
+        reason: str | None = None,
+    ) -> dict[str, Any]:
+        """The same for the rows of a CSV, JSON or JSONL file."""
+        found, path = self._table(table), Path(path)
+        with self._ledger.database.read() as connection:
+            stored = {name for row in _ends(connection, found) for name in json.loads(row.data)}
+        fields = {*found.key, *found.schema.fields, *stored}
+        read = read_rows(path, fields=fields, required=found.declared.key)
+        reason = reason or f"{'Confirmed' if confirm else 'Upserted'} {found.name} from {path.name}"
+        try:
+            return self._upsert(found, read, confirm, group, reason)
+        except InputError as error:
+            raise InputError(f"{path}: {error} Nothing was changed.") from None
+
+    def query(
+        self,
+        table: str,
+        where: Where | None = None,
+        *,
+        order_by: str | None = None,
+        limit: int | None = None,
+        explain: bool = False,
+    ) -> list[dict[str, Any]]:
+        """The matching rows, oldest first. `explain` adds `_answered` and `_pinned` to each."""
+        found = self._table(table)
+        with self._ledger.database.read() as connection:
+            rows = select(connection, found, where, order_by, limit)
+        return [_explained(row) if explain else row.data for row in rows]
+
+    def confirm(
+        self, table: str, keys: Sequence[Any], *, fields: Sequence[str] = (), group: str | None = None
+    ) -> dict[str, Any]:
+        """Pin these rows as they are: no step overwrites them, and they serve as precedents."""
+        return self._set_pins(table, keys, fields, group, pin=True)
+
+    def release(
+        self, table: str, keys: Sequence[Any], *, fields: Sequence[str] = (), group: str | None = None
+    ) -> dict[str, Any]:
+        """Lift the pins of these rows."""
+        return self._set_pins(table, keys, fields, group, pin=False)
+
+    def refresh_copies(self) -> list[str]:
+        """Bring each `db/<table>.json` and `db/README.md` up to date. Gives the copies' paths."""
+        tables = self._declared()
+        copies.refresh(self._ledger, tables)
+        return [copy_of(name) for name in tables]
+
+    def _upsert(
+        self, table: Table, read: RowFile, confirm: bool, group: str | None, reason: str | None
+    ) -> dict[str, Any]:
+        if table.declared.per_group:
+            group = group or self._default_group()
+        with self._ledger.change(
+            OWNER, reason or f"{'Confirmed' if confirm else 'Upserted'} {table.name}"
+        ) as change:
+            merged = merge.write_as_owner(
+                change, table, read.rows, group, confirm=confirm, places=read.places, is_text=read.is_text
+            )
+        return {"change": change.id, **vars(merged), "notices": read.notices + merged.notices}
+
+    def _set_pins(
+        self, table: str, keys: Sequence[Any], fields: Sequence[str], group: str | None, pin: bool
+    ) -> dict[str, Any]:
+        found = self._table(table)
+        with self._ledger.change(
+            OWNER, f"{'Confirmed' if pin else 'Released'} rows of {found.name}"
+        ) as change:
+            rows = by_keys(change.connection, found, [keys] if isinstance(keys, str) else keys, group)
+            count = merge.set_pins(change, found, rows, fields, pin)
+        return {"change": change.id, "rows": count}
+
+    def _table(self, name: str) -> Table:
+        return find_table(self._declared(), name)
+
+    def _declared(self) -> dict[str, Table]:
+        """The declarations as they are on disk now, with the stored rows brought in line."""
+        path = self._ledger.root / TABLES
+        content = read_or_none(path)
+        if content != self._loaded[0]:
+            tables = {} if content is None else parse_tables(read_json(path, TABLES))
+            adopted = copies.derived_files(self._ledger)
+            for table in tables.values():
+                self._rekey(table)
+                if copy_of(table.name) not in adopted:
+                    self._import_first_file(table)
+            self._loaded = (content, tables)
+        return self._loaded[1]
+
+    def _rekey(self, table: Table) -> None:
+        with self._ledger.database.read() as connection:
+            if all(merge.is_stored_by(table, row.key) for row in _ends(connection, table)):
+                return
+        with self._ledger.change(EXTERNAL, f"The key of {table.name} changed in {TABLES}") as change:
+            merge.rekey(change, table)
+
+    def _import_first_file(self, table: Table) -> None:
+        path = copy_of(table.name)
+        with self._ledger.change(EXTERNAL, f"Imported {path} when its table was declared") as change:
+            if change.connection.scalar(sa.select(schema.copies.c.path).filter_by(path=path)):
+                return
+            content = read_or_none(self._ledger.root / path)
+            if content and content.strip():
+                read = read_rows(self._ledger.root / path, label=path)
+                try:
+                    merge.write_as_owner(change, table, read.rows, self._default_group(), places=read.places)
+                except InputError as error:
+                    raise InputError(f"{path} cannot be imported into its new table: {error}") from None
+            copies.adopt(change.connection, path, content)
+        if change.id:
+            say(f'Imported {len(read.rows):,} rows from {path} into the new table "{table.name}".')
+
+
+def _ends(connection: sa.Connection, table: Table) -> list[sa.Row[str, str]]:
+    """The oldest and newest stored rows: a sample that costs the same in a table of any size."""
+    query = sa.select(schema.rows.c.key, schema.rows.c.data).filter_by(table_name=table.name).limit(20)
+    order = schema.rows.c.id
+    return [*connection.execute(query.order_by(order)), *connection.execute(query.order_by(order.desc()))]
+
+
+def _explained(row: Row) -> dict[str, Any]:
+    return {**row.data, "_answered": row.origin or {"by": "owner"}, "_pinned": sorted(row.pinned)}

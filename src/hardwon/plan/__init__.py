@@ -1,0 +1,1 @@
+"""A workflow as its files describe it: settings, steps, variables and groups."""

@@ -1,0 +1,53 @@
+"""workflow.json, and the environment that a workspace's .env adds to."""
+
+import io
+import os
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from hardwon.formats import Strict, Text
+from hardwon.ledger.ledger import Ledger
+from hardwon.stores.layout import SECRETS
+from hardwon.text import read_text
+
+
+class Limits(Strict):
+    turns: int = Field(default=30, ge=1)
+    seconds: float = Field(default=900, gt=0, le=10**7)
+    tokens: int = Field(default=2_000_000, ge=0)
+    usd: float = Field(default=5, ge=0)
+    usd_per_day: float = Field(default=20, ge=0)
+
+
+class StepLimits(Strict):
+    """Turns and seconds take the place of the workflow's. Tokens and money cap the step within a run."""
+
+    turns: int | None = Field(default=None, ge=1)
+    seconds: float | None = Field(default=None, gt=0, le=10**7)
+    tokens: int | None = Field(default=None, ge=0)
+    usd: float | None = Field(default=None, ge=0)
+
+
+class Settings(Strict):
+    name: str = ""
+    model: Text | None = None
+    use_knowledgebase: bool = True
+    python: Text | None = None
+    sandbox: Literal["on", "off"] = "on"
+    limits: Limits = Limits()
+
+
+def environment(root: Path | None) -> dict[str, str]:
+    """The process's variables, and beneath them those in the workspace's .env."""
+    if not root or not (root / SECRETS).is_file():
+        return dict(os.environ)
+    from dotenv import dotenv_values
+
+    in_file = dotenv_values(stream=io.StringIO(read_text(root / SECRETS, SECRETS)), interpolate=False)
+    return {**{name: value for name, value in in_file.items() if value is not None}, **os.environ}
+
+
+def open_ledger(root: Path) -> Ledger:
+    return Ledger(root, environment(root).get("HARDWON_DATABASE_URL") or None)

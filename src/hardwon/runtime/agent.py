@@ -1,0 +1,69 @@
+"""An agent step: the model works the description, and repairs an answer that does not pass."""
+
+import re
+from functools import partial
+from typing import Any
+
+from pydantic_ai.messages import ModelResponse
+
+from hardwon.errors import HardwonError, InputError
+from hardwon.plan.steps import AgentStep
+from hardwon.runtime import briefing, records
+from hardwon.runtime.checkpoint import checkpoint
+from hardwon.runtime.commit import Work, commit, validate
+from hardwon.runtime.conversation import Conversation
+from hardwon.runtime.unit import StepError, Unit
+from hardwon.text import parse_json
+
+_FENCED = re.compile(r"^```[a-zA-Z]*[ \t]*\n(.*?)\n?```[ \t]*$", re.DOTALL | re.MULTILINE)
+
+
+def run_agent(unit: Unit[AgentStep], work: Work) -> Any:
+    """Gives the committed output."""
+    told = checkpoint(
+        "brief", lambda: briefing.brief(unit, records.inputs(unit, briefing.handed(unit.step)), work.item)
+    )
+    conversation = Conversation(unit, told, work)
+    *phases, message = told["turns"]
+    for _ in range(unit.attempts):
+        work.attempts += 1
+        calls_before, verdict = len(conversation.usage), "passed"
+        try:
+            while phases:
+                conversation.ask(phases.pop(0), None)
+            output = _output(unit.step, conversation.ask(message, unit.step.validation_schema))
+            validate(unit, output)
+            work.origin = {"by": "model", "model": unit.model, **(work.item or {}).get("advice", {})}
+            if unit.step.precedents and isinstance(output, dict):
+                # Kept beside the row, so that a later correction shows how far this model can be trusted.
+                work.origin["answer"] = {name: output.get(name) for name in unit.step.precedents.answer}
+            checkpoint("commit", partial(commit, unit, output, work))
+            return output
+        except InputError as error:
+            verdict = work.verdict = str(error)
+            message = briefing.repair(verdict)
+        except BaseException as error:
+            verdict = str(error) if isinstance(error, HardwonError) else "interrupted"
+            raise
+        finally:
+            log = {"verdict": verdict, "model": unit.model, "calls": conversation.usage[calls_before:]}
+            records.write_log(unit, work.attempts, {**log, "messages": conversation.transcript()})
+    raise StepError(f"No valid answer in {unit.attempts} attempts. {work.verdict}")
+
+
+def _output(step: AgentStep, response: ModelResponse) -> Any:
+    text = (response.text or "").strip()
+    if response.finish_reason == "length":
+        raise InputError("The answer was cut off at the length limit. It must be shorter.")
+    if not text:
+        raise InputError("The answer was empty.")
+    if not step.gives_json and not step.for_each:
+        return text
+    fenced = _FENCED.findall(text)
+    try:
+        return parse_json(fenced[0] if len(fenced) == 1 else text, "The answer")
+    except InputError:
+        # Plain text is an answer in its own right only where nothing asks for more.
+        if not step.gives_json or step.output_schema.definition.get("type") == "string":
+            return text
+        raise

@@ -1,0 +1,99 @@
+"""Limits on tokens and money, reserved in the database before each model call and settled after it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from hardwon.ledger.database import upsert
+from hardwon.ledger.schema import calls, now, spend
+from hardwon.llm.client import Reply, estimate_usd
+from hardwon.plan.steps import Step
+from hardwon.runtime.unit import HaltError, Unit
+
+# Set aside for the answer, whose true size is known only afterwards.
+_ANSWER_TOKENS = 100
+_SPENT = sa.select(spend).where(spend.c.scope.in_(sa.bindparam("scopes", expanding=True)))
+_SETTLE = sa.update(calls).where(calls.c.id == sa.bindparam("call"))
+
+
+@dataclass(frozen=True)
+class Reservation:
+    call: int
+    scopes: list[str]
+    tokens: int
+    usd: float
+    # The longest answer that the token limits leave room for.
+    max_tokens: int
+
+
+def reserve(unit: Unit[Step], prompt_tokens: int) -> Reservation:
+    """Raises HaltError if the call would pass a limit. A call that dies unsettled keeps its estimate."""
+    limits, own, time = unit.run.workflow.settings.limits, unit.config.limits, now()
+    caps: dict[str, tuple[str, int | None, float | None]] = {
+        f"run:{unit.run.id}": ("limits.{} in workflow.json", limits.tokens, limits.usd),
+        f"day:{time[:10]}": ("limits.{}_per_day in workflow.json", None, limits.usd_per_day),
+    }
+    if own.tokens is not None or own.usd is not None:
+        caps[f"step:{unit.run.id}:{unit.step.id}"] = ("this step's limits.{}", own.tokens, own.usd)
+    tokens, price = prompt_tokens + _ANSWER_TOKENS, estimate_usd(unit.model, prompt_tokens, _ANSWER_TOKENS)
+    usd, room = price or 0.0, []
+    cure = f"Raise it, then `hardwon resume {unit.run.id}`."
+    with unit.run.ledger.database.write() as connection:
+        spent = _spent(connection, list(caps))
+        for scope, (setting, most_tokens, most_usd) in caps.items():
+            used_tokens, used_usd = spent[scope]
+            if most_tokens is not None:
+                room.append(most_tokens - used_tokens - prompt_tokens)
+                if used_tokens + tokens > most_tokens:
+                    raise HaltError(
+                        f"The next call would pass the token limit of {most_tokens:,}"
+                        f" ({setting.format('tokens')}; {used_tokens:,} used). {cure}"
+                    )
+            if usd and most_usd is not None and used_usd + usd > most_usd:
+                raise HaltError(
+                    f"The next call would pass the spending limit of ${most_usd:g}"
+                    f" ({setting.format('usd')}; ${used_usd:.4f} spent). {cure}"
+                )
+        _add(connection, spent, tokens, usd)
+        call = {
+            **unit.key,
+            "time": time,
+            "model": unit.model,
+            "status": "sent",
+            "usd": 0.0 if price == 0 else None,
+        }
+        inserted: Any = connection.execute(sa.insert(calls), call).inserted_primary_key
+    return Reservation(inserted[0], list(caps), tokens, usd, min(room))
+
+
+def settle(unit: Unit[Step], reserved: Reservation, reply: Reply, answer_tokens: int) -> None:
+    """Where the server reports no usage, estimates count toward the limits, and the record says unknown."""
+    sent = reply.input_tokens or reserved.tokens - _ANSWER_TOKENS
+    received = answer_tokens if reply.output_tokens is None else reply.output_tokens
+    usd = (estimate_usd(unit.model, sent, received) or 0.0) if reply.usd is None else reply.usd
+    known = {"input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens}
+    priced = {} if reply.usd is None else {"usd": reply.usd}
+    _settle(unit, reserved, sent + received, usd, {"status": "answered", **known, **priced})
+
+
+def release(unit: Unit[Step], reserved: Reservation) -> None:
+    _settle(unit, reserved, 0, 0.0, {"status": "failed"})
+
+
+def _settle(unit: Unit[Step], reserved: Reservation, tokens: int, usd: float, record: dict[str, Any]) -> None:
+    with unit.run.ledger.database.write() as connection:
+        _add(connection, _spent(connection, reserved.scopes), tokens - reserved.tokens, usd - reserved.usd)
+        connection.execute(_SETTLE, {"call": reserved.call, **record})
+
+
+def _spent(connection: sa.Connection, scopes: list[str]) -> dict[str, tuple[int, float]]:
+    stored = {row.scope: (row.tokens, row.usd) for row in connection.execute(_SPENT, {"scopes": scopes})}
+    return dict.fromkeys(scopes, (0, 0.0)) | stored
+
+
+def _add(connection: sa.Connection, spent: dict[str, tuple[int, float]], tokens: int, usd: float) -> None:
+    totals = (
+        {"scope": scope, "tokens": was[0] + tokens, "usd": was[1] + usd} for scope, was in spent.items()
+    )
+    upsert(connection, spend, ["scope"], *totals)

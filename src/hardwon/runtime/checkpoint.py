@@ -1,0 +1,53 @@
+"""Does a piece of work once: on replay, its recorded outcome comes back instead."""
+
+import os
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from dbos import DBOS
+
+from hardwon.errors import ConflictError, HardwonError, InputError, StoppedError
+from hardwon.runtime.unit import HaltError, StepError, UnansweredError
+
+Value = TypeVar("Value")
+# The tags are stored, so they outlive any renaming of the classes. The first that fits is used.
+_TAGS: dict[str, type[HardwonError]] = {
+    "halted": HaltError,
+    "cancelled": StoppedError,
+    "rejected": InputError,
+    "conflict": ConflictError,
+    "unanswered": UnansweredError,
+    "failed": StepError,
+}
+
+# Set on Ctrl-C. Work then ends as in a crash, with no outcome, so that `resume` goes on from it.
+interrupted = threading.Event()
+
+
+class Interrupted(BaseException):
+    """Not an Exception, so that DBOS records nothing and leaves the workflow pending."""
+
+
+def checkpoint(name: str, work: Callable[[], Value]) -> Value:
+    """`work` gives plain JSON. Inside another checkpoint it is simply called."""
+    outcome = DBOS.run_step({"name": name}, _outcome, work)
+    if "error" in outcome:
+        raise _TAGS[outcome["error"]](outcome["message"])
+    value: Value = outcome["value"]
+    return value
+
+
+def _outcome(work: Callable[[], Any]) -> dict[str, Any]:
+    try:
+        if interrupted.is_set():
+            raise Interrupted
+        return {"value": work()}
+    except Exception as error:
+        if interrupted.is_set():
+            raise Interrupted from None
+        if not isinstance(error, HardwonError | OSError) and os.environ.get("HARDWON_DEBUG"):
+            DBOS.logger.exception("Unexpected error")
+        tag = next((tag for tag, kind in _TAGS.items() if isinstance(error, kind)), "failed")
+        message = str(error) if isinstance(error, HardwonError) else f"{type(error).__name__}: {error}"
+        return {"error": tag, "message": message.encode(errors="backslashreplace").decode()}

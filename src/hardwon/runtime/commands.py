@@ -1,0 +1,105 @@
+"""Runs a step's script or shell command in the sandbox, with the environment that its grant gives."""
+
+import os
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from hardwon.errors import InputError
+from hardwon.guard import nofollow
+from hardwon.guard.sandbox import CommandResult, interpreter_paths, run_command
+from hardwon.json_schema import text_of
+from hardwon.plan.steps import Step
+from hardwon.plan.workflow import Workflow, variable_form
+from hardwon.runtime import records
+from hardwon.runtime.unit import Unit
+from hardwon.stores import copies
+
+
+def python_of(workflow: Workflow) -> str:
+    """The scripts' interpreter: a name on PATH, or a path from the workspace."""
+    named = workflow.settings.python
+    if named is None:
+        return sys.executable
+    found = shutil.which(str(workflow.root / os.path.expanduser(named)) if "/" in named else named)
+    if not found:
+        raise InputError(f'workflow.json: the "python" interpreter {named} was not found.')
+    return found
+
+
+def run(unit: Unit[Step], argv: Sequence[str], seconds: float) -> CommandResult:
+    workflow, grant = unit.run.workflow, unit.grant
+    if "db" in grant.stores:
+        copies.refresh(unit.run.ledger, workflow.tables)
+    _make_writable_places(unit)
+    with tempfile.TemporaryDirectory(prefix="hardwon-", ignore_cleanup_errors=True) as made:
+        home = Path(made).resolve()
+        read = (*grant.files.read, *interpreter_paths(python_of(workflow), workflow.root))
+        files = replace(grant.files, read=read, write=(*grant.files.write, home))
+        env = _environment(unit, home)
+        with copies.kept_in_place(workflow.root):
+            confinement = None if workflow.settings.sandbox == "off" else files
+            done = run_command(
+                argv, confinement=confinement, cwd=grant.folder, env=env, seconds=seconds, stop=unit.run.stop
+            )
+    output = done.output
+    for name in grant.secrets:
+        if value := unit.run.environ.get(name):
+            output = output.replace(value, f"[secret {name}]")
+    return replace(done, output=output)
+
+
+def _environment(unit: Unit[Step], home: Path) -> dict[str, str]:
+    root, grant = unit.run.workflow.root, unit.grant
+    env = {
+        name: value
+        for name, value in os.environ.items()
+        if re.fullmatch("PATH|LANG|LANGUAGE|LC_[A-Z]+", name)
+    }
+    env |= {f"VAR_{name}": text_of(value) for name, value in unit.plan.values.items()}
+    env |= {f"SECRET_{name}": unit.run.environ[name] for name in grant.secrets if name in unit.run.environ}
+    for step in records.inputs(unit, unit.step.inputs):
+        env[f"INPUT_{variable_form(step)}"] = str(unit.output_of(step))
+    redirected = {path: grant.written_at(path) for path in grant.write_paths if grant.scratch}
+    if os.path.exists("/etc/gitconfig"):
+        # Git gives up when that file is there and cannot be read.
+        env["GIT_CONFIG_NOSYSTEM"] = "1"
+    return env | {
+        "STEP_OUTPUT_DIR": str(grant.folder),
+        "WORKSPACE_DIR": str(_test_view(root, home / "workspace", redirected) if redirected else root),
+        "PYTHONPATH": str(root / "code/shared"),
+        "HOME": str(home),
+        "TMPDIR": str(home),
+    }
+
+
+def _make_writable_places(unit: Unit[Step]) -> None:
+    """The kernel can grant only what exists. A new path with a suffix is taken for a file."""
+    grant = unit.grant
+    nofollow.make_folder(grant.folder)
+    for path, named in zip(grant.write_paths, unit.config.write_paths, strict=True):
+        target = grant.written_at(path)
+        if os.path.lexists(target):
+            continue
+        if path.is_file() or (not path.exists() and path.suffix and not named.endswith("/")):
+            nofollow.write_bytes(target, path.read_bytes() if path.exists() else b"")
+            continue
+        nofollow.make_folder(target)
+        if target != path and path.is_dir() and path.is_relative_to(unit.run.workflow.root):
+            shutil.copytree(path, target, symlinks=True, dirs_exist_ok=True)
+
+
+def _test_view(real: Path, view: Path, redirected: Mapping[Path, Path]) -> Path:
+    """A folder of links that looks like the workspace, except that `write_paths` lead to scratch."""
+    view.mkdir()
+    inside = {path.relative_to(real).parts[0] for path in redirected if real in path.parents}
+    for name in inside.union(os.listdir(real) if real.is_dir() else ()):
+        if name in inside and real / name not in redirected:
+            _test_view(real / name, view / name, redirected)
+        else:
+            (view / name).symlink_to(redirected.get(real / name, real / name))
+    return view

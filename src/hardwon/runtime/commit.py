@@ -1,0 +1,135 @@
+"""Validates a unit's output and commits it, with its staged writes, as one change."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from hardwon.errors import ConflictError, InputError, StoppedError
+from hardwon.ledger.change import OWNER, Author, Change
+from hardwon.ledger.disk import read_or_none
+from hardwon.plan.steps import ScriptedStep, Step
+from hardwon.progress import say
+from hardwon.runtime import records, runs, saved_items
+from hardwon.runtime.unit import Unit
+from hardwon.stores import merge
+from hardwon.text import decode, parse_json
+
+
+@dataclass
+class Work:
+    """What a unit has done so far. None of it reaches a store before `commit`."""
+
+    # The save_to document as it was when the unit began.
+    document: str | None = None
+    attempts: int = 0
+    verdict: str | None = None
+    item: dict[str, Any] | None = None
+    # Edits that tools returned: {"table", "rows"}.
+    stage: list[dict[str, Any]] = field(default_factory=list)
+    origin: dict[str, Any] = field(default_factory=dict)
+
+
+def beginning(unit: Unit[Step]) -> dict[str, Any]:
+    """How a unit stands: its output if it is committed, else what its `Work` starts from."""
+    with unit.run.ledger.database.read() as connection:
+        stored = records.stored(connection, unit)
+    if stored and stored.status == "completed":
+        return {"output": stored.output}
+    path = _document(unit)
+    content = read_or_none(unit.run.workflow.root / path) if path else None
+    # Latin-1 carries any bytes through a JSON checkpoint.
+    return {
+        "document": None if content is None else content.decode("latin-1"),
+        "attempts": stored.attempts if stored else 0,
+    }
+
+
+def commit(unit: Unit[Step], output: Any, work: Work, details: dict[str, Any] | None = None) -> None:
+    """Raises InputError, with the verdict, for an output that does not pass. Safe to repeat."""
+    ledger, test = unit.run.ledger, unit.run.options.test
+    outcome: dict[str, Any] = {
+        "attempts": work.attempts,
+        "output": output,
+        "details": {**work.origin, **(details or {})},
+    }
+    reason = f"Step {unit.name} passed"
+    with ledger.rehearsal(author(unit)) if test else ledger.change(author(unit), reason) as change:
+        if runs.is_cancelled(change.connection, unit.run.id):
+            raise StoppedError("Cancelled.")
+        stored = records.stored(change.connection, unit)
+        if stored and stored.status == "completed":
+            return
+        notices = _save(change, unit, output, work, outcome)
+        if notices:
+            outcome["details"]["notices"] = [*outcome["details"].get("notices", ()), *notices]
+        records.record(change.connection, unit, "completed", **outcome)
+    if test:
+        with ledger.database.write() as connection:
+            records.record(connection, unit, "completed", **outcome)
+    for notice in notices:
+        say(f"{unit.name}: {notice}")
+
+
+def fail(unit: Unit[Step], work: Work, error: str) -> None:
+    details = {**work.origin, **({"verdict": work.verdict} if work.verdict else {})}
+    with unit.run.ledger.database.write() as connection:
+        stored = records.stored(connection, unit)
+        if not stored or stored.status != "completed":
+            records.record(connection, unit, "failed", attempts=work.attempts, error=error, details=details)
+    say(f"{unit.name}: failed: {error}")
+
+
+def validate(unit: Unit[Step], output: Any) -> None:
+    if violations := unit.step.output_schema.violations(output):
+        raise InputError("The output does not fit its schema: " + "; ".join(violations))
+
+
+def author(unit: Unit[Step]) -> Author:
+    as_owner = isinstance(unit.step, ScriptedStep) and unit.step.save_as == "owner"
+    return Author(OWNER.actor if as_owner else f"step:{unit.step.id}", unit.run.id, unit.step.id)
+
+
+def apply_stage(
+    change: Change, unit: Unit[Step], stage: Sequence[dict[str, Any]], origin: dict[str, Any]
+) -> list[str]:
+    """Merge staged rows into their tables. Gives notices of what was left as it was."""
+    notices, group = [], unit.plan.group
+    tables = {edit["table"]: unit.plan.workflow.tables[edit["table"]] for edit in stage}
+    if change.author.actor == OWNER.actor:
+        writes = (merge.write_as_owner(change, tables[edit["table"]], edit["rows"], group) for edit in stage)
+        return [notice for merged in writes for notice in merged.notices]
+    for table in tables.values():
+        if table.declared.merge == "replace" and (kept := merge.clear_for_replace(change, table, group)):
+            notices.append(f'Replacing "{table.name}" kept {kept:,} rows that the owner pinned.')
+    origin = {"by": "step", **origin, "run": unit.run.id, "step": unit.step.id}
+    for edit in stage:
+        notices += merge.write_as_step(change, tables[edit["table"]], edit["rows"], group, origin).notices
+    return notices
+
+
+def _save(change: Change, unit: Unit[Step], output: Any, work: Work, outcome: dict[str, Any]) -> list[str]:
+    stage, table = list(work.stage), unit.plan.table(unit.step.save_to)
+    if work.item is not None:
+        outcome["output"], rows = saved_items.save(change, unit, work.item, output, work.origin)
+    elif saved_items.for_each_of(unit.step):
+        return []
+    else:
+        rows = output if isinstance(output, list) else [output]
+    if table:
+        if not all(isinstance(row, dict) for row in rows):
+            raise InputError(
+                f'The output is saved to "{table.name}", so it must be an object or a list of objects.'
+            )
+        stage.append({"table": table.name, "rows": rows})
+    elif path := _document(unit):
+        base = None if work.document is None else work.document.encode("latin-1")
+        change.edit(path, base, records.json_bytes(output))
+        try:
+            parse_json(decode(change.read(path) or b"null", path), path)
+        except InputError:
+            raise ConflictError(f"{path} was edited while the step ran, and stays as it is.") from None
+    return apply_stage(change, unit, stage, work.origin)
+
+
+def _document(unit: Unit[Step]) -> str | None:
+    return None if unit.plan.table(unit.step.save_to) else unit.step.save_to

@@ -1,0 +1,135 @@
+"""Makes this process a run's engine, until the run ends, waits or is interrupted."""
+
+import os
+import signal
+import sqlite3
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from dbos import DBOS, DBOSPortableJSONSerializer, SetWorkflowID
+
+from hardwon.errors import HardwonError
+from hardwon.ledger.ledger import Ledger
+from hardwon.plan.settings import open_ledger
+from hardwon.plan.workflow import load
+from hardwon.runtime import runs
+from hardwon.runtime.checkpoint import interrupted
+from hardwon.runtime.engine import run_segment
+from hardwon.runtime.unit import ACTIVE_RUNS, Options, Run
+from hardwon.stores import copies
+
+# The order of checkpoints within a workflow; change it when that changes. A pending segment of
+# another version is not replayed: its run goes on in a new workflow that skips what is committed.
+_VERSION = "1"
+_POLL_SECONDS = 0.05
+_SECONDS_TO_STOP = 0.5
+
+
+def drive(ledger: Ledger, run_id: str) -> None:
+    """DBOS is one instance a process, so this is one run at a time, from the main thread."""
+    with runs.engine_lock(ledger.root, run_id):
+        with ledger.database.read() as connection:
+            stored = runs.find(connection, run_id)
+        if stored.status == "running":
+            _drive(ledger, stored)
+
+
+def _drive(ledger: Ledger, stored: sa.Row[Any]) -> None:
+    run_id = stored.id
+    run = Run(run_id, ledger, load(ledger.root, stored.snapshot), Options(**stored.options))
+    os.environ.update(run.environ)
+    path = runs.checkpoint_file(ledger.root, run_id)
+    with _interruptible(run), _launched(run, path):
+        with SetWorkflowID(f"{run_id}/{stored.segment}/{_VERSION}"):
+            handle = DBOS.start_workflow(run_segment, run_id)
+        outcome = _followed(run, handle)
+    if outcome:
+        runs.finish(ledger, run_id, outcome["status"], outcome["error"])
+        runs.drop_checkpoints(ledger.root, run_id)
+    copies.refresh(ledger, run.workflow.tables)
+
+
+def _followed(run: Run, handle: Any) -> dict[str, Any] | None:
+    """The segment's outcome, or None on Ctrl-C. Meanwhile, passes on a cancellation from any process."""
+    outcome: dict[str, Any] = {}
+
+    def wait() -> None:
+        try:
+            outcome.update(handle.get_result(polling_interval_sec=_POLL_SECONDS))
+        except Exception as error:
+            outcome.update(status="failed", error=f"{type(error).__name__}: {error}")
+        except BaseException:
+            pass
+
+    waiter = threading.Thread(target=wait, daemon=True)
+    waiter.start()
+    while waiter.is_alive() and not interrupted.is_set():
+        with run.ledger.database.read() as connection:
+            if runs.is_cancelled(connection, run.id):
+                run.stop.set()
+        waiter.join(0.2)
+    if interrupted.is_set():
+        time.sleep(_SECONDS_TO_STOP)
+        return None
+    return outcome
+
+
+@contextmanager
+def _launched(run: Run, path: Path) -> Iterator[None]:
+    """Workflows that a crash left pending in the file start again by themselves."""
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("PRAGMA journal_mode=WAL")
+    ACTIVE_RUNS[run.id] = run
+    # An engine of our own, because a folder's name need not survive being written as a URL.
+    engine = sa.create_engine(
+        sa.URL.create("sqlite", database=str(path)),
+        connect_args={"timeout": 120, "isolation_level": "IMMEDIATE"},
+        max_overflow=-1,
+    )
+    DBOS(
+        config={
+            "name": "hardwon",
+            "system_database_url": "sqlite://",
+            "system_database_engine": engine,
+            "application_version": _VERSION,
+            "executor_id": "local",
+            "serializer": DBOSPortableJSONSerializer(),
+            "log_level": "ERROR",
+            "notification_listener_polling_interval_sec": 0.1,
+        }
+    )
+    try:
+        DBOS.launch()
+        yield
+    finally:
+        DBOS.destroy()
+        engine.dispose()
+
+
+@contextmanager
+def _interruptible(run: Run) -> Iterator[None]:
+    def interrupt(*_: object) -> None:
+        interrupted.set()
+        run.stop.set()
+
+    earlier = {number: signal.signal(number, interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+
+
+if __name__ == "__main__":
+    try:
+        with closing(open_ledger(Path(sys.argv[1]))) as opened:
+            drive(opened, sys.argv[2])
+    except (HardwonError, OSError) as error:
+        print(error)
+        sys.exit(1)

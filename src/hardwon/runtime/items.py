@@ -1,0 +1,115 @@
+"""Reads the items of a for_each: from a file, a table or an earlier step's output."""
+
+from pathlib import Path
+from typing import Any
+
+from hardwon.errors import InputError, did_you_mean
+from hardwon.guard.grant import in_scratch, readable_path
+from hardwon.json_schema import value_of
+from hardwon.ledger.rows import to_json
+from hardwon.plan.steps import AgentStep
+from hardwon.plan.workflow import Plan, fingerprint
+from hardwon.runtime import records
+from hardwon.runtime.unit import Unit
+from hardwon.stores.declarations import SERIAL, keys_of
+from hardwon.stores.filters import matcher
+from hardwon.stores.query import select
+from hardwon.stores.row_files import RowFile, read_rows
+
+Item = dict[str, Any]
+
+
+def read_items(unit: Unit[AgentStep]) -> tuple[list[Item], list[str]]:
+    """The items, each as {"key", "fields", "is_text"}, and notices of anything that was not read."""
+    plan, step = unit.plan, unit.step
+    assert step.for_each
+    source = step.for_each.source
+    if source in plan.steps:
+        read = _from_output(unit, source)
+    elif table := plan.table(source):
+        with unit.run.ledger.database.read() as connection:
+            rows = select(connection, table, step.for_each.where, group=plan.group)
+        read = RowFile([row.data for row in rows], (), False, [])
+    else:
+        path = readable_path(plan, source)
+        if unit.scratch and (written := in_scratch(unit.scratch, plan.workflow.root, path)).exists():
+            path = _plain_file(written)
+        read = read_file(plan, step, path, source)
+    return keyed(plan, step, read), read.notices
+
+
+def read_file(plan: Plan, step: AgentStep, path: Path, label: str) -> RowFile:
+    assert step.for_each
+    table, matched = plan.table(step.save_to), step.precedents.match if step.precedents else []
+    needed = [*key_fields(plan, step), *step.for_each.fields, *matched]
+    known = [*needed, *step.for_each.where, *step.output_schema.fields]
+    if table:
+        known += [*table.declared.key, *table.schema.fields]
+    return read_rows(path, fields=known, required=list(dict.fromkeys(needed)), label=label)
+
+
+def key_fields(plan: Plan, step: AgentStep) -> list[str]:
+    """Unless the step names a key: the source table's, or the saved table's if items bring it."""
+    assert step.for_each
+    source = None if step.for_each.source in plan.steps else plan.table(step.for_each.source)
+    saved = plan.table(step.save_to)
+    brought = [name for name in saved.declared.key if name not in step.output_schema.fields] if saved else []
+    return step.for_each.key or (source.declared.key if source else []) or brought
+
+
+def keyed(plan: Plan, step: AgentStep, read: RowFile) -> list[Item]:
+    """The rows that pass the filter. Raises InputError, naming the lines, for missing or repeated keys."""
+    assert step.for_each
+    matches, fields = matcher(step.for_each.where), key_fields(plan, step)
+    chosen = [index for index, row in enumerate(read.rows) if matches(row)]
+    rows = [read.rows[index] for index in chosen]
+    places = [read.places[index] if read.places else f"row {index + 1}" for index in chosen]
+    try:
+        keys = keys_of(fields, rows, places) if fields else _keys_by_content(rows)
+    except InputError as error:
+        raise InputError(f"{step.for_each.source}, {error}") from None
+    for name in [*step.for_each.fields, *(step.precedents.match if step.precedents else [])]:
+        if rows and not any(name in row for row in rows):
+            raise InputError(
+                f'No item of {step.for_each.source} has the field "{name}".' + did_you_mean(name, rows[0])
+            )
+    if read.is_text:
+        rows = [{**row, **{name: row[name].strip() for name in fields}} for row in rows]
+    return [{"key": key, "fields": row, "is_text": read.is_text} for key, row in zip(keys, rows, strict=True)]
+
+
+def _keys_by_content(rows: list[Item]) -> list[str]:
+    seen: dict[str, int] = {}
+    keys = []
+    for row in rows:
+        mark = fingerprint(row)
+        seen[mark] = seen.get(mark, 0) + 1
+        keys.append(to_json({SERIAL: f"{mark}-{seen[mark]}"}))
+    return keys
+
+
+def _from_output(unit: Unit[AgentStep], source: str) -> RowFile:
+    found = records.inputs(unit, [source])
+    if source not in found:
+        raise InputError(f'Step "{source}" has given no output yet, so there are no items. Run it first.')
+    output, path = found[source], unit.output_of(source)
+    if isinstance(output, str) and path.suffix.lower() in (".csv", ".tsv", ".jsonl"):
+        return read_file(unit.plan, unit.step, _plain_file(path), unit.shown(path))
+    output = value_of(output) if isinstance(output, str) else output
+    if isinstance(output, dict):
+        # Models like to wrap a list, as in {"tasks": [...]}.
+        lists = [value for value in output.values() if isinstance(value, list)]
+        is_item = any(name in output for name in key_fields(unit.plan, unit.step))
+        output = lists[0] if len(lists) == 1 and not is_item else [output]
+    if not isinstance(output, list):
+        raise InputError(
+            f'The output of step "{source}" is not a list. Give that step a validation_schema for one.'
+        )
+    return RowFile([row if isinstance(row, dict) else {"value": row} for row in output], (), False, [])
+
+
+def _plain_file(path: Path) -> Path:
+    """A step may have left a link here."""
+    if path.resolve() != path:
+        raise InputError(f"{path} is a link that a step left, and Hardwon does not follow those.")
+    return path

@@ -1,0 +1,98 @@
+"""Runs the items of a for_each in parallel lanes. Each item commits alone."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from dbos import DBOS
+
+from hardwon.errors import HardwonError, InputError, StoppedError, some
+from hardwon.plan.steps import AgentStep
+from hardwon.progress import say, task
+from hardwon.runtime.checkpoint import checkpoint
+from hardwon.runtime.commit import Work, beginning, commit, fail
+from hardwon.runtime.for_each import choose, gather
+from hardwon.runtime.items import Item
+from hardwon.runtime.unit import ACTIVE_RUNS, HaltError, StepError, UnansweredError, Unit, item_name
+
+# With a server that is down, every further item would only wait out its retries.
+_MOST_UNANSWERED_IN_A_ROW = 5
+_progress: dict[str, Callable[[float], None]] = {}
+
+
+def run_for_each(unit: Unit[AgentStep], work: Work) -> list[dict[str, Any]]:
+    """Gives the committed output: the rows that it processed."""
+    assert unit.step.for_each
+    chosen = checkpoint("choose", partial(choose, unit))
+    items, work.origin = chosen["items"], chosen["details"]
+    for notice in work.origin["notices"]:
+        say(f"{unit.name}: {notice}")
+    count = min(unit.step.for_each.concurrency, len(items))
+    label = f"{unit.name}: {len(chosen['order']):,} items to answer, {work.origin['skipped']:,} saved already"
+    with task(label, len(items)) as _progress[unit.run.id]:
+        place = (unit.run.id, unit.plan.group, unit.step.id, unit.visit)
+        lanes = [DBOS.start_workflow(_lane, *place, items[number::count]) for number in range(count)]
+        results = [lane.get_result(polling_interval_sec=0.05) for lane in lanes]
+    failures = [failure for result in results for failure in result["failures"]]
+    if halts := [result["halt"] for result in results if result.get("halt")]:
+        raise HaltError(halts[0])
+    if any(result.get("cancelled") for result in results):
+        raise StoppedError("Cancelled.")
+    if failures:
+        names = some(item_name(key) for key, _ in failures)
+        raise StepError(
+            f"{len(failures):,} of {len(items):,} items failed: {names}. The first: {failures[0][1]}"
+        )
+    rows = checkpoint("gather", partial(gather, unit, chosen["order"]))
+    checkpoint("commit", partial(commit, unit, rows, work))
+    return rows
+
+
+@DBOS.workflow(name="lane", max_recovery_attempts=None)
+def _lane(run_id: str, group: str, step: str, visit: int, items: list[Item]) -> dict[str, Any]:
+    whole: Unit[AgentStep] = ACTIVE_RUNS[run_id].unit(group, step, visit)
+    result: dict[str, Any] = {"failures": []}
+    unanswered = 0
+    for item in items:
+        answer = partial(_answer, whole.for_item(item["key"]), item)
+        try:
+            # With no tools there is nothing to replay within an item, so it is a single checkpoint.
+            answer() if whole.config.tools else checkpoint("item", answer)
+            unanswered = 0
+        except StoppedError:
+            return {**result, "cancelled": True}
+        except HaltError as error:
+            return {**result, "halt": str(error)}
+        except HardwonError as error:
+            result["failures"].append([item["key"], str(error)])
+            unanswered = unanswered + 1 if isinstance(error, UnansweredError) else 0
+            if unanswered == _MOST_UNANSWERED_IN_A_ROW:
+                return {**result, "halt": f"Gave up after {unanswered} items in a row got no answer. {error}"}
+        if run_id in _progress:
+            _progress[run_id](1)
+    return result
+
+
+def _answer(unit: Unit[AgentStep], item: Item) -> None:
+    begun = checkpoint("begin", partial(beginning, unit))
+    if "output" in begun:
+        return None
+    work = Work(**begun, item=item)
+    try:
+        if "answer" in item:
+            work.origin = item["origin"]
+            # A table that wants more than the ready answer has sends the item to the model after all.
+            with suppress(InputError):
+                return checkpoint(
+                    "commit", partial(commit, unit, item["answer"], work, {"carried": "carried" in item})
+                )
+            work.item = {name: value for name, value in item.items() if name not in ("answer", "carried")}
+        # Imported here, so that a run that needs no model loads no model library.
+        from hardwon.runtime.agent import run_agent
+
+        run_agent(unit, work)
+    except HardwonError as error:
+        if work.attempts or not isinstance(error, StoppedError):
+            checkpoint("fail", partial(fail, unit, work, str(error)))
+        raise

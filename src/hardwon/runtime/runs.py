@@ -1,0 +1,147 @@
+"""The record of each run: its start, status and segments, and the lock that its engine holds."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from filelock import FileLock, Timeout
+
+from hardwon.errors import InputError
+from hardwon.ledger.database import STATE_FOLDER
+from hardwon.ledger.ledger import Ledger
+from hardwon.ledger.schema import now, runs
+from hardwon.plan.workflow import Snapshot
+from hardwon.runtime.unit import Options
+
+_NEWEST_FIRST = (runs.c.started.desc(), runs.c.id.desc())
+
+
+def create(ledger: Ledger, snapshot: Snapshot, options: Options) -> str:
+    run_id = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+    with ledger.database.write() as connection:
+        options = replace(options, last_success=last_successes(connection, options.groups))
+        state = {"status": "running", "started": now(), "segment": 1, "cancel_requested": False}
+        stored = {"test": options.test, "options": asdict(options), "snapshot": snapshot}
+        connection.execute(sa.insert(runs).values(id=run_id, **state, **stored))
+    return run_id
+
+
+def last_successes(connection: sa.Connection, groups: list[str]) -> dict[str, str]:
+    """When each group's last whole, successful run started: nothing that came later was seen for sure."""
+    found: dict[str, str] = {}
+    query = sa.select(runs.c.started, runs.c.options).filter_by(status="completed", test=False)
+    with connection.execute(query.order_by(*_NEWEST_FIRST)) as completed:
+        for started, options in completed:
+            if not options["step"]:
+                found = {group: started for group in options["groups"] if group in groups} | found
+            if len(found) == len(groups):
+                break
+    return found
+
+
+def find(connection: sa.Connection, run: str) -> sa.Row[Any]:
+    """By its id, by a start of its id that only it has, or "last"."""
+    query = sa.select(runs).order_by(*_NEWEST_FIRST)
+    query = (
+        query.limit(1) if run == "last" else query.where(runs.c.id.startswith(run, autoescape=True)).limit(2)
+    )
+    found = connection.execute(query).all() if run and run.isprintable() else []
+    if len(found) != 1:
+        raise InputError(
+            f'There is {"more than one" if found else "no"} run "{run}". `hardwon runs` lists them.'
+        )
+    return found[0]
+
+
+def recent(connection: sa.Connection, limit: int | None) -> list[str]:
+    return list(connection.scalars(sa.select(runs.c.id).order_by(*_NEWEST_FIRST).limit(limit)))
+
+
+def latest_unfinished(ledger: Ledger) -> str:
+    """The newest run that waits, or that stopped short with no completed run after it."""
+    query = sa.select(runs.c.id, runs.c.status).filter_by(test=False).order_by(*_NEWEST_FIRST)
+    resumable = {"waiting", "interrupted", "failed"}
+    with ledger.database.read() as connection:
+        for run_id, stored in connection.execute(query).all():
+            if status(ledger.root, run_id, stored) in resumable:
+                return str(run_id)
+            if stored == "completed":
+                resumable = {"waiting"}
+    raise InputError(
+        "There is nothing to resume. `hardwon runs` lists the runs, and `hardwon resume RUN` takes any."
+    )
+
+
+def status(root: Path, run_id: str, stored: str) -> str:
+    """A run that is recorded as running but has no engine was interrupted."""
+    if stored == "running":
+        try:
+            with _lock(root, run_id).acquire(timeout=0):
+                return "interrupted"
+        except Timeout:
+            pass
+    return stored
+
+
+@contextmanager
+def engine_lock(root: Path, run_id: str, *, wait: bool = False) -> Iterator[None]:
+    try:
+        # The short wait outlasts a look by `status`.
+        held = _lock(root, run_id).acquire(timeout=-1 if wait else 1)
+    except Timeout:
+        raise InputError(
+            f"Run {run_id} is running in another process. `hardwon cancel {run_id}` stops it."
+        ) from None
+    with held:
+        yield
+
+
+def checkpoint_file(root: Path, run_id: str) -> Path:
+    return root / STATE_FOLDER / "runs" / f"{run_id}.sqlite"
+
+
+def begin_segment(ledger: Ledger, run_id: str, snapshot: Snapshot, options: Options) -> None:
+    drop_checkpoints(ledger.root, run_id)
+    state = {"status": "running", "segment": runs.c.segment + 1, "cancel_requested": False}
+    fresh = {"ended": None, "error": None, "snapshot": snapshot, "options": asdict(options)}
+    with ledger.database.write() as connection:
+        connection.execute(sa.update(runs).filter_by(id=run_id).values(**state, **fresh))
+
+
+def drop_checkpoints(root: Path, run_id: str) -> None:
+    """Only the segment that wrote them can use them: a new one goes by what is committed."""
+    path = checkpoint_file(root, run_id)
+    for suffix in ("-wal", "-shm", ""):
+        path.with_name(path.name + suffix).unlink(missing_ok=True)
+
+
+def cancel(ledger: Ledger, run: str) -> str:
+    """From now on the run commits nothing. Its engine, if it has one, stops within a moment."""
+    with ledger.database.write() as connection:
+        found = find(connection, run)
+        if found.status not in ("running", "waiting"):
+            raise InputError(f"Run {found.id} has already ended as {found.status}.")
+        ending = sa.update(runs).values(
+            cancel_requested=True, status="cancelled", ended=now(), error="Cancelled."
+        )
+        connection.execute(ending.filter_by(id=found.id))
+    return str(found.id)
+
+
+def finish(ledger: Ledger, run_id: str, outcome: str, error: str | None) -> None:
+    with ledger.database.write() as connection:
+        ending = sa.update(runs).values(status=outcome, ended=now(), error=error)
+        connection.execute(ending.filter_by(id=run_id, status="running"))
+
+
+def is_cancelled(connection: sa.Connection, run_id: str) -> bool:
+    return bool(connection.scalar(sa.select(runs.c.cancel_requested).filter_by(id=run_id)))
+
+
+def _lock(root: Path, run_id: str) -> FileLock:
+    return FileLock(checkpoint_file(root, run_id).with_suffix(".lock"))

@@ -1,0 +1,182 @@
+"""Receipts for the items that a for_each has saved, so that a rerun costs only what is new."""
+
+import json
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import sqlalchemy as sa
+
+from hardwon.errors import InputError
+from hardwon.json_schema import Schema
+from hardwon.ledger.change import Change
+from hardwon.ledger.rows import INTERNAL, Row, fetch, to_json
+from hardwon.plan.steps import AgentStep, ForEach, Step
+from hardwon.plan.workflow import fingerprint
+from hardwon.runtime.unit import Unit
+from hardwon.stores.declarations import Table, key_of
+
+Data = dict[str, Any]
+_CHUNK = 5000
+
+
+@dataclass
+class Sorted:
+    """A source's items by what they need. Each is {"key", "fields", "is_text"}."""
+
+    pending: list[Data] = field(default_factory=list)
+    # Only fields that the model is not shown have changed, so these carry their saved "answer".
+    carried: list[Data] = field(default_factory=list)
+    skipped: int = 0
+    outdated: int = 0
+
+
+def for_each_of(step: Step) -> ForEach | None:
+    return step.for_each if isinstance(step, AgentStep) else None
+
+
+def shown(step: AgentStep, fields: Data) -> Data:
+    """The part of an item that the model sees."""
+    assert step.for_each
+    if step.for_each.fields:
+        return {name: fields[name] for name in step.for_each.fields if name in fields}
+    return fields
+
+
+def save(
+    change: Change, unit: Unit[Any], item: Data, answer: Any, origin: Data
+) -> tuple[list[Data], list[Data]]:
+    """Write the item's receipt. Gives its whole rows, and what of them is to be merged into the table."""
+    table = unit.plan.table(unit.step.save_to)
+    rows = _rows(unit, item, answer)
+    if table is None:
+        return rows, []
+    name, key = _receipts(unit), item["key"]
+    before = fetch(change.connection, name, [key]).get(key)
+    receipt = {
+        "answer": answer,
+        "by": origin["by"],
+        "instructions": unit.plan.instructions_version(unit.step),
+    }
+    if before and "carried" in item:
+        receipt = before.data
+    marks = _fingerprints(unit, item, answer, unit.plan.values_used_by(unit.step))
+    change.put_rows(name, [(key, before, Row({**receipt, "shown": marks[0], "whole": marks[1]}))])
+    if _saves_to_its_source(unit) and not isinstance(answer, list):
+        # Writing the item's own fields back would undo any edit made to them since they were read.
+        kept = {*table.key, *_parts(answer)[0]}
+        return rows, [{name: value for name, value in rows[0].items() if name in kept}]
+    return rows, rows
+
+
+def sort(connection: sa.Connection, unit: Unit[AgentStep], items: list[Data]) -> Sorted:
+    table, result = unit.plan.table(unit.step.save_to), Sorted()
+    if table is None or unit.run.options.test:
+        return Sorted(items)
+    step, values = unit.step, unit.plan.values_used_by(unit.step)
+    version = unit.plan.instructions_version(step)
+
+    @cache
+    def passes(answer: str, by: str) -> bool:
+        return _passes(step.output_schema, json.loads(answer), by)
+
+    for start in range(0, len(items), _CHUNK):
+        chunk = items[start : start + _CHUNK]
+        receipts = fetch(connection, _receipts(unit), (item["key"] for item in chunk))
+        answers = {key: receipt.data["answer"] for key, receipt in receipts.items()}
+        row_keys = [_row_keys(unit, table, item, answers.get(item["key"], {})) for item in chunk]
+        stored = fetch(connection, table.name, (key for keys in row_keys for key in keys))
+        for item, keys in zip(chunk, row_keys, strict=True):
+            rows = [stored[key] for key in keys if key in stored]
+            receipt = (
+                receipts[item["key"]].data if item["key"] in receipts and len(rows) == len(keys) else None
+            )
+            if len(rows) == 1 and _owner_answered(step, item, rows[0]):
+                result.skipped += 1
+                continue
+            marks = _fingerprints(unit, item, receipt["answer"], values) if receipt else ("", "")
+            if (
+                not receipt
+                or unit.run.options.redo
+                or marks[0] != receipt["shown"]
+                or not passes(to_json(receipt["answer"]), receipt["by"])
+            ):
+                result.pending.append(item)
+                continue
+            result.skipped += 1
+            result.outdated += receipt["instructions"] != version
+            if marks[1] != receipt["whole"] and not _saves_to_its_source(unit):
+                origin = rows[0].origin if rows else {}
+                result.carried.append(
+                    {
+                        **item,
+                        "carried": True,
+                        "answer": receipt["answer"],
+                        "origin": {**origin, "by": receipt["by"]},
+                    }
+                )
+    return result
+
+
+def _passes(schema: Schema, answer: Any, by: str) -> bool:
+    if by == "precedents":
+        return all(schema.allows(name, value) for name, value in answer.items())
+    return not schema.violations(answer)
+
+
+def _owner_answered(step: AgentStep, item: Data, row: Row) -> bool:
+    """Whether the row is this very item with its whole answer pinned, so no model could change it."""
+    fields = step.output_schema.fields.keys()
+    if not fields or not row.pinned >= fields or step.output_schema.definition.get("type") == "array":
+        return False
+    given = ((name, value) for name, value in item["fields"].items() if name not in row.pinned)
+    return all(name in row.data and str(row.data[name]) == str(value) for name, value in given)
+
+
+def _rows(unit: Unit[AgentStep], item: Data, answer: Any) -> list[Data]:
+    fields, table = item["fields"], unit.plan.table(unit.step.save_to)
+    if table and item["is_text"] and table.schema.fields:
+        typed = ((name, table.schema.typed(name, cell)) for name, cell in fields.items())
+        fields = {name: value for name, value in typed if value != "" or table.schema.allows(name, value)}
+    # An answer wins a clash, but a single one cannot move its row onto another item's.
+    own_key = (
+        {}
+        if isinstance(answer, list)
+        else {name: fields[name] for name in json.loads(item["key"]) if name in fields}
+    )
+    return [{**fields, **part, **own_key} for part in _parts(answer)]
+
+
+def _parts(answer: Any) -> list[Data]:
+    parts = answer if isinstance(answer, list) else [answer]
+    return [part if isinstance(part, dict) else {"answer": part} for part in parts]
+
+
+def _row_keys(unit: Unit[AgentStep], table: Table, item: Data, answer: Any) -> list[str]:
+    group = {"group": unit.plan.group} if table.declared.per_group else {}
+    try:
+        return [key_of(table.key, {**row, **group}) for row in _rows(unit, item, answer)] if table.key else []
+    except InputError:
+        return [""]
+
+
+def _fingerprints(unit: Unit[AgentStep], item: Data, answer: Any, values: Data) -> tuple[str, str]:
+    """Of what the model is shown with the variables that the step uses, and of the whole item."""
+    fields = item["fields"]
+    if _saves_to_its_source(unit):
+        # Else the answer, once saved, would make its own item look changed.
+        answered = {*unit.step.output_schema.fields, *(name for part in _parts(answer) for name in part)}
+        fields = {name: value for name, value in fields.items() if name not in answered}
+    seen = shown(unit.step, fields)
+    return fingerprint([seen, values]), "" if seen is fields else fingerprint(fields)
+
+
+def _saves_to_its_source(unit: Unit[AgentStep]) -> bool:
+    assert unit.step.for_each
+    source = unit.step.for_each.source
+    return source not in unit.plan.steps and unit.plan.table(source) is unit.plan.table(unit.step.save_to)
+
+
+def _receipts(unit: Unit[AgentStep]) -> str:
+    table = unit.plan.table(unit.step.save_to)
+    return f"{INTERNAL}saved/{table.name if table else ''}/{unit.step.id}/{unit.plan.group}"

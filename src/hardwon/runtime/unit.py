@@ -1,0 +1,163 @@
+"""A run in progress, and its units of work: one visit to a step, or one item of that visit."""
+
+import hashlib
+import json
+import re
+import threading
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from hardwon.errors import HardwonError
+from hardwon.guard.grant import LOGS, Grant, grant_for
+from hardwon.ledger.ledger import Ledger
+from hardwon.llm.names import DEFAULT_MODEL
+from hardwon.plan.settings import environment
+from hardwon.plan.steps import AgentConfig, AgentStep, Step
+from hardwon.plan.variables import NEVER
+from hardwon.plan.workflow import Plan, Workflow
+
+Kind = TypeVar("Kind", bound=Step, covariant=True)
+
+
+class StepError(HardwonError):
+    """A unit failed. Other items and groups go on."""
+
+
+class UnansweredError(StepError):
+    """The model's server failed, so nothing is known to be wrong with the unit itself."""
+
+
+class HaltError(HardwonError):
+    """Nothing more can succeed until the owner acts: a spent budget, a bad key."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """How a run was asked for. It is stored with the run."""
+
+    groups: list[str] = field(default_factory=list)
+    step: str | None = None
+    variables: dict[str, Any] = field(default_factory=dict)
+    model: str | None = None
+    test: bool = False
+    redo: bool = False
+    last_success: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    ledger: Ledger
+    workflow: Workflow
+    options: Options
+    stop: threading.Event = field(default_factory=threading.Event)
+
+    @cached_property
+    def plans(self) -> dict[str, Plan]:
+        given, since = self.options.variables, self.options.last_success
+        return {
+            name: self.workflow.plan(name, given, self.id, since.get(name, NEVER))
+            for name in self.options.groups
+        }
+
+    @cached_property
+    def environ(self) -> dict[str, str]:
+        return environment(self.workflow.root)
+
+    @property
+    def folder(self) -> Path:
+        return self.workflow.root / "runs" / self.id
+
+    def unit(self, group: str, step: str, visit: int) -> "Unit[Any]":
+        return Unit(self, self.plans[group], self.plans[group].step(step), visit)
+
+
+# A workflow's arguments are stored as JSON, so it is handed an id and finds its run here.
+ACTIVE_RUNS: dict[str, Run] = {}
+
+
+@dataclass(frozen=True)
+class Unit(Generic[Kind]):
+    run: Run
+    plan: Plan
+    step: Kind
+    visit: int
+    item: str = ""
+
+    @property
+    def key(self) -> dict[str, Any]:
+        """The commit's key, by column."""
+        place = {"run": self.run.id, "group_name": self.plan.group}
+        return {**place, "step": self.step.id, "visit": self.visit, "item": self.item}
+
+    @property
+    def config(self) -> AgentConfig:
+        return self.plan.configs[self.step.id]
+
+    @property
+    def name(self) -> str:
+        group = f"{self.plan.group}/" if len(self.run.options.groups) > 1 else ""
+        return f"{group}{self.step.id}" + (f" [{item_name(self.item)}]" if self.item else "")
+
+    @property
+    def model(self) -> str:
+        return model_for(self.plan, self.step, self.run.options.model, self.run.environ)
+
+    @property
+    def turns(self) -> int:
+        return self.config.limits.turns or self.run.workflow.settings.limits.turns
+
+    @property
+    def seconds(self) -> float:
+        return self.config.limits.seconds or self.run.workflow.settings.limits.seconds
+
+    @property
+    def attempts(self) -> int:
+        usual = 2 if isinstance(self.step, AgentStep) else 0
+        return 1 + (usual if self.config.retries is None else self.config.retries)
+
+    @property
+    def scratch(self) -> Path | None:
+        return self.run.folder / self.plan.group / "scratch" if self.run.options.test else None
+
+    @cached_property
+    def grant(self) -> Grant:
+        # Items run side by side, so each has a folder of its own.
+        folder = (
+            self.folder_of(self.step.id) / "items" / self._slug if self.item else self.folder_of(self.step.id)
+        )
+        inputs = tuple(self.folder_of(step) for step in self.step.inputs if step != self.step.id)
+        return grant_for(self.plan, self.step, folder, inputs, self.scratch)
+
+    def for_item(self, key: str) -> "Unit[Kind]":
+        return replace(self, item=key)
+
+    def folder_of(self, step: str) -> Path:
+        return self.run.folder / self.plan.group / "execution" / step
+
+    def output_of(self, step: str) -> Path:
+        return self.folder_of(step) / self.plan.steps[step].output_name
+
+    def log_of(self, attempt: int) -> Path:
+        prefix = (f"visit-{self.visit}-" if self.visit > 1 else "") + (f"{self._slug}-" if self.item else "")
+        return self.folder_of(self.step.id) / LOGS / f"{prefix}attempt-{attempt}.json"
+
+    def shown(self, path: Path) -> str:
+        root = self.run.workflow.root
+        return str(path.relative_to(root) if path.is_relative_to(root) else path)
+
+    @property
+    def _slug(self) -> str:
+        readable = re.sub(r"[^A-Za-z0-9]+", "-", item_name(self.item))[:40].strip("-")
+        return f"{readable or 'item'}-{hashlib.sha256(self.item.encode()).hexdigest()[:8]}"
+
+
+def item_name(key: str) -> str:
+    return ",".join(json.loads(key).values())
+
+
+def model_for(plan: Plan, step: Step, chosen: str | None, environ: dict[str, str]) -> str:
+    names = (chosen, plan.configs[step.id].model, environ.get("HARDWON_MODEL"), plan.workflow.settings.model)
+    return next(filter(None, names), DEFAULT_MODEL)

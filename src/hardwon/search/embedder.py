@@ -1,0 +1,84 @@
+"""Turns texts into unit vectors, keeping each so that it is computed once."""
+
+import hashlib
+import sqlite3
+import threading
+from collections.abc import Sequence
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hardwon.errors import HardwonError
+from hardwon.machine import cache_folder
+from hardwon.progress import task
+
+if TYPE_CHECKING:
+    from fastembed import TextEmbedding
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+DIMENSIONS = 384
+# The model reads only the start of a long text, so one is embedded in pieces, which are averaged.
+_PIECE_CHARACTERS = 500
+_MOST_PIECES = 64
+_BATCH = 512
+_lock = threading.Lock()
+
+Vectors = NDArray[np.float32]
+
+
+def embed(texts: Sequence[str], folder: Path) -> Vectors:
+    """A row for each text. Vectors are kept in `folder`, which may be deleted at any time."""
+    folder.mkdir(parents=True, exist_ok=True)
+    vectors = np.zeros((len(texts), DIMENSIONS), np.float32)
+    with closing(sqlite3.connect(folder / "vectors.sqlite", timeout=120)) as kept:
+        kept.execute("CREATE TABLE IF NOT EXISTS vectors (hash BLOB PRIMARY KEY, vector BLOB NOT NULL)")
+        for start in range(0, len(texts), _BATCH):
+            batch = texts[start : start + _BATCH]
+            hashes = [hashlib.sha256(f"{MODEL}\n{text}".encode()).digest() for text in batch]
+            marks = ",".join("?" * len(hashes))
+            known = dict(kept.execute(f"SELECT hash, vector FROM vectors WHERE hash IN ({marks})", hashes))
+            if new := {key: text for key, text in zip(hashes, batch, strict=True) if key not in known}:
+                computed = dict(zip(new, map(np.ndarray.tobytes, _computed(list(new.values()))), strict=True))
+                with kept:
+                    kept.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", computed.items())
+                known |= computed
+            vectors[start : start + _BATCH] = [np.frombuffer(known[key], np.float32) for key in hashes]
+    return vectors
+
+
+def _computed(texts: list[str]) -> Vectors:
+    pieces = [
+        (text[start : start + _PIECE_CHARACTERS], index)
+        for index, text in enumerate(texts)
+        for start in range(0, len(text) or 1, _PIECE_CHARACTERS)[:_MOST_PIECES]
+    ]
+    # A batch is padded to its longest text, so like lengths go together.
+    pieces.sort(key=lambda piece: len(piece[0]))
+    sums = np.zeros((len(texts), DIMENSIONS), np.float32)
+    with _lock:
+        embedded = _model().embed([piece for piece, _ in pieces], batch_size=32)
+        for (piece, index), vector in zip(pieces, embedded, strict=True):
+            sums[index] += vector * (len(piece) or 1)
+    unit: Vectors = sums / np.linalg.norm(sums, axis=1, keepdims=True)
+    return unit
+
+
+@cache
+def _model() -> "TextEmbedding":
+    from fastembed import TextEmbedding
+    from fastembed.common.model_description import ModelSource, PoolingType
+
+    if not any(known["model"] == MODEL for known in TextEmbedding.list_supported_models()):
+        source = ModelSource(hf=MODEL)
+        TextEmbedding.add_custom_model(
+            MODEL, PoolingType.MEAN, normalization=True, sources=source, dim=DIMENSIONS
+        )
+    try:
+        with task("Loading the embedder"):
+            return TextEmbedding(MODEL, cache_dir=str(cache_folder() / "embedder"))
+    except Exception as error:
+        raise HardwonError(f"The embedder {MODEL} could not be downloaded or loaded: {error}") from error

@@ -1,1 +1,19 @@
-"""Hardwon runs recurring agent workflows that keep what they learn."""
+"""Hardwon runs recurring agent workflows that keep what they learn.
+
+The names here are the whole public API. They load on first use, so that importing costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hardwon.errors import ConflictError, HardwonError, InputError
+    from hardwon.workspace import RunResult, Workspace
+
+__all__ = ["ConflictError", "HardwonError", "InputError", "RunResult", "Workspace"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'hardwon' has no attribute {name!r}")
+    return getattr(import_module("hardwon.errors" if name.endswith("Error") else "hardwon.workspace"), name)

@@ -1,0 +1,141 @@
+"""What every command shares: -w, --json and --debug, the workspace, errors and exit codes."""
+
+import inspect
+import json
+import os
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from hardwon.errors import HardwonError, InputError
+from hardwon.progress import printable, say
+from hardwon.workspace import Workspace
+
+app = typer.Typer(
+    help="Run recurring agent workflows that keep what they learn.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Variables = Annotated[list[str] | None, typer.Option("--var", metavar="NAME=VALUE", help="Set a variable.")]
+Model = Annotated[str | None, typer.Option(help="The model for every step, as provider:name.")]
+Groups = Annotated[list[str] | None, typer.Option("--group", help="Only this group. Can be repeated.")]
+_SHARED = {
+    "workspace": (
+        Annotated[
+            Path | None,
+            typer.Option("--workspace", "-w", help="The workspace. [default: the nearest enclosing one]"),
+        ],
+        None,
+    ),
+    "as_json": (Annotated[bool, typer.Option("--json", help="Print one JSON document.")], False),
+    "debug": (Annotated[bool, typer.Option("--debug", help="Show tracebacks.")], False),
+}
+
+
+@dataclass(frozen=True)
+class Output:
+    """A command's result, and how to tell it to a person."""
+
+    data: Any
+    tell: Callable[[], object]
+    exit_code: int = 0
+
+
+class _OwnEngine(Workspace):
+    """A command's process serves one workspace, so it can be the engine itself."""
+
+    def _drive(self, run_id: str) -> None:
+        from hardwon.runtime.driver import drive
+
+        drive(self._ledger, run_id)
+
+
+@dataclass
+class Call:
+    path: Path | None
+
+    @cached_property
+    def folder(self) -> Workspace:
+        """The workspace, untouched."""
+        return _OwnEngine.open(self.path)
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        """The workspace, with its copies up to date."""
+        self.refresh()
+        return self.folder
+
+    def refresh(self) -> None:
+        tables = self.folder.tables
+        # A broken db/schema.json must not stop `log` and `undo`, which can mend it.
+        with suppress(InputError):
+            tables.refresh_copies()
+
+
+def command(
+    group: typer.Typer = app, settings: dict[str, Any] | None = None
+) -> Callable[[Callable[..., Output]], None]:
+    """Registers a function whose first parameter is the Call."""
+
+    def register(function: Callable[..., Output]) -> None:
+        def invoke(workspace: Path | None, as_json: bool, debug: bool, **arguments: Any) -> None:
+            call = Call(workspace)
+            try:
+                raise typer.Exit(_present(lambda: function(call, **arguments), as_json, debug))
+            finally:
+                if "folder" in vars(call):
+                    call.folder.close()
+
+        own = list(inspect.signature(function).parameters.values())[1:]
+        shared = [
+            inspect.Parameter(option, inspect.Parameter.KEYWORD_ONLY, annotation=kind, default=default)
+            for option, (kind, default) in _SHARED.items()
+        ]
+        invoke.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+        invoke.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
+        group.command(function.__name__, help=function.__doc__, context_settings=settings)(invoke)
+
+    return register
+
+
+def variables_of(arguments: Iterable[str] | None) -> dict[str, str]:
+    for argument in arguments or ():
+        if "=" not in argument:
+            raise InputError(f'--var takes NAME=VALUE, not "{argument}".')
+    return dict(argument.split("=", 1) for argument in arguments or ())
+
+
+def line(*texts: str) -> None:
+    for text in texts:
+        print(printable(text))
+
+
+def _present(work: Callable[[], Output], as_json: bool, debug: bool) -> int:
+    if debug:
+        os.environ["HARDWON_DEBUG"] = "1"
+    try:
+        output = work()
+        print(json.dumps(output.data, indent=2)) if as_json else output.tell()
+        sys.stdout.flush()
+    except BrokenPipeError:
+        raise
+    except (Exception, KeyboardInterrupt) as error:
+        if debug:
+            raise
+        message = (
+            str(error) if isinstance(error, HardwonError | OSError) else f"{error!r} (--debug shows where)"
+        )
+        say("Interrupted." if isinstance(error, KeyboardInterrupt) else message)
+        if as_json:
+            print(json.dumps({"error": message}))
+        return error.exit_code if isinstance(error, HardwonError) else 1
+    return output.exit_code

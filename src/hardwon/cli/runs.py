@@ -1,0 +1,183 @@
+"""Commands that start, follow and steer runs."""
+
+import json
+from typing import Annotated, Any
+
+import typer
+
+from hardwon.cli.command import Call, Groups, Model, Output, Variables, command, line, variables_of
+from hardwon.cli.display import amount, counted, short_time, table
+
+RunId = Annotated[str, typer.Argument(metavar="RUN", help='A run\'s id, or "last".')]
+_EXIT_CODES = {"completed": 0, "waiting": 3}
+_MOST_LINES = 20
+
+
+@command()
+def run(
+    call: Call,
+    groups: Groups = None,
+    step: Annotated[str | None, typer.Option(help="Only this step, with inputs from earlier runs.")] = None,
+    variables: Variables = None,
+    model: Model = None,
+    test: Annotated[
+        bool, typer.Option("--test", help="Try it: commit nothing, and take three items.")
+    ] = False,
+    redo: Annotated[bool, typer.Option("--redo", help="Answer saved items again.")] = False,
+) -> Output:
+    """Check the workflow, then run it."""
+    given = variables_of(variables)
+    return _ended(
+        call.folder.run(
+            groups=groups or (), step=step, variables=given, model=model, test=test, redo=redo
+        ).summary
+    )
+
+
+@command()
+def resume(
+    call: Call,
+    run: Annotated[
+        str | None, typer.Argument(metavar="[RUN]", help="[default: the latest unfinished run]")
+    ] = None,
+    model: Model = None,
+) -> Output:
+    """Go on with a run that was interrupted, failed or waits."""
+    return _ended(call.folder.resume(run, model=model).summary)
+
+
+@command()
+def cancel(call: Call, run: RunId) -> Output:
+    """Stop a run. What it has committed stays."""
+    told = call.workspace.cancel(run)
+    return Output(told, lambda: line(f"Cancelled run {told['run_id']}."))
+
+
+@command()
+def inbox(call: Call) -> Output:
+    """List the questions that wait for an answer."""
+    waiting = call.workspace.inbox()
+    rows = ([q["id"], q["step"], q["group"], q["question"], ", ".join(q["options"])] for q in waiting)
+    return Output(
+        waiting, lambda: table(["id", "step", "group", "question", "options"], rows, "Nothing is waiting.")
+    )
+
+
+@command(settings={"ignore_unknown_options": True})
+def answer(call: Call, question: Annotated[str, typer.Argument(metavar="ID")], value: str) -> Output:
+    """Answer a question, and go on with its run."""
+    return _ended(call.folder.answer(question, value).summary)
+
+
+@command()
+def runs(
+    call: Call, limit: Annotated[int, typer.Option(min=1, help="The most runs to list.")] = 20
+) -> Output:
+    """List the latest runs."""
+    found = call.workspace.runs(limit)
+    rows = ([r["run_id"], _status(r), short_time(r["started"]), *_figures(r)] for r in found)
+    return Output(
+        found,
+        lambda: table(
+            ["run", "status", "started (UTC)", *_HEADINGS], rows, "No runs yet. Start one with `hardwon run`."
+        ),
+    )
+
+
+@command()
+def show(call: Call, run: RunId = "last") -> Output:
+    """Show a run's steps, calls and cost."""
+    told = call.workspace.show(run)
+    return Output(told, lambda: _tell(told, in_full=True))
+
+
+@command()
+def prompt(
+    call: Call,
+    step: str,
+    group: Annotated[str | None, typer.Option(help="[default: the first enabled group]")] = None,
+    variables: Variables = None,
+    model: Model = None,
+    item: Annotated[
+        str | None, typer.Option(help="An item's key. [default: the next to be answered]")
+    ] = None,
+) -> Output:
+    """Print exactly what a step would send to the model."""
+    told = call.workspace.prompt(step, group=group, variables=variables_of(variables), model=model, item=item)
+
+    def tell() -> None:
+        line(f"Model: {told['model']}", *told["notices"])
+        for message in told["messages"]:
+            line(f"\n--- {message['role']} ---", message["content"])
+        for tool in told["tools"]:
+            line(
+                f"\n--- tool {tool['name']} ---",
+                tool["description"],
+                json.dumps(tool["parameters_json_schema"]),
+            )
+
+    return Output(told, tell)
+
+
+_HEADINGS = ("items", "calls made", "calls saved", "tokens", "cost")
+
+
+def _ended(told: dict[str, Any]) -> Output:
+    return Output(told, lambda: _tell(told, in_full=False), _EXIT_CODES.get(told["status"], 1))
+
+
+def _figures(told: dict[str, Any]) -> list[Any]:
+    return [
+        told["items"] or "",
+        told["model_calls"],
+        told["calls_saved"],
+        amount(told, "tokens"),
+        amount(told, "usd"),
+    ]
+
+
+def _status(told: dict[str, Any]) -> str:
+    return str(told["status"]) + (" (test)" if told["test"] else "")
+
+
+def _tell(told: dict[str, Any], in_full: bool) -> None:
+    steps = told["steps"]
+    several = len({step["group"] for step in steps}) > 1
+    names = [
+        f"{s['group']}/" * several + s["id"] + f" (visit {s['visit']})" * (s["visit"] > 1) for s in steps
+    ]
+    rows = [[name, step["status"], *_figures(step)] for name, step in zip(names, steps, strict=True)]
+    table(
+        ["step", "status", *_HEADINGS],
+        rows + [["total", "", *_figures(told)]] * (len(rows) > 1),
+        "No step has ended.",
+    )
+    for name, step in zip(names, steps, strict=True):
+        if step["items"]:
+            ways = {
+                "from_model": "by the model",
+                "from_precedents": "from precedents",
+                "skipped": "saved already",
+                "failed": "failed",
+            }
+            line(
+                f"{name}: "
+                + (
+                    ", ".join(f"{step[way]:,} {words}" for way, words in ways.items() if step[way])
+                    or "none answered"
+                )
+                + "."
+            )
+        remarks = [*(f"item {f['item']}: {f['error']}" for f in step["failures"]), *step["notices"]]
+        line(*(f"{name}: {remark}" for remark in remarks[: None if in_full else _MOST_LINES]))
+        if not in_full and remarks[_MOST_LINES:]:
+            line(f"{name}: `hardwon show {told['run_id']}` has {len(remarks) - _MOST_LINES:,} more.")
+        if step["attempts"] and (in_full or step["status"] == "failed"):
+            line(f"{name}: {counted(step['attempts'], 'attempt')}, in {step['folder']}/logs")
+    if unpriced := told.get("calls_without_usd"):
+        line(f"The cost of {counted(unpriced, 'call')} is unknown.")
+    line(*filter(None, [told["error"]]), f"Run {told['run_id']}: {_status(told)}.")
+    if told["status"] in ("failed", "interrupted"):
+        line(f"`hardwon resume {told['run_id']}` goes on from here.")
+    if told["status"] == "waiting":
+        line("`hardwon inbox` shows what it waits for.")

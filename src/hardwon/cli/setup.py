@@ -1,0 +1,97 @@
+"""Commands for getting started: init, check, doctor, demo."""
+
+import shlex
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hardwon.cli.command import Call, Groups, Model, Output, Variables, app, command, line, variables_of
+from hardwon.cli.display import amount, counted, table
+from hardwon.errors import InputError
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        line(f"hardwon {version('hardwon')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    _: Annotated[bool, typer.Option("--version", callback=_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
+@command()
+def init(
+    call: Call,
+    folder: Annotated[Path | None, typer.Argument(metavar="DIR")] = None,
+    template: Annotated[str, typer.Option("--template", "-t", help="blank or triage.")] = "blank",
+) -> Output:
+    """Make a workspace from a template."""
+    from hardwon.authoring.init import init
+
+    if not (target := folder or call.path):
+        raise InputError("Name a folder: hardwon init DIR")
+    made = {"workspace": str(target.resolve()), "template": template, "files": init(target, template)}
+    hint = (
+        f"Made {target} from the {template} template. Next:\n  cd {shlex.quote(str(target))}\n  hardwon run"
+    )
+    return Output(made, lambda: line(hint))
+
+
+@command()
+def check(call: Call, groups: Groups = None, variables: Variables = None) -> Output:
+    """Find faults in the workflow, with no model call."""
+    found = call.folder.check(groups=groups or (), variables=variables_of(variables))
+    verdict = "No faults found." if found["ok"] else f"{counted(len(found['errors']), 'fault')} found."
+    warnings = [f"Warning: {warning}" for warning in found["warnings"]]
+    return Output(found, lambda: line(*found["errors"], *warnings, verdict), 0 if found["ok"] else 1)
+
+
+@command()
+def doctor(call: Call) -> Output:
+    """Say whether this machine and the workspace are ready."""
+    from hardwon.doctor import examine
+
+    workspace = call.folder if call.path else None
+    with suppress(InputError):
+        workspace = call.folder
+    checks = examine(workspace)
+    ok = all(check["status"] != "error" for check in checks)
+    return Output(
+        {"ok": ok, "checks": checks},
+        lambda: table(["check", "status", "detail"], (list(c.values()) for c in checks)),
+        0 if ok else 1,
+    )
+
+
+@command()
+def demo(call: Call, model: Model = None) -> Output:
+    """Triage sample messages, correct the answers, and triage new ones. -w says where to keep it."""
+    from hardwon.demo import demo
+
+    shown = demo(call.path or Path(tempfile.mkdtemp(prefix="hardwon-demo-")), model)
+    runs = (shown["before"], shown["after"])
+
+    def tell() -> None:
+        line("")
+        rows = [
+            ["Right", *(f"{run['right']} of {run['items']} ({run['accuracy']:.0%})" for run in runs)],
+            ["Model calls", *(run["model_calls"] for run in runs)],
+            ["From precedents", *(run["from_precedents"] for run in runs)],
+            ["Tokens", *(amount(run, "tokens") for run in runs)],
+        ]
+        table(["", "First run", "New messages, after review"], rows)
+        line(
+            "",
+            f"How each was answered: hardwon db query tickets --explain -w {shlex.quote(shown['workspace'])}",
+        )
+
+    return Output(shown, tell)

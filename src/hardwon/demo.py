@@ -1,0 +1,50 @@
+"""The main job on a small sample: triage, review the answers, triage new messages."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from hardwon.authoring.init import TEMPLATES, init
+from hardwon.errors import HardwonError
+from hardwon.progress import say
+from hardwon.stores.row_files import read_rows
+from hardwon.workspace import Workspace
+
+_SAMPLE = TEMPLATES / "demo"
+
+
+def demo(folder: Path, model: str | None) -> dict[str, Any]:
+    """Every figure comes from real runs. The sample's answers stand in for the owner's review."""
+    init(folder, "triage")
+    shutil.copyfile(_SAMPLE / "new_messages.csv", folder / "new_messages.csv")
+    truth = {row["id"]: row["label"] for row in read_rows(_SAMPLE / "answers.csv").rows}
+    with Workspace.open(folder) as workspace:
+        say("1. Triage the inbox, with nothing learned yet.")
+        before, rows = _triage(workspace, "inbox.csv", model, truth)
+        wrong = [row for row in rows if row["label"] != truth[row["id"]]]
+        say(f"\n2. Review it: correct {len(wrong)} answers, and confirm the other {len(rows) - len(wrong)}.")
+        for row in wrong[:3]:
+            say(f'   "{row["text"]}"  {row["label"]} -> {truth[row["id"]]}')
+        reviewed = [{"id": row["id"], "label": truth[row["id"]]} for row in rows]
+        workspace.tables.upsert("tickets", reviewed, confirm=True, reason="Reviewed the first run")
+        say("\n3. Triage new messages.")
+        after, _ = _triage(workspace, "new_messages.csv", model, truth)
+    return {"workspace": str(folder), "corrected": len(wrong), "before": before, "after": after}
+
+
+def _triage(
+    workspace: Workspace, inbox: str, model: str | None, truth: dict[str, str]
+) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    run = workspace.run(variables={"INBOX": inbox}, model=model)
+    if run.status != "completed":
+        raise HardwonError(f"The demo's run ended as {run.status}. {run.summary['error'] or ''}".strip())
+    rows = [
+        row
+        for row in workspace.tables.query("tickets", explain=True)
+        if row["_answered"]["run"] == run.run_id
+    ]
+    right = sum(row["label"] == truth[row["id"]] for row in rows)
+    figures = {
+        name: run.summary[name] for name in ("run_id", "items", "model_calls", "from_precedents", "tokens")
+    }
+    return {**figures, "right": right, "accuracy": right / len(rows)}, rows

@@ -1,0 +1,202 @@
+"""The Python API, which the command line uses too."""
+
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from hardwon.authoring.check import check, require_sound
+from hardwon.authoring.reopen import reopen
+from hardwon.errors import ConflictError, HardwonError, InputError
+from hardwon.ledger import history, undo
+from hardwon.ledger.change import OWNER
+from hardwon.ledger.ledger import Ledger
+from hardwon.plan.settings import open_ledger
+from hardwon.plan.workflow import load, read_snapshot, read_variables
+from hardwon.runtime import inbox, runs
+from hardwon.runtime.summary import summary
+from hardwon.runtime.unit import Options, Run
+from hardwon.stores import copies
+from hardwon.stores.declarations import table_name
+from hardwon.stores.layout import DEFAULT_GROUP, PLAN, copy_of, files_with_history
+from hardwon.stores.tables import Tables
+
+
+@dataclass(frozen=True)
+class RunResult:
+    """`status` is "completed", "failed", "waiting", "cancelled" or "interrupted"."""
+
+    run_id: str
+    status: str
+    model_calls: int
+    summary: dict[str, Any] = field(repr=False)
+
+
+class Workspace:
+    """A workflow's folder. Its database is opened when first needed."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    @classmethod
+    def open(cls, path: str | Path | None = None) -> Self:
+        """The workspace at this path, or else the nearest one that encloses the current folder."""
+        start = Path(path or ".").expanduser().resolve()
+        for folder in [start] if path else [start, *start.parents]:
+            if (folder / PLAN).is_file():
+                return cls(folder)
+        where = (
+            f"{start} is not a workspace: it has no {PLAN}"
+            if path
+            else f"No {PLAN} is here or in a folder above"
+        )
+        raise InputError(f"{where}. Name a workspace with -w, or make one with `hardwon init DIR`.")
+
+    def close(self) -> None:
+        self.__dict__.pop("tables", None)
+        if ledger := self.__dict__.pop("_ledger", None):
+            ledger.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @cached_property
+    def tables(self) -> Tables:
+        return Tables(self._ledger, lambda: None if read_variables(self.root).groups else DEFAULT_GROUP)
+
+    def check(
+        self, *, groups: Sequence[str] = (), variables: Mapping[str, Any] | None = None
+    ) -> dict[str, Any]:
+        """{"ok", "errors", "warnings"}, found with no model call and no write."""
+        found = check(self.root, Options(list(groups), variables=dict(variables or {})))
+        return {"ok": not found.errors, "errors": found.errors, "warnings": found.warnings + found.unready}
+
+    def run(
+        self,
+        *,
+        groups: Sequence[str] = (),
+        step: str | None = None,
+        variables: Mapping[str, Any] | None = None,
+        model: str | None = None,
+        test: bool = False,
+        redo: bool = False,
+    ) -> RunResult:
+        """Check the workflow, then run it until it ends or waits. Raises InputError if the check fails."""
+        snapshot = read_snapshot(self.root)
+        options = Options(list(groups), step, dict(variables or {}), model, test, redo)
+        require_sound(self.root, snapshot, options)
+        self._catch_up()
+        options = replace(options, groups=load(self.root, snapshot).groups(options.groups))
+        return self._go_on(runs.create(self._ledger, snapshot, options))
+
+    def resume(self, run: str | None = None, *, model: str | None = None) -> RunResult:
+        """Go on with a run that was interrupted, failed or waits: by default the latest."""
+        return self._go_on(self._run_id(run) if run else runs.latest_unfinished(self._ledger), model)
+
+    def cancel(self, run: str) -> dict[str, Any]:
+        return self.show(runs.cancel(self._ledger, run))
+
+    def inbox(self) -> list[dict[str, Any]]:
+        return inbox.waiting(self._ledger)
+
+    def answer(self, question: int | str, value: str) -> RunResult:
+        """Answer a question from the inbox, and go on with its run."""
+        return self._go_on(inbox.answer(self._ledger, str(question), value), wait=True)
+
+    def runs(self, limit: int | None = 20) -> list[dict[str, Any]]:
+        with self._ledger.database.read() as connection:
+            return [self.show(run_id) for run_id in runs.recent(connection, limit)]
+
+    def show(self, run: str) -> dict[str, Any]:
+        return summary(self._ledger, run)
+
+    def prompt(
+        self,
+        step: str,
+        *,
+        group: str | None = None,
+        variables: Mapping[str, Any] | None = None,
+        model: str | None = None,
+        item: str | None = None,
+    ) -> dict[str, Any]:
+        """What the model would be sent. The outputs of other steps come from the latest runs."""
+        from hardwon.runtime.preview import preview
+
+        workflow = load(self.root)
+        options = Options(workflow.groups([group] if group else []), step, dict(variables or {}), model)
+        require_sound(self.root, workflow.snapshot, options, to_run=False)
+        with self._ledger.database.read() as connection:
+            options = replace(options, last_success=runs.last_successes(connection, options.groups))
+        return preview(Run("RUN_ID", self._ledger, workflow, options).unit(options.groups[0], step, 1), item)
+
+    def log(self, path: str | None = None, *, limit: int | None = None) -> list[dict[str, Any]]:
+        """Changes, newest first: all, or those to a file, a folder or a table."""
+        self._take_in_edits(self._ledger)
+        path = path and (self.root / path).as_posix().removeprefix(f"{self.root}/")
+        is_table = path and copy_of(table_name(path)) in copies.derived_files(self._ledger)
+        with self._ledger.database.read() as connection:
+            return history.log(connection, path, table_name(path) if path and is_table else None, limit)
+
+    def diff(self, change: int | str) -> dict[str, Any]:
+        with self._ledger.database.read() as connection:
+            return history.diff(connection, str(change))
+
+    def undo(self, change_or_run: int | str) -> dict[str, Any]:
+        """Reverse a change, or all of a run's. Raises ConflictError where later changes overlap."""
+        name = str(change_or_run)
+        run_id = None if name.isdecimal() else self._run_id(name)
+        if run_id and self.show(run_id)["status"] == "running":
+            raise ConflictError(f"Run {run_id} is still running. Cancel it first.")
+        with self._ledger.change(OWNER, f"Undo run {run_id}" if run_id else f"Undo change {name}") as change:
+            ids = (
+                undo.changes_of_run(change.connection, run_id)
+                if run_id
+                else [history.entry(change.connection, name)["id"]]
+            )
+            undo.reverse(change, ids)
+            if PLAN in change.files and change.read(PLAN) is None:
+                raise ConflictError(f"Nothing was undone, because that would remove {PLAN}.")
+        return {"change": change.id, "undone": ids if change.id else []}
+
+    @cached_property
+    def _ledger(self) -> Ledger:
+        ledger = open_ledger(self.root)
+        self._take_in_edits(ledger)
+        return ledger
+
+    def _take_in_edits(self, ledger: Ledger) -> None:
+        ledger.take_in_edits(files_with_history(self.root), ignored=copies.derived_files(ledger))
+
+    def _catch_up(self) -> None:
+        self._take_in_edits(self._ledger)
+        self.tables.refresh_copies()
+
+    def _run_id(self, run: str) -> str:
+        with self._ledger.database.read() as connection:
+            return str(runs.find(connection, run).id)
+
+    def _go_on(self, run_id: str, model: str | None = None, *, wait: bool = False) -> RunResult:
+        with runs.engine_lock(self.root, run_id, wait=wait):
+            unfinished = reopen(self._ledger, run_id, model)
+        if unfinished:
+            self._drive(run_id)
+        told = self.show(run_id)
+        return RunResult(run_id, told["status"], told["model_calls"], told)
+
+    def _drive(self, run_id: str) -> None:
+        """DBOS is one instance a process, and a caller may have many workspaces, so this is a child."""
+        engine = [sys.executable, "-P", "-m", "hardwon.runtime.driver", str(self.root), run_id]
+        with subprocess.Popen(engine, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as child:
+            try:
+                complaint, _ = child.communicate()
+            except BaseException:
+                child.terminate()
+                raise
+        if child.returncode > 0:
+            raise HardwonError(complaint.strip() or f"The engine of run {run_id} failed.")

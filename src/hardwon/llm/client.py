@@ -45,6 +45,8 @@ def call_model(request: Request, stop: threading.Event) -> Reply:
             if stop.is_set():
                 raise StoppedError(f"Stopped while waiting for {request.model}.")
         return _reply(request.model, pending.result())
+    except futures.CancelledError:
+        raise StoppedError("Hardwon is exiting.") from None
     finally:
         pending.cancel()
 

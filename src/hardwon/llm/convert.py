@@ -100,6 +100,7 @@ def _tensors(folder: Path) -> Iterator[_Tensor]:
 def _quantization(tensor: _Tensor) -> gguf.GGMLQuantizationType:
     if len(tensor.shape) == 1 or tensor.shape[-1] % 32:
         return gguf.GGMLQuantizationType.F32
+    # These two lose the most from fewer bits, whatever the rest are given.
     if "embed_tokens" in tensor.name or "lm_head" in tensor.name:
         return gguf.GGMLQuantizationType.Q8_0
     return gguf.GGMLQuantizationType[QUANTIZATION]

@@ -1,5 +1,6 @@
 """Runs a GGUF model inside this process, on llama.cpp's server."""
 
+import asyncio
 import atexit
 import json
 import secrets
@@ -13,10 +14,10 @@ from pydantic_ai.messages import ModelResponse
 from pydantic_ai.usage import RequestUsage
 
 from hardwon import progress
+from hardwon.errors import StoppedError
 from hardwon.llm import model_files, plain_chat
 from hardwon.llm.call import Request
 from hardwon.llm.failure import ModelError
-from hardwon.llm.fetch import fetch_gguf
 from hardwon.llm.names import split_name
 
 _ANSWER_TOKENS = 1024
@@ -28,7 +29,11 @@ class EmbeddedModel:
     def __init__(self, name: str) -> None:
         self._name = name
         source = model_files.parse_source(split_name(name)[1])
-        file = fetch_gguf(source)
+        file = model_files.gguf_path(source)
+        if not file.is_file():
+            from hardwon.llm.fetch import fetch_gguf
+
+            fetch_gguf(source)
         key = secrets.token_urlsafe()
         try:
             with progress.task(f"Loading {name}"):
@@ -48,8 +53,9 @@ class EmbeddedModel:
             limits=httpx2.Limits(max_connections=1, max_keepalive_connections=0),
             trust_env=False,
         )
-        # The server's threads must end before the C++ runtime is torn down under them.
-        atexit.register(delattr, self, "_server")
+        self._posts: set[asyncio.Task[httpx2.Response]] = set()
+        self._closed = False
+        atexit.register(self._close)
 
     async def respond(self, request: Request) -> ModelResponse:
         body: dict[str, Any] = {
@@ -64,7 +70,7 @@ class EmbeddedModel:
             body["chat_template_kwargs"] = {"enable_thinking": False}
         try:
             content = json.dumps(body, ensure_ascii=False).encode(errors="replace")
-            reply = (await self._http.post("/v1/chat/completions", content=content)).json()
+            reply = (await self._post(content)).json()
         except (httpx2.HTTPError, ValueError) as error:
             raise ModelError(f"{self._name} stopped answering: {error!r}") from error
         if "error" in reply:
@@ -83,6 +89,21 @@ class EmbeddedModel:
             finish_reason="length" if choice["finish_reason"] == "length" else "stop",
         )
 
+    def _post(self, content: bytes) -> asyncio.Task[httpx2.Response]:
+        if self._closed:
+            raise StoppedError("Hardwon is exiting.")
+        post = asyncio.create_task(self._http.post("/v1/chat/completions", content=content))
+        self._posts.add(post)
+        post.add_done_callback(self._posts.discard)
+        return post
+
+    def _close(self) -> None:
+        """End the server's threads before the C++ runtime goes. It waits for callers, so hang up first."""
+        self._closed = True
+        if posts := list(self._posts):
+            asyncio.run_coroutine_threadsafe(_hang_up(posts), posts[0].get_loop()).result()
+        del self._server
+
     def _error(self, error: dict[str, Any]) -> ModelError:
         if error.get("type") == "exceed_context_size_error":
             return ModelError(
@@ -90,6 +111,13 @@ class EmbeddedModel:
                 f"{error['n_ctx']:,}. Shorten the step's description or inputs, or name a larger model."
             )
         return ModelError(f"{self._name} failed: {error.get('message')}")
+
+
+async def _hang_up(posts: list[asyncio.Task[httpx2.Response]]) -> None:
+    for post in posts:
+        if not post.cancelling():
+            post.cancel()
+    await asyncio.wait(posts)
 
 
 def _parameters(file: Path, context_tokens: int, key: str) -> Any:

@@ -50,7 +50,9 @@ def read_fault(error: Exception) -> Fault:
             return _false_success(cause.body)
     if isinstance(error, exceptions.ModelHTTPError):
         status = error.status_code
-        fatal = isinstance(error, _FATAL) or status in _FATAL_STATUSES
+        # OpenRouter reports an unknown model as a plain 400.
+        unknown = "is not a valid model" in _words(error.body)
+        fatal = isinstance(error, _FATAL) or status in _FATAL_STATUSES or unknown
         too_long = isinstance(error, exceptions.ModelContextWindowExceededError)
         return Fault(
             f"answered {status}: {_words(error.body)}",

@@ -1,22 +1,24 @@
-"""Gets an embedded model's GGUF file: downloaded and converted once, then read from the cache."""
+"""Downloads and converts an embedded model into the cache, where it appears whole or not at all."""
 
 import json
 import os
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from filelock import FileLock
+from huggingface_hub import hf_hub_download, snapshot_download
+from huggingface_hub.utils.tqdm import disable_progress_bars, tqdm
 
 from hardwon import progress
+from hardwon.llm.convert import check_convertible, convert
 from hardwon.llm.failure import ModelError
 from hardwon.llm.model_files import DESCRIPTION_FILES, HubSource, Source, gguf_path
 
 
-def fetch_gguf(source: Source) -> Path:
+def fetch_gguf(source: Source) -> None:
+    """Put the file at `gguf_path(source)`, unless another process does so first."""
     target = gguf_path(source)
-    if target.is_file():
-        return target
     label = source.repo if isinstance(source, HubSource) else source.name
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -28,12 +30,9 @@ def fetch_gguf(source: Source) -> Path:
     except Exception as error:
         cause = " ".join(str(error).split())
         raise ModelError(f"Could not download or convert {label}: {cause}", fatal=True) from error
-    return target
 
 
 def _build(source: Source, target: Path, label: str) -> Path:
-    from hardwon.llm.convert import convert
-
     if isinstance(source, HubSource) and source.file:
         return _download(source.repo, source.file, local_dir=target.parent / ".download")
     folder = _download_safetensors(source.repo) if isinstance(source, HubSource) else source
@@ -54,11 +53,6 @@ def _put_in_place(whole: Path, target: Path) -> None:
 
 
 def _download_safetensors(repo: str) -> Path:
-    from huggingface_hub import snapshot_download
-    from huggingface_hub.utils import disable_progress_bars
-
-    from hardwon.llm.convert import check_convertible
-
     index_name = "model.safetensors.index.json"
     with disable_progress_bars():
         folder = Path(snapshot_download(repo, allow_patterns=[*DESCRIPTION_FILES, index_name]))
@@ -71,23 +65,23 @@ def _download_safetensors(repo: str) -> Path:
 
 
 def _download(repo: str, file: str, **options: Any) -> Path:
-    from huggingface_hub import hf_hub_download
-
     with ExitStack() as tasks:
 
-        class Bar:
-            """As much of tqdm as huggingface_hub uses."""
+        class Bar(tqdm):
+            """Draws nothing, and passes the bytes written on to Hardwon's own progress."""
 
             def __init__(self, total: int | None = None, initial: int = 0, **_: object) -> None:
+                super().__init__(total=total, disable=True)  # type: ignore[no-untyped-call]
                 size = f" ({total / 1e6:,.0f} MB)" if total else ""
-                self.update = tasks.enter_context(progress.task(f"Downloading {repo}{size}", total))
-                self.update(initial)
+                self._advance = tasks.enter_context(progress.task(f"Downloading {repo}{size}", total))
+                self._advance(initial)
 
-            def __enter__(self) -> Self:
-                return self
+            def update(self, n: float | None = 1) -> None:
+                self._advance(n or 0)
 
-            def __exit__(self, *_: object) -> None:
-                pass
+            def update_transfer(self, *_: object, **__: object) -> None:
+                """Without these two, a Xet download opens a second bar for its network traffic."""
 
-        options["tqdm_class"] = Bar
-        return Path(hf_hub_download(repo, file, **options))
+            set_transfer_postfix_str = update_transfer
+
+        return Path(hf_hub_download(repo, file, tqdm_class=Bar, **options))

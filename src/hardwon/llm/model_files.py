@@ -11,6 +11,7 @@ import platformdirs
 from hardwon.errors import InputError
 
 MOST_CONTEXT_TOKENS = 8192
+# Q4_0 is about twice as fast, and gave clearly worse answers (docs/models.md).
 QUANTIZATION = "Q8_0"
 DESCRIPTION_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
 

@@ -24,7 +24,7 @@ _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("hardwon.llm", ""), undefined=jinja2.StrictUndefined, trim_blocks=True
 )
 # Free whitespace lets a small model fill its whole allowance with it.
-_SPACING = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+_GUIDANCE = {"whitespace_flexible": False, "lenient": True}
 _LOOKS_AROUND_OR_BACK = re.compile(r"\(\?<?[=!]|\\[1-9bB]")
 
 
@@ -49,8 +49,8 @@ def grammar(request: Request) -> str | None:
     """An LLGuidance grammar for the reply. Each schema is a rule of its own, so `$ref` still works."""
     if not request.tools:
         return None if request.schema is None else f"%llguidance {{}}\nstart: {_json_rule(request.schema)}"
-    choices = {f'{{"tool": "{t.name}", "arguments": ': t.parameters_json_schema for t in request.tools}
-    choices['{"answer": '] = {"type": "string"} if request.schema is None else request.schema
+    choices = {f'{{"tool":"{t.name}","arguments":': t.parameters_json_schema for t in request.tools}
+    choices['{"answer":'] = {"type": "string"} if request.schema is None else request.schema
     start = " | ".join(f'{json.dumps(opening)} value{n} "}}"' for n, opening in enumerate(choices))
     rules = (f"value{n}: {_json_rule(schema)}" for n, schema in enumerate(choices.values()))
     return "\n".join(["%llguidance {}", f"start: {start}", *rules])
@@ -112,7 +112,7 @@ def _json_rule(schema: dict[str, Any]) -> str:
         # One pattern that LLGuidance cannot compile would switch off the whole grammar.
         if _LOOKS_AROUND_OR_BACK.search(part.get("pattern", "")):
             del part["pattern"]
-    return "%json " + json.dumps({**schema, "x-guidance": {**_SPACING, "lenient": True}})
+    return "%json " + json.dumps({**schema, "x-guidance": _GUIDANCE})
 
 
 def _json_or_text(text: str) -> object:
@@ -123,6 +123,4 @@ def _json_or_text(text: str) -> object:
 
 
 def _dump(value: object) -> str:
-    return json.dumps(
-        value, ensure_ascii=False, separators=(_SPACING["item_separator"], _SPACING["key_separator"])
-    )
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -8,6 +8,7 @@ import time
 from dataclasses import replace
 
 from pydantic_ai.direct import model_request
+from pydantic_ai.exceptions import ModelEmptyResponseError
 from pydantic_ai.messages import ModelResponse
 from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
@@ -81,9 +82,12 @@ class ServedModel:
             output_object=answer_format,
             prompted_output_template=False,
         )
-        return await model_request(
+        response = await model_request(
             self._model, request.messages, model_settings=settings, model_request_parameters=parameters
         )
+        if not response.parts and response.finish_reason is None:
+            raise ModelEmptyResponseError(self._name, "no content, and no reason given")
+        return response
 
     def _error(self, fault: Fault, advice: str = "") -> ModelError:
         # Keys as short as "x" or "none" are placeholders, and hiding those would garble the words.

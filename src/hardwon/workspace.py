@@ -14,14 +14,15 @@ from hardwon.errors import ConflictError, HardwonError, InputError
 from hardwon.ledger import history, undo
 from hardwon.ledger.change import OWNER
 from hardwon.ledger.ledger import Ledger
+from hardwon.plan.facts import Facts
 from hardwon.plan.settings import open_ledger
-from hardwon.plan.workflow import load, read_snapshot, read_variables
+from hardwon.plan.workflow import load, read_snapshot
 from hardwon.runtime import inbox, runs
 from hardwon.runtime.summary import summary
 from hardwon.runtime.unit import Options, Run
 from hardwon.stores import copies
 from hardwon.stores.declarations import table_name
-from hardwon.stores.layout import DEFAULT_GROUP, PLAN, copy_of, files_with_history
+from hardwon.stores.layout import PLAN, copy_of, files_with_history
 from hardwon.stores.tables import Tables
 
 
@@ -68,7 +69,7 @@ class Workspace:
 
     @cached_property
     def tables(self) -> Tables:
-        return Tables(self._ledger, lambda: None if read_variables(self.root).groups else DEFAULT_GROUP)
+        return Tables(self._ledger, Facts(self.root))
 
     def check(
         self, *, groups: Sequence[str] = (), variables: Mapping[str, Any] | None = None

@@ -5,6 +5,7 @@ from dataclasses import replace
 from hardwon.authoring.check import check, require_sound
 from hardwon.errors import InputError
 from hardwon.ledger.ledger import Ledger
+from hardwon.plan.facts import Facts
 from hardwon.plan.workflow import read_snapshot
 from hardwon.progress import say
 from hardwon.runtime import runs
@@ -32,7 +33,7 @@ def reopen(ledger: Ledger, run_id: str, model: str | None) -> bool:
             errors := check(ledger.root, options, snapshot, read_items=False).errors
         ):
             raise InputError(errors[0])
-        Tables(ledger).refresh_copies()
+        Tables(ledger, Facts(ledger.root)).refresh_copies()
     except InputError as error:
         say(f"Run {run_id} keeps the settings that it had, because the present ones do not fit it. {error}")
         snapshot = stored.snapshot

@@ -6,9 +6,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
-
 from hardwon.errors import InputError
+from hardwon.machine import cache_folder
 
 MOST_CONTEXT_TOKENS = 8192
 # Q4_0 is about twice as fast, and gave clearly worse answers (docs/models.md).
@@ -40,11 +39,6 @@ def parse_source(model: str) -> Source:
         f'Model "local:{model}" is not a GGUF file, a folder with config.json and safetensors, '
         'or a Hugging Face name ("owner/repo" or "owner/repo/file.gguf").'
     )
-
-
-def cache_folder() -> Path:
-    chosen = os.environ.get("HARDWON_CACHE_DIR")
-    return Path(chosen).expanduser().absolute() if chosen else platformdirs.user_cache_path("hardwon")
 
 
 def gguf_path(source: Source) -> Path:

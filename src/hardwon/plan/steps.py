@@ -53,6 +53,11 @@ class Step(Strict):
         return self.context_output or ("output.json" if self.gives_json else "output.md")
 
     @property
+    def named_fields(self) -> list[str]:
+        """The fields of rows and items that the step names, to which a CSV's headers are matched."""
+        return list(self.output_schema.fields)
+
+    @property
     def inputs(self) -> list[str]:
         """The steps whose outputs this one is handed."""
         return self.context_dependencies
@@ -88,6 +93,12 @@ class AgentStep(Step):
     @property
     def output_name(self) -> str:
         return self.context_output or ("output.json" if self.for_each else super().output_name)
+
+    @property
+    def named_fields(self) -> list[str]:
+        each = [*self.for_each.key, *self.for_each.fields, *self.for_each.where] if self.for_each else []
+        matched = [*self.precedents.match, *self.precedents.answer] if self.precedents else []
+        return [*each, *matched, *super().named_fields]
 
 
 class ScriptedStep(Step):

@@ -135,12 +135,6 @@ def read_snapshot(root: Path) -> Snapshot:
     return snapshot
 
 
-def read_variables(root: Path) -> Variables:
-    return parse(
-        Variables, read_json(root / VARIABLES, VARIABLES) if (root / VARIABLES).exists() else {}, VARIABLES
-    )
-
-
 def load(root: Path, snapshot: Snapshot | None = None) -> Workflow:
     """Raises an InputError with a line for each fault."""
     snapshot = read_snapshot(root) if snapshot is None else snapshot

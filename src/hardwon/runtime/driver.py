@@ -1,5 +1,6 @@
 """Makes this process a run's engine, until the run ends, waits or is interrupted."""
 
+import logging
 import os
 import signal
 import sqlite3
@@ -29,6 +30,9 @@ from hardwon.stores import copies
 _VERSION = "1"
 _POLL_SECONDS = 0.05
 _SECONDS_TO_STOP = 0.5
+
+# DBOS's own handler would keep writing to whatever standard error was at its first launch.
+logging.getLogger("dbos").addHandler(logging.lastResort or logging.NullHandler())
 
 
 def drive(ledger: Ledger, run_id: str) -> None:

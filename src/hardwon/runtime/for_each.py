@@ -5,6 +5,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from hardwon.ledger.schema import units
+from hardwon.llm.names import split_name
 from hardwon.plan.steps import AgentStep
 from hardwon.runtime import saved_items
 from hardwon.runtime.items import read_items
@@ -14,7 +15,8 @@ TEST_ITEMS = 3
 
 
 def choose(unit: Unit[AgentStep]) -> dict[str, Any]:
-    """The "items" to work on, the keys of all this visit's items in "order", and "details" of the rest."""
+    """The "items" to work on and their "lanes", this visit's keys in "order", and "details" of the rest."""
+    assert unit.step.for_each
     items, notices = read_items(unit)
     total, notices = len(items), list(notices)
     if unit.run.options.test and total > TEST_ITEMS:
@@ -33,7 +35,10 @@ def choose(unit: Unit[AgentStep]) -> dict[str, Any]:
 
         notices += advise(unit, found.pending)
     processed = done | {item["key"] for item in found.pending}
+    # The embedded model answers one call at a time, so further lanes would only wait out their time limits.
+    one_lane = split_name(unit.model)[0] == "local" and not unit.config.tools
     return {
+        "lanes": 1 if one_lane else unit.step.for_each.concurrency,
         "items": found.pending + found.carried,
         "order": [item["key"] for item in items if item["key"] in processed],
         "details": {"items": total, "skipped": found.skipped, "outdated": found.outdated, "notices": notices},

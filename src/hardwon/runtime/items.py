@@ -1,5 +1,6 @@
 """Reads the items of a for_each: from a file, a table or an earlier step's output."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from hardwon.runtime import records
 from hardwon.runtime.unit import Unit
 from hardwon.stores.declarations import SERIAL, keys_of
 from hardwon.stores.filters import matcher
-from hardwon.stores.query import select
+from hardwon.stores.query import known_fields, select
 from hardwon.stores.row_files import RowFile, read_rows
 
 Item = dict[str, Any]
@@ -34,18 +35,18 @@ def read_items(unit: Unit[AgentStep]) -> tuple[list[Item], list[str]]:
         path = readable_path(plan, source)
         if unit.scratch and (written := in_scratch(unit.scratch, plan.workflow.root, path)).exists():
             path = _plain_file(written)
-        read = read_file(plan, step, path, source)
+        read = read_file(plan, step, path, source, _stored_fields(unit))
     return keyed(plan, step, read), read.notices
 
 
-def read_file(plan: Plan, step: AgentStep, path: Path, label: str) -> RowFile:
+def read_file(plan: Plan, step: AgentStep, path: Path, label: str, stored: Sequence[str] = ()) -> RowFile:
     assert step.for_each
     table, matched = plan.table(step.save_to), step.precedents.match if step.precedents else []
     needed = [*key_fields(plan, step), *step.for_each.fields, *matched]
-    known = [*needed, *step.for_each.where, *step.output_schema.fields]
+    known = [*needed, *step.named_fields]
     if table:
         known += [*table.declared.key, *table.schema.fields]
-    return read_rows(path, fields=known, required=list(dict.fromkeys(needed)), label=label)
+    return read_rows(path, fields=[*known, *stored], required=list(dict.fromkeys(needed)), label=label)
 
 
 def key_fields(plan: Plan, step: AgentStep) -> list[str]:
@@ -94,7 +95,7 @@ def _from_output(unit: Unit[AgentStep], source: str) -> RowFile:
         raise InputError(f'Step "{source}" has given no output yet, so there are no items. Run it first.')
     output, path = found[source], unit.output_of(source)
     if isinstance(output, str) and path.suffix.lower() in (".csv", ".tsv", ".jsonl"):
-        return read_file(unit.plan, unit.step, _plain_file(path), unit.shown(path))
+        return read_file(unit.plan, unit.step, _plain_file(path), unit.shown(path), _stored_fields(unit))
     output = value_of(output) if isinstance(output, str) else output
     if isinstance(output, dict):
         # Models like to wrap a list, as in {"tasks": [...]}.
@@ -106,6 +107,12 @@ def _from_output(unit: Unit[AgentStep], source: str) -> RowFile:
             f'The output of step "{source}" is not a list. Give that step a validation_schema for one.'
         )
     return RowFile([row if isinstance(row, dict) else {"value": row} for row in output], (), False, [])
+
+
+def _stored_fields(unit: Unit[AgentStep]) -> list[str]:
+    table = unit.plan.table(unit.step.save_to)
+    with unit.run.ledger.database.read() as connection:
+        return known_fields(connection, table) if table else []
 
 
 def _plain_file(path: Path) -> Path:

@@ -23,12 +23,11 @@ _progress: dict[str, Callable[[float], None]] = {}
 
 def run_for_each(unit: Unit[AgentStep], work: Work) -> list[dict[str, Any]]:
     """Gives the committed output: the rows that it processed."""
-    assert unit.step.for_each
     chosen = checkpoint("choose", partial(choose, unit))
     items, work.origin = chosen["items"], chosen["details"]
     for notice in work.origin["notices"]:
         say(f"{unit.name}: {notice}")
-    count = min(unit.step.for_each.concurrency, len(items))
+    count = min(chosen["lanes"], len(items))
     label = f"{unit.name}: {len(chosen['order']):,} items to answer, {work.origin['skipped']:,} saved already"
     with task(label, len(items)) as _progress[unit.run.id]:
         place = (unit.run.id, unit.plan.group, unit.step.id, unit.visit)

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from hardwon.errors import InputError, some
 from hardwon.json_schema import value_of
+from hardwon.ledger import schema
 from hardwon.ledger.rows import Row, fetch, scan
 from hardwon.stores import filters
 from hardwon.stores.declarations import Table, key_of
@@ -35,6 +36,22 @@ def select(
     if order_by:
         return filters.ordered(list(found), order_by, lambda row: row.data)[:limit]
     return list(islice(found, limit))
+
+
+def sample(connection: sa.Connection, table: Table) -> list[sa.Row[str, str]]:
+    """The key and data of the oldest and newest rows, which cost the same in a table of any size."""
+    query = sa.select(schema.rows.c.key, schema.rows.c.data).filter_by(table_name=table.name).limit(20)
+    return [
+        row
+        for order in (schema.rows.c.id, schema.rows.c.id.desc())
+        for row in connection.execute(query.order_by(order))
+    ]
+
+
+def known_fields(connection: sa.Connection, table: Table) -> list[str]:
+    """The fields that a table declares, then those that its rows have."""
+    stored = [name for row in sample(connection, table) for name in json.loads(row.data)]
+    return list(dict.fromkeys([*table.key, *table.schema.fields, *stored]))
 
 
 def _candidates(connection: sa.Connection, table: Table, where: dict[str, Any]) -> Iterable[Row]:

@@ -1,9 +1,9 @@
 """The owner's way into the tables: `Workspace.tables` and the `db` commands."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import sqlalchemy as sa
 
@@ -17,17 +17,23 @@ from hardwon.progress import say
 from hardwon.stores import copies, merge
 from hardwon.stores.declarations import Table, find_table, parse_tables
 from hardwon.stores.filters import Where
-from hardwon.stores.layout import DEFAULT_GROUP, TABLES, copy_of
-from hardwon.stores.query import by_keys, select
+from hardwon.stores.layout import TABLES, copy_of
+from hardwon.stores.query import by_keys, known_fields, sample, select
 from hardwon.stores.row_files import RowFile, read_rows
 from hardwon.text import read_json
 
 
+class PlanFacts(Protocol):
+    """What the tables need to know of the plan, which lies in a layer above."""
+
+    def default_group(self) -> str | None: ...
+
+    def fields_of(self, table: str) -> list[str]: ...
+
+
 class Tables:
-    def __init__(
-        self, ledger: Ledger, default_group: Callable[[], str | None] = lambda: DEFAULT_GROUP
-    ) -> None:
-        self._ledger, self._default_group = ledger, default_group
+    def __init__(self, ledger: Ledger, plan: PlanFacts) -> None:
+        self._ledger, self._plan = ledger, plan
         self._loaded: tuple[bytes | None, dict[str, Table]] = (None, {})
 
     def upsert(
@@ -59,8 +65,7 @@ class Tables:
         """The same for the rows of a CSV, JSON or JSONL file."""
         found, path = self._table(table), Path(path)
         with self._ledger.database.read() as connection:
-            stored = {name for row in _ends(connection, found) for name in json.loads(row.data)}
-        fields = {*found.key, *found.schema.fields, *stored}
+            fields = [*self._plan.fields_of(found.name), *known_fields(connection, found)]
         read = read_rows(path, fields=fields, required=found.declared.key)
         reason = reason or f"{'Confirmed' if confirm else 'Upserted'} {found.name} from {path.name}"
         try:
@@ -105,7 +110,7 @@ class Tables:
         self, table: Table, read: RowFile, confirm: bool, group: str | None, reason: str | None
     ) -> dict[str, Any]:
         if table.declared.per_group:
-            group = group or self._default_group()
+            group = group or self._plan.default_group()
         with self._ledger.change(
             OWNER, reason or f"{'Confirmed' if confirm else 'Upserted'} {table.name}"
         ) as change:
@@ -144,7 +149,7 @@ class Tables:
 
     def _rekey(self, table: Table) -> None:
         with self._ledger.database.read() as connection:
-            if all(merge.is_stored_by(table, row.key) for row in _ends(connection, table)):
+            if all(merge.is_stored_by(table, row.key) for row in sample(connection, table)):
                 return
         with self._ledger.change(EXTERNAL, f"The key of {table.name} changed in {TABLES}") as change:
             merge.rekey(change, table)
@@ -158,19 +163,14 @@ class Tables:
             if content and content.strip():
                 read = read_rows(self._ledger.root / path, label=path)
                 try:
-                    merge.write_as_owner(change, table, read.rows, self._default_group(), places=read.places)
+                    merge.write_as_owner(
+                        change, table, read.rows, self._plan.default_group(), places=read.places
+                    )
                 except InputError as error:
                     raise InputError(f"{path} cannot be imported into its new table: {error}") from None
             copies.adopt(change.connection, path, content)
         if change.id:
             say(f'Imported {len(read.rows):,} rows from {path} into the new table "{table.name}".')
-
-
-def _ends(connection: sa.Connection, table: Table) -> list[sa.Row[str, str]]:
-    """The oldest and newest stored rows: a sample that costs the same in a table of any size."""
-    query = sa.select(schema.rows.c.key, schema.rows.c.data).filter_by(table_name=table.name).limit(20)
-    order = schema.rows.c.id
-    return [*connection.execute(query.order_by(order)), *connection.execute(query.order_by(order.desc()))]
 
 
 def _explained(row: Row) -> dict[str, Any]:

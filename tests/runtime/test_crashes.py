@@ -1,0 +1,94 @@
+"""Real processes, really killed."""
+
+import json
+import signal
+import threading
+
+import pytest
+from fake_model import calls, results
+
+
+class Trap:
+    """A reply that holds its call open until the test has acted."""
+
+    def __init__(self):
+        self.reached, self.released = threading.Event(), threading.Event()
+
+    def __call__(self, _):
+        self.reached.set()
+        self.released.wait(120)
+        return {"label": "a"}
+
+    def spring(self, child, number=signal.SIGKILL):
+        assert self.reached.wait(120)
+        child.send_signal(number)
+        printed, _ = child.communicate(timeout=120)
+        self.released.set()
+        return printed
+
+
+def test_run_killed_three_times_ends_with_every_row_and_repeats_only_calls_in_flight(
+    project, model, database_url
+):
+    project.triage(count=60)
+    model.always({"label": "a"})
+    for command in ("run", "resume", "resume"):
+        trap = Trap()
+        model.says(*[{"label": "a"}] * 15, trap)
+        trap.spring(project.start(command))
+    assert project.workspace.runs()[0]["status"] == "interrupted"
+    run = project.run(command="resume")
+    assert (len(project.rows()), len(project.output(run)), len(model.requests), run["model_calls"]) == (
+        60,
+        60,
+        63,
+        63,
+    )
+
+
+def test_kill_between_commit_and_checkpoint_applies_nothing_twice(project, model):
+    project.triage(count=2, table={"merge": "append", "key": []})
+    model.always({"label": "a"})
+    project.cli("log")
+    assert project.start("run", HARDWON_CRASH_AT="after-commit").wait() == -signal.SIGKILL
+    project.run(command="resume")
+    assert (len(project.rows()), len(model.requests)) == (2, 2)
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
+def test_resume_replays_recorded_calls_with_their_stage_and_reasoning(project, model, number):
+    project.tables(rows={})
+    project.plan({"id": "work", "config": {"tools": ["default", "shell"]}})
+    trap = Trap()
+    first = calls(
+        ("db_upsert", {"table": "rows", "rows": [{"id": 1}]}),
+        ("shell", {"command": "echo x >> count"}),
+        reasoning_content="opaque",
+    )
+    model.says(first, trap, "Done")
+    printed = trap.spring(project.start("run", "--json"), number)
+    assert number == signal.SIGKILL or json.loads(printed)["status"] == "interrupted"
+    assert project.rows() == []
+    run = project.run(command="resume")
+    assert model.requests[2]["messages"] == model.requests[1]["messages"]
+    assert (
+        model.requests[2]["messages"][2]["reasoning_content"] == "opaque"
+        and len(results(model.requests[2])) == 2
+    )
+    assert (project.rows(), (project.folder(run) / "count").read_text()) == ([{"id": 1}], "x\n")
+
+
+def test_live_run_cannot_be_resumed_twice_and_cancel_stops_it(project, model):
+    project.triage(count=5)
+    trap = Trap()
+    model.says({"label": "a"}, trap)
+    child = project.start("run", "--json")
+    assert trap.reached.wait(120)
+    (live,) = project.workspace.runs()
+    assert live["status"] == "running"
+    assert "another process" in project.run(live["run_id"], command="resume", code=2)["error"]
+    project.run(live["run_id"], command="cancel")
+    printed, _ = child.communicate(timeout=120)
+    trap.released.set()
+    assert (child.returncode, json.loads(printed)["status"]) == (1, "cancelled")
+    assert (len(project.rows()), len(model.requests)) == (1, 2)

@@ -1,0 +1,75 @@
+"""Accuracy and model calls on a labelled inbox: the model alone, the nearest neighbour alone, and Hardwon.
+
+FOLDER holds confirmed.csv (id, text, label), inbox.csv (id, text) and answers.csv (id, label).
+"""
+
+import argparse
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+from hardwon import Workspace
+from hardwon.authoring.init import init
+from hardwon.search.embedder import embed
+from hardwon.stores.row_files import read_rows
+
+
+def rows_of(path: Path, *fields: str) -> list[dict[str, str]]:
+    return read_rows(path, fields=fields, required=fields).rows
+
+
+def triage(data: Path, root: Path, model: str | None, confirm: bool) -> tuple[dict[str, str], int]:
+    """The triage template as it is, but for its labels and its inbox."""
+    init(root, "triage")
+    shutil.copyfile(data / "inbox.csv", root / "inbox.csv")
+    labels = sorted({row["label"] for row in rows_of(data / "confirmed.csv", "label")})
+    with Workspace.open(root) as workspace:
+        if confirm:
+            workspace.tables.upsert_file("tickets", data / "confirmed.csv", confirm=True)
+        run = workspace.run(variables={"LABELS": labels}, model=model)
+        return {row["id"]: row["label"] for row in workspace.tables.query("tickets")}, run.model_calls
+
+
+def nearest_neighbour(data: Path, scratch: Path) -> tuple[dict[str, str], int]:
+    confirmed, inbox = (
+        rows_of(data / "confirmed.csv", "text", "label"),
+        rows_of(data / "inbox.csv", "id", "text"),
+    )
+    known, new = (embed([row["text"] for row in rows], scratch) for rows in (confirmed, inbox))
+    nearest = (new @ known.T).argmax(axis=1)
+    return {row["id"]: confirmed[index]["label"] for row, index in zip(inbox, nearest, strict=True)}, 0
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--model", help="default: the embedded model")
+    parser.add_argument("--json", action="store_true")
+    arguments = parser.parse_args()
+    data = arguments.folder
+    truth = {row["id"]: row["label"] for row in rows_of(data / "answers.csv", "id", "label")}
+    with tempfile.TemporaryDirectory() as scratch:
+        outcomes = {
+            "model alone": triage(data, Path(scratch, "alone"), arguments.model, confirm=False),
+            "nearest neighbour alone": nearest_neighbour(data, Path(scratch)),
+            "hardwon": triage(data, Path(scratch, "taught"), arguments.model, confirm=True),
+        }
+    results = {
+        method: {
+            "right": sum(labels.get(key) == label for key, label in truth.items()),
+            "of": len(truth),
+            "calls": calls,
+        }
+        for method, (labels, calls) in outcomes.items()
+    }
+    if arguments.json:
+        print(json.dumps(results, indent=2))
+        return
+    for method, result in results.items():
+        right, total, calls = result.values()
+        print(f"{method:24} {right:4} of {total} right ({right / total:.0%}) {calls:5} model calls")
+
+
+if __name__ == "__main__":
+    main()

@@ -92,10 +92,13 @@ class Schema:
         return self._validator.evolve(schema=part).is_valid(value)
 
     def typed(self, field: str, cell: Any) -> Any:
-        """A cell of text as the number, boolean or list that its field wants, if it is one."""
+        """A cell of text as the number, boolean, list or choice that its field wants, if it is one."""
         if not isinstance(cell, str) or self.allows(field, cell):
             return cell
-        value = value_of(cell)
+        part = self.fields[field]
+        choices = part.get("enum", ()) if isinstance(part, dict) else ()
+        alike = [one for one in choices if isinstance(one, str) and one.casefold() == cell.strip().casefold()]
+        value = alike[0] if len(alike) == 1 else value_of(cell)
         return value if self.allows(field, value) else cell
 
 

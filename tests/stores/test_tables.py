@@ -266,3 +266,10 @@ def test_headers_are_matched_to_the_fields_that_the_plan_names(project):
     project.triage(for_each={"fields": ["text"]})
     upsert_file(project, "ID,Text,LABEL,Notes\n1,hello,a,mine\n")
     assert project.rows() == [{"id": "1", "text": "hello", "label": "a", "Notes": "mine"}]
+
+
+def test_stray_spaces_case_and_split_accents_in_a_csv_give_the_clean_row(project):
+    project.tables(rows={"row_schema": {"properties": {"label": {"enum": ["billing"]}}}})
+    upsert_file(project, "id,label,text\ncaf\u00e9,billing,old\n")
+    upsert_file(project, "id,label,text\ncafe\u0301 ,Billing ,new \n")
+    assert project.rows() == [{"id": "caf\u00e9", "label": "billing", "text": "new"}]

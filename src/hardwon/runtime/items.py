@@ -62,8 +62,13 @@ def keyed(plan: Plan, step: AgentStep, read: RowFile) -> list[Item]:
     """The rows that pass the filter. Raises InputError, naming the lines, for missing or repeated keys."""
     assert step.for_each
     matches, fields = matcher(step.for_each.where), key_fields(plan, step)
-    chosen = [index for index, row in enumerate(read.rows) if matches(row)]
-    rows = [read.rows[index] for index in chosen]
+    rows = (
+        [{name: cell.strip() for name, cell in row.items()} for row in read.rows]
+        if read.is_text
+        else read.rows
+    )
+    chosen = [index for index, row in enumerate(rows) if matches(row)]
+    rows = [rows[index] for index in chosen]
     places = [read.places[index] if read.places else f"row {index + 1}" for index in chosen]
     try:
         keys = keys_of(fields, rows, places) if fields else _keys_by_content(rows)
@@ -74,8 +79,6 @@ def keyed(plan: Plan, step: AgentStep, read: RowFile) -> list[Item]:
             raise InputError(
                 f'No item of {step.for_each.source} has the field "{name}".' + did_you_mean(name, rows[0])
             )
-    if read.is_text:
-        rows = [{**row, **{name: row[name].strip() for name in fields}} for row in rows]
     return [{"key": key, "fields": row, "is_text": read.is_text} for key, row in zip(keys, rows, strict=True)]
 
 

@@ -1,6 +1,7 @@
 """db/schema.json: each table's key, merge rule, row schema and writers."""
 
 import re
+import unicodedata
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -69,7 +70,7 @@ def key_of(fields: Sequence[str], row: Mapping[str, Any]) -> str:
             raise InputError(f'the key "{name}" must be text or a number')
         if isinstance(value, float) and value.is_integer():
             value = int(value)
-        text = "" if value is None else text_of(value).strip()
+        text = "" if value is None else unicodedata.normalize("NFC", text_of(value).strip())
         if not text:
             raise InputError(f'the key "{name}" is missing')
         parts.append(f"{to_json(name)}: {to_json(text)}")

@@ -53,7 +53,7 @@ def ordered(rows: list[Any], order_by: str, data: Callable[[Any], Mapping[str, A
 
     def rank(row: Any) -> tuple[bool, float, str]:
         number = _number(data(row)[field])
-        return (number is None, number or 0, text_of(data(row)[field]))
+        return (True, 0, text_of(data(row)[field])) if number is None else (False, number, "")
 
     having = sorted(
         (row for row in rows if data(row).get(field) is not None), key=rank, reverse=field != order_by

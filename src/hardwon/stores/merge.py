@@ -180,15 +180,17 @@ def _in_group(table: Table, rows: Sequence[Data], group: str | None) -> Sequence
 def _from_cells(table: Table, old: Row, cells: Data) -> Data:
     """Cells as values: typed like the value that they replace, or as the row schema wants them."""
     values = {}
-    for name, cell in cells.items():
-        was = old.data.get(name)
+    for name, padded in cells.items():
+        was, cell = old.data.get(name), padded.strip()
         if cell == "":
             if not old.data and table.schema.allows(name, cell):
                 values[name] = cell
+        elif isinstance(was, str) and was.split() == cell.split():
+            values[name] = was
         elif was is not None and not isinstance(was, str) and _kind(value_of(cell)) == _kind(was):
             values[name] = value_of(cell)
         else:
-            values[name] = table.schema.typed(name, cell.strip() if name in table.key else cell)
+            values[name] = table.schema.typed(name, cell)
     return values
 
 

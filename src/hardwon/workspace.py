@@ -94,7 +94,7 @@ class Workspace:
         require_sound(self.root, snapshot, options)
         self._catch_up()
         options = replace(options, groups=load(self.root, snapshot).groups(options.groups))
-        return self._go_on(runs.create(self._ledger, snapshot, options))
+        return self._finished(runs.create(self._ledger, snapshot, options))
 
     def resume(self, run: str | None = None, *, model: str | None = None) -> RunResult:
         """Go on with a run that was interrupted, failed or waits: by default the latest."""
@@ -184,9 +184,11 @@ class Workspace:
 
     def _go_on(self, run_id: str, model: str | None = None, *, wait: bool = False) -> RunResult:
         with runs.engine_lock(self.root, run_id, wait=wait):
-            unfinished = reopen(self._ledger, run_id, model)
-        if unfinished:
-            self._drive(run_id)
+            reopen(self._ledger, run_id, model)
+        return self._finished(run_id)
+
+    def _finished(self, run_id: str) -> RunResult:
+        self._drive(run_id)
         told = self.show(run_id)
         return RunResult(run_id, told["status"], told["model_calls"], told)
 

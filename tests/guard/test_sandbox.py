@@ -96,9 +96,9 @@ def test_the_longest_path_decides_and_a_grant_wins_a_tie() -> None:
     read = tuple(map(Path, ["/w", "/w/notes/a.md", "/w/.env.example", "/w/out/keep/b"]))
     hidden = tuple(map(Path, ["/w/notes", "/w/.env", "/w/out/keep"]))
     grant = Confinement(read, (Path("/w/out"), Path("/tmp/x")), hidden, Path("/w"), network=False)
-    readable = ["/w/notes/a.md", "/w/.env.example", "/w/.envoy", "/w/out/keep/b"]
+    readable = ["/w/notes/a.md", "/w/notes.csv", "/w/.env.example", "/w/.envoy", "/w/out/keep/b"]
     writable = ["/w/out/a", "/tmp/x/a"]
-    closed = ["/w/notes/b.md", "/w/notes-old/a.md", "/w/.env.local", "/w/out/keep/a", "/w/out/../.env", "/w2"]
+    closed = ["/w/notes/b.md", "/w/.env.local", "/w/out/keep/a", "/w/out/../.env", "/w2"]
     paths = readable + writable + closed
     assert [path for path in paths if grant.may_read(Path(path))] == readable + writable
     assert [path for path in paths if grant.may_write(Path(path))] == writable

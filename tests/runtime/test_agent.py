@@ -221,3 +221,24 @@ def test_hand_edit_of_a_file_that_the_step_has_read_survives(project, model):
     project.run()
     assert "changed since you read it" in results(model.requests[-1])[1]
     assert project.read("out/report.md") == "mine"
+
+
+@pytest.mark.parametrize("rule", ["upsert", "replace"])
+def test_owners_edit_of_a_row_during_the_step_survives(project, model, rule):
+    project.tables(rows={"merge": rule})
+    project.workspace.tables.upsert("rows", [{"id": 1, "v": "seed"}])
+    project.plan({"id": "work", "save_to": "rows"})
+    model.says(
+        lambda _: (
+            project.workspace.tables.upsert("rows", [{"id": 1, "v": "mine"}])
+            and {"id": 1, "v": "seed", "x": 1}
+        )
+    )
+    project.run()
+    assert project.rows() == [{"id": 1, "v": "mine", "x": 1}]
+
+
+def test_same_call_once_in_each_phase_is_no_loop(project, model):
+    project.plan({"id": "work", "items": [{"id": str(n), "message": "Look."} for n in range(6)]})
+    model.says(*[call("list_files", path=""), "Seen"] * 6)
+    assert project.run()["model_calls"] == 12

@@ -92,3 +92,31 @@ def test_live_run_cannot_be_resumed_twice_and_cancel_stops_it(project, model):
     trap.released.set()
     assert (child.returncode, json.loads(printed)["status"]) == (1, "cancelled")
     assert (len(project.rows()), len(model.requests)) == (1, 2)
+
+
+def test_resumed_run_can_be_interrupted_again_and_keeps_every_log(project, model):
+    project.triage(count=1)
+    for command in ("run", "resume"):
+        trap = Trap()
+        model.says(trap)
+        trap.spring(project.start(command), signal.SIGINT)
+    model.says({"label": "a"})
+    logs = sorted((project.folder(project.run(command="resume")) / "logs").iterdir())
+    assert [json.loads(log.read_text())["verdict"] for log in logs] == [
+        "interrupted",
+        "interrupted",
+        "passed",
+    ]
+
+
+def test_resuming_an_old_run_does_not_put_old_items_over_newer_rows(project, model):
+    project.triage(count=1)
+    trap = Trap()
+    model.says(trap)
+    trap.spring(project.start("run"))
+    (old,) = project.workspace.runs()
+    project.write("inbox.csv", "id,text\n001,newer\n")
+    model.always({"label": "a"})
+    project.run()
+    project.run(old["run_id"], command="resume")
+    assert project.rows()[0]["text"] == "newer"

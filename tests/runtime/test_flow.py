@@ -150,3 +150,35 @@ def test_python_api_runs_two_workspaces_from_one_process(project, model, tmp_pat
         run = one.workspace.run()
         assert (run.status, run.model_calls, len(one.rows())) == ("completed", 2, 2)
     other.close()
+
+
+def test_grant_revoked_during_a_wait_stays_revoked(project):
+    write = {"id": "work", "script": "open(os.environ['WORKSPACE_DIR'] + '/out/x', 'w')"}
+    project.plan(ASK, {**write, "config": {"write_paths": ["out"]}})
+    project.run(code=3)
+    project.plan(ASK, write, {"id": "new", "script": "", "config": {}})
+    done = project.cli("answer", "1", "yes")
+    assert (done.code, "keeps its own" in done.err, (project.root / "out/x").exists()) == (1, True, False)
+
+
+def test_answer_that_its_table_rejects_is_asked_again(project):
+    project.tables(rows={})
+    project.plan({**ASK, "options": [], "save_to": "rows"})
+    project.run(code=3)
+    project.run("1", "yes", command="answer", code=3)
+    project.run("1", '{"id": 1}', command="answer")
+    assert project.rows() == [{"id": 1}]
+
+
+def test_script_in_a_loop_cannot_pass_on_its_own_last_output(project):
+    script = "'INPUT_WORK' in os.environ or out(1)"
+    project.plan(
+        {
+            "id": "work",
+            "script": script,
+            "context_dependencies": ["work"],
+            "context_output": "output.json",
+            "next_step_id": "work",
+        }
+    )
+    assert "did not write" in project.run(code=1)["error"]

@@ -180,3 +180,64 @@ def test_test_run_sends_three_items_saved_or_not_and_commits_nothing(project, mo
     run = project.run("--test")
     assert (run["model_calls"], [row["label"] for row in project.output(run)]) == (3, ["b"] * 3)
     assert ({row["label"] for row in project.rows()}, project.workspace.log()) == ({"a"}, log)
+
+
+def test_rows_saved_by_a_failed_run_reach_the_next_step_in_the_next_run(project, model):
+    project.triage()
+    work = {"id": "work", "for_each": {"source": "inbox.csv"}, "validation_schema": LABEL, "save_to": "rows"}
+    pass_on = "out([row['id'] for row in json.load(open(os.environ['INPUT_WORK']))])"
+    project.plan(
+        {**work, "config": {"retries": 0}},
+        {"id": "next", "script": pass_on, "context_dependencies": ["work"]},
+    )
+    model.says({"label": "a"}, "Not JSON")
+    project.run(code=1)
+    assert [project.output(project.run(), "next") for _ in range(2)] == [["001", "002", "003"], []]
+
+
+@pytest.mark.parametrize("status", [400, 500])
+def test_items_that_always_fail_do_not_block_new_ones(project, model, status):
+    project.triage(count=5)
+    refusal = Raw({"error": {"message": "Filtered"}}, status)
+    model.always(lambda request: refusal if item_of(request)["id"] < "006" else {"label": "a"})
+    project.run(code=1)
+    project.triage(count=7)
+    project.run(code=1)
+    assert [row["id"] for row in project.rows()] == ["006", "007"]
+
+
+def test_new_answer_retires_the_rows_of_the_old_one_unless_pinned(project, model):
+    project.triage(count=1, table={"key": ["id", "tag"]}, validation_schema={"type": "array"})
+    model.says([{"tag": "x"}, {"tag": "y"}], [{"tag": "z"}])
+    project.run()
+    project.workspace.tables.confirm("rows", [["001", "y"]])
+    project.run("--redo")
+    assert [row["tag"] for row in project.rows()] == ["y", "z"]
+
+
+def test_two_runs_at_once_add_an_item_to_a_keyless_table_once(project, model):
+    project.triage(count=1, table={"merge": "append", "key": []})
+    model.says(lambda _: project.workspace.run() and {"label": "a"})
+    project.run()
+    assert (len(model.requests), len(project.rows())) == (2, 1)
+
+
+def test_item_that_its_table_rejects_costs_no_call(project, model):
+    project.triage(table={"row_schema": {"properties": {"size": {"type": "number"}}}})
+    project.write("inbox.csv", "id,size\n1,n/a\n2,5\n")
+    assert "does not fit the row_schema" in project.run(code=1)["error"]
+    assert (len(model.requests), project.rows()) == (1, [{"id": "2", "size": 5, "label": "a"}])
+
+
+def test_mistyped_filter_field_is_an_error(project):
+    project.triage(for_each={"where": {"txet": "x"}})
+    assert 'Did you mean "text"' in project.run(code=2)["error"]
+
+
+def test_output_with_several_lists_is_not_guessed_at(project, model):
+    project.plan(
+        {"id": "plan", "validation_schema": {"type": "object"}},
+        {"id": "work", "for_each": {"source": "plan"}},
+    )
+    model.says({"tasks": [1], "risks": [2]})
+    assert "several lists (tasks, risks)" in project.run(code=1)["error"]

@@ -25,8 +25,8 @@ def step_writes(project, ledger):
         table = parse_tables(json.loads(project.read("db/schema.json")))["rows"]
         with ledger.change(Author("step:work"), "Passed") as change:
             if table.declared.merge == "replace":
-                merge.clear_for_replace(change, table, group)
-            return merge.write_as_step(change, table, rows, group, {"by": "step"})
+                merge.clear_for_replace(change, table, group, {})
+            return merge.write_as_step(change, table, rows, group, {"by": "step"}, {})
 
     return write
 
@@ -106,7 +106,7 @@ def test_correction_is_pinned_until_released(project, tables, step_writes):
     step_writes({"id": 1, "label": "a", "text": "t"})
     tables.upsert("rows", [{"id": 1, "label": "b", "text": "t", "extra": 1}])
     assert pins(project) == [["label"]]
-    assert "pinned value stays" in step_writes({"id": 1, "label": "a", "text": "new"}).notices[0]
+    assert "owner's value stays" in step_writes({"id": 1, "label": "a", "text": "new"}).notices[0]
     assert project.rows() == [{"id": 1, "label": "b", "text": "new", "extra": 1}]
     project.cli("db", "release", "rows", "1")
     step_writes({"id": 1, "label": "a"})

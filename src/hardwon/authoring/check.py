@@ -55,9 +55,12 @@ def check(
                     f'{TABLES}, table "{table.name}", writers: the plan has no step "{writer}".'
                     + did_you_mean(writer, workflow.raw_steps)
                 )
-        for group in workflow.groups(options.groups):
+        groups = workflow.groups(options.groups)
+        for group in groups:
             with found.at():
-                _check_plan(workflow.plan(group, options.variables), options, found, read_items)
+                plan = workflow.plan(group, options.variables)
+                _check_plan(plan, options, found, read_items)
+                found.warnings += _shared_by_groups(plan) if len(groups) > 1 else []
     return Findings(*(list(dict.fromkeys(lines)) for lines in (found.errors, found.warnings, found.unready)))
 
 
@@ -112,6 +115,16 @@ def _check_plan(plan: Plan, options: Options, found: Findings, read_items: bool)
                 found.unready += _lacking(plan, step, grant, options)
     for step_id in _unreachable(plan):
         found.warnings.append(f'{PLAN}, step "{step_id}": no step leads here, so it runs only with --step.')
+
+
+def _shared_by_groups(plan: Plan) -> list[str]:
+    tables = filter(None, (plan.table(step.save_to) for step in plan.steps.values()))
+    return [
+        f'{TABLES}, table "{table.name}": the groups share its rows, so on equal keys the last group wins.'
+        ' Set "per_group" to keep them apart.'
+        for table in tables
+        if not table.declared.per_group and table.declared.merge != "append" and "group" not in table.key
+    ]
 
 
 def _successors(plan: Plan, step: Step) -> list[str]:

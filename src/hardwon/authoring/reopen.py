@@ -1,44 +1,57 @@
 """Decides what a run goes on with, after a crash, a failure or a wait."""
 
 from dataclasses import replace
+from pathlib import Path
 
-from hardwon.authoring.check import check, require_sound
+from hardwon.authoring.check import require_sound
 from hardwon.errors import InputError
 from hardwon.ledger.ledger import Ledger
 from hardwon.plan.facts import Facts
-from hardwon.plan.workflow import read_snapshot
+from hardwon.plan.workflow import Snapshot, load
 from hardwon.progress import say
 from hardwon.runtime import runs
 from hardwon.runtime.unit import Options
 from hardwon.stores.layout import SETTINGS, STEP_CONFIG, TABLES
 from hardwon.stores.tables import Tables
 
-# A run keeps its steps and variables. These it takes afresh, so a raised limit or revoked grant counts.
-_TAKEN_AFRESH = (SETTINGS, STEP_CONFIG, TABLES)
 
-
-def reopen(ledger: Ledger, run_id: str, model: str | None) -> bool:
-    """Make the run ready for an engine, and say whether it has work left. The caller holds its lock."""
+def reopen(ledger: Ledger, run_id: str, model: str | None) -> None:
+    """Make the run ready for an engine, unless it is complete. The caller holds its lock."""
     with ledger.database.read() as connection:
         stored = runs.find(connection, run_id)
+        overtaken = runs.has_later(connection, stored)
     if stored.status == "completed":
-        return False
+        return
     options = Options(**stored.options)
     options = replace(options, model=model or options.model)
-    try:
-        on_disk = read_snapshot(ledger.root)
-        snapshot = {path: value for path, value in stored.snapshot.items() if path not in _TAKEN_AFRESH}
-        snapshot |= {path: on_disk[path] for path in _TAKEN_AFRESH if path in on_disk}
-        if snapshot != stored.snapshot and (
-            errors := check(ledger.root, options, snapshot, read_items=False).errors
-        ):
-            raise InputError(errors[0])
-        Tables(ledger, Facts(ledger.root)).refresh_copies()
-    except InputError as error:
-        say(f"Run {run_id} keeps the settings that it had, because the present ones do not fit it. {error}")
-        snapshot = stored.snapshot
+    snapshot = _refreshed(ledger.root, run_id, stored.snapshot)
     require_sound(ledger.root, snapshot, options, read_items=False, warn=False)
-    # Checkpoints can be replayed only under the very settings that wrote them.
-    if stored.status != "running" or snapshot != stored.snapshot or options != Options(**stored.options):
+    Tables(ledger, Facts(ledger.root)).refresh_copies()
+    # Checkpoints are replayed only under the settings that wrote them, and never over a later run's work.
+    unchanged = snapshot == stored.snapshot and options == Options(**stored.options)
+    if stored.status != "running" or not unchanged or overtaken:
         runs.begin_segment(ledger, run_id, snapshot, options)
-    return True
+
+
+def _refreshed(root: Path, run_id: str, kept: Snapshot) -> Snapshot:
+    """The run's own steps and variables, under today's settings, step config and tables."""
+    began = load(root, kept)
+    try:
+        today = load(root)
+    except InputError as error:
+        raise InputError(f"{error}\nMend that, then `hardwon resume {run_id}`.") from None
+    if (today.raw_steps, today.variables) != (began.raw_steps, began.variables):
+        say(f"The plan or its variables have changed. Run {run_id} keeps its own; a new run takes these.")
+    if (today.settings, today.raw_configs, today.tables) == (began.settings, began.raw_configs, began.tables):
+        return kept
+    configs = [
+        (today if step in today.raw_steps else began).raw_configs.get(step) for step in began.raw_steps
+    ]
+    tables = {name: table.declared.model_dump() for name, table in today.tables.items()}
+    for table in tables.values():
+        table["writers"] = table["writers"] and [step for step in table["writers"] if step in began.raw_steps]
+    return kept | {
+        SETTINGS: today.snapshot.get(SETTINGS, {}),
+        STEP_CONFIG: {"steps": list(filter(None, configs))},
+        TABLES: {"tables": tables},
+    }

@@ -50,11 +50,12 @@ def home_folder() -> Path:
 
 
 def _covers(hidden: Path, path: Path) -> bool:
-    """A hidden name also covers its extensions, such as db.sqlite-wal and .env.local."""
+    """A hidden name with a dot also covers its extensions, such as db.sqlite-wal and .env.local."""
     (*folder, name), parts = _folded(hidden), _folded(path)
     if len(parts) <= len(folder) or parts[: len(folder)] != tuple(folder):
         return False
-    return parts[len(folder)] == name or parts[len(folder)].startswith((f"{name}-", f"{name}."))
+    found = parts[len(folder)]
+    return found == name or ("." in name and found.startswith((f"{name}-", f"{name}.")))
 
 
 def _folded(path: Path) -> tuple[str, ...]:

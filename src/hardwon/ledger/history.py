@@ -10,7 +10,8 @@ import sqlalchemy as sa
 
 from hardwon.errors import InputError
 from hardwon.ledger import hunks
-from hardwon.ledger.rows import INTERNAL, Row, unpack
+from hardwon.ledger.change import OWNER
+from hardwon.ledger.rows import INTERNAL, Row, same, unpack
 from hardwon.ledger.schema import changes, file_edits, files, row_edits
 
 _SHOWN = ~row_edits.c.table_name.startswith(INTERNAL)
@@ -83,6 +84,24 @@ def diff(connection: sa.Connection, change_id: str) -> dict[str, Any]:
         if not table.startswith(INTERNAL)
     ]
     return found
+
+
+def newest_change(connection: sa.Connection) -> int:
+    return connection.scalar(sa.select(sa.func.max(changes.c.id))) or 0
+
+
+def owners_edits(connection: sa.Connection, table: str, since: int) -> dict[str, set[str]]:
+    """For each row that the owner has written after a change, the fields whose value that altered."""
+    query = (
+        sa.select(row_edits).filter_by(table_name=table).join(changes, changes.c.id == row_edits.c.change_id)
+    )
+    edited: dict[str, set[str]] = {}
+    for edit in connection.execute(
+        query.where(row_edits.c.change_id > since, changes.c.actor == OWNER.actor)
+    ):
+        old, new = ((unpack(side) or Row({})).data for side in (edit.before, edit.after))
+        edited.setdefault(edit.key, set()).update(name for name in new if not same(new[name], old.get(name)))
+    return edited
 
 
 def paths_of(connection: sa.Connection, change_id: int) -> list[str]:

@@ -4,8 +4,11 @@ from hardwon.errors import HardwonError
 
 
 class ModelError(HardwonError):
-    """A model gave no answer. `fatal` means that every other call to it would fail too."""
+    """A model gave no answer. `fatal` means that every other call to it would fail too.
 
-    def __init__(self, message: str, *, fatal: bool = False) -> None:
+    `outage` means that the server is in trouble for now, whatever it is sent.
+    """
+
+    def __init__(self, message: str, *, fatal: bool = False, outage: bool = False) -> None:
         super().__init__(message)
-        self.fatal = fatal
+        self.fatal, self.outage = fatal, outage

@@ -97,4 +97,4 @@ class ServedModel:
         if fault.fatal:
             settings = f"{self._provider.key_variables[0]} and {self._provider.url_variable}"
             advice = f" Check the model's name, {settings}."
-        return ModelError(f"{self._name} {said.rstrip('.')}.{advice}", fatal=fault.fatal)
+        return ModelError(f"{self._name} {said.rstrip('.')}.{advice}", fatal=fault.fatal, outage=fault.retry)

@@ -41,7 +41,7 @@ def run_agent(unit: Unit[AgentStep], work: Work) -> Any:
             return output
         except InputError as error:
             verdict = work.verdict = str(error)
-            message = briefing.repair(verdict)
+            message = briefing.repair(verdict, staged=bool(work.stage))
         except BaseException as error:
             verdict = str(error) if isinstance(error, HardwonError) else "interrupted"
             raise

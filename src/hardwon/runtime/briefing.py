@@ -44,8 +44,8 @@ def handed(step: AgentStep) -> list[str]:
     return [name for name in step.inputs if not step.for_each or name != step.for_each.source]
 
 
-def repair(verdict: str) -> str:
-    return render(_PROMPTS / "repair.md", verdict=verdict)
+def repair(verdict: str, staged: bool) -> str:
+    return render(_PROMPTS / "repair.md", verdict=verdict, staged=staged)
 
 
 def context_characters(unit: Unit[AgentStep]) -> int:
@@ -89,7 +89,7 @@ def _input(unit: Unit[AgentStep], step: str, outputs: dict[str, Any]) -> dict[st
     return {
         "step": step,
         "missing": step not in outputs,
-        "path": unit.shown(unit.output_of(step)) if too_long else None,
+        "path": unit.shown(unit.input_from(step)) if too_long else None,
         "size": f"{len(text):,}",
         "text": text,
         "fence": "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))]),

@@ -3,9 +3,10 @@
 import os
 import threading
 from collections.abc import Callable
+from concurrent import futures
 from typing import Any, TypeVar
 
-from dbos import DBOS
+from dbos import DBOS, WorkflowHandle
 
 from hardwon.errors import ConflictError, HardwonError, InputError, StoppedError
 from hardwon.runtime.unit import HaltError, StepError, UnansweredError
@@ -36,6 +37,24 @@ def checkpoint(name: str, work: Callable[[], Value]) -> Value:
         raise _TAGS[outcome["error"]](outcome["message"])
     value: Value = outcome["value"]
     return value
+
+
+def awaited(workflow: WorkflowHandle[Value], meanwhile: Callable[[], None] = lambda: None) -> Value:
+    """A workflow's result. DBOS's own wait would outlast Ctrl-C, so it gets a thread to leave behind."""
+    result: futures.Future[Value] = futures.Future()
+
+    def wait() -> None:
+        try:
+            result.set_result(workflow.get_result(polling_interval_sec=0.05))
+        except BaseException as error:
+            result.set_exception(error)
+
+    threading.Thread(target=wait, daemon=True).start()
+    while not futures.wait([result], 0.2).done:
+        if interrupted.is_set():
+            raise Interrupted
+        meanwhile()
+    return result.result()
 
 
 def _outcome(work: Callable[[], Any]) -> dict[str, Any]:

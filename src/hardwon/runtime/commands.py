@@ -63,7 +63,7 @@ def _environment(unit: Unit[Step], home: Path) -> dict[str, str]:
     env |= {f"VAR_{name}": text_of(value) for name, value in unit.plan.values.items()}
     env |= {f"SECRET_{name}": unit.run.environ[name] for name in grant.secrets if name in unit.run.environ}
     for step in records.inputs(unit, unit.step.inputs):
-        env[f"INPUT_{variable_form(step)}"] = str(unit.output_of(step))
+        env[f"INPUT_{variable_form(step)}"] = str(unit.input_from(step))
     redirected = {path: grant.written_at(path) for path in grant.write_paths if grant.scratch}
     if os.path.exists("/etc/gitconfig"):
         # Git gives up when that file is there and cannot be read.

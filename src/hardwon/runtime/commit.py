@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from hardwon.errors import ConflictError, InputError, StoppedError
+from hardwon.errors import ConflictError, HardwonError, InputError, StoppedError
+from hardwon.ledger import history
 from hardwon.ledger.change import OWNER, Author, Change
 from hardwon.ledger.disk import read_or_none
 from hardwon.plan.steps import ScriptedStep, Step
@@ -21,36 +22,45 @@ class Work:
 
     # The save_to document as it was when the unit began.
     document: str | None = None
+    # The newest change at that time. What the owner changes after it, the unit cannot have weighed.
+    since: int = 0
     attempts: int = 0
     verdict: str | None = None
     item: dict[str, Any] | None = None
     # Edits that tools returned: {"table", "rows"}.
     stage: list[dict[str, Any]] = field(default_factory=list)
+    # How the answer came about, which is kept with its rows; and more for the run's own record.
     origin: dict[str, Any] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict)
 
 
 def beginning(unit: Unit[Step]) -> dict[str, Any]:
     """How a unit stands: its output if it is committed, else what its `Work` starts from."""
     with unit.run.ledger.database.read() as connection:
-        stored = records.stored(connection, unit)
+        stored, since = records.stored(connection, unit), history.newest_change(connection)
     if stored and stored.status == "completed":
         return {"output": stored.output}
+    attempts = stored.attempts if stored else 0
+    # An attempt that was interrupted left a log and no record.
+    while unit.log_of(attempts + 1).exists():
+        attempts += 1
     path = _document(unit)
     content = read_or_none(unit.run.workflow.root / path) if path else None
     # Latin-1 carries any bytes through a JSON checkpoint.
     return {
         "document": None if content is None else content.decode("latin-1"),
-        "attempts": stored.attempts if stored else 0,
+        "since": since,
+        "attempts": attempts,
     }
 
 
-def commit(unit: Unit[Step], output: Any, work: Work, details: dict[str, Any] | None = None) -> None:
+def commit(unit: Unit[Step], output: Any, work: Work) -> None:
     """Raises InputError, with the verdict, for an output that does not pass. Safe to repeat."""
     ledger, test = unit.run.ledger, unit.run.options.test
     outcome: dict[str, Any] = {
         "attempts": work.attempts,
         "output": output,
-        "details": {**work.origin, **(details or {})},
+        "details": {**work.origin, **work.details},
     }
     reason = f"Step {unit.name} passed"
     with ledger.rehearsal(author(unit)) if test else ledger.change(author(unit), reason) as change:
@@ -70,13 +80,16 @@ def commit(unit: Unit[Step], output: Any, work: Work, details: dict[str, Any] | 
         say(f"{unit.name}: {notice}")
 
 
-def fail(unit: Unit[Step], work: Work, error: str) -> None:
-    details = {**work.origin, **({"verdict": work.verdict} if work.verdict else {})}
+def fail(unit: Unit[Step], work: Work, error: HardwonError) -> None:
+    status = "cancelled" if isinstance(error, StoppedError) else "failed"
+    details = {**work.details, **({"verdict": work.verdict} if work.verdict else {})}
     with unit.run.ledger.database.write() as connection:
         stored = records.stored(connection, unit)
         if not stored or stored.status != "completed":
-            records.record(connection, unit, "failed", attempts=work.attempts, error=error, details=details)
-    say(f"{unit.name}: failed: {error}")
+            records.record(
+                connection, unit, status, attempts=work.attempts, error=str(error), details=details
+            )
+    say(f"{unit.name}: {status}" + f": {error}" * (status == "failed"))
 
 
 def validate(unit: Unit[Step], output: Any) -> None:
@@ -89,21 +102,25 @@ def author(unit: Unit[Step]) -> Author:
     return Author(OWNER.actor if as_owner else f"step:{unit.step.id}", unit.run.id, unit.step.id)
 
 
-def apply_stage(
-    change: Change, unit: Unit[Step], stage: Sequence[dict[str, Any]], origin: dict[str, Any]
-) -> list[str]:
+def apply_stage(change: Change, unit: Unit[Step], stage: Sequence[dict[str, Any]], work: Work) -> list[str]:
     """Merge staged rows into their tables. Gives notices of what was left as it was."""
     notices, group = [], unit.plan.group
     tables = {edit["table"]: unit.plan.workflow.tables[edit["table"]] for edit in stage}
     if change.author.actor == OWNER.actor:
         writes = (merge.write_as_owner(change, tables[edit["table"]], edit["rows"], group) for edit in stage)
         return [notice for merged in writes for notice in merged.notices]
-    for table in tables.values():
-        if table.declared.merge == "replace" and (kept := merge.clear_for_replace(change, table, group)):
-            notices.append(f'Replacing "{table.name}" kept {kept:,} rows that the owner pinned.')
-    origin = {"by": "step", **origin, "run": unit.run.id, "step": unit.step.id}
+    edited = {name: history.owners_edits(change.connection, name, work.since) for name in tables}
+    for name, table in tables.items():
+        if table.declared.merge == "replace" and (
+            kept := merge.clear_for_replace(change, table, group, edited[name])
+        ):
+            notices.append(f'Replacing "{name}" kept {kept:,} rows that the owner pinned or has just edited.')
+    origin = {"by": "step", **work.origin, "run": unit.run.id, "step": unit.step.id}
     for edit in stage:
-        notices += merge.write_as_step(change, tables[edit["table"]], edit["rows"], group, origin).notices
+        name = edit["table"]
+        notices += merge.write_as_step(
+            change, tables[name], edit["rows"], group, origin, edited[name]
+        ).notices
     return notices
 
 
@@ -128,7 +145,7 @@ def _save(change: Change, unit: Unit[Step], output: Any, work: Work, outcome: di
             parse_json(decode(change.read(path) or b"null", path), path)
         except InputError:
             raise ConflictError(f"{path} was edited while the step ran, and stays as it is.") from None
-    return apply_stage(change, unit, stage, work.origin)
+    return apply_stage(change, unit, stage, work)
 
 
 def _document(unit: Unit[Step]) -> str | None:

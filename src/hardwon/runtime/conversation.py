@@ -42,6 +42,7 @@ class Conversation:
     def ask(self, text: str, schema: dict[str, Any] | None) -> said.ModelResponse:
         """Send a user turn, and run the tools that the model calls until it answers."""
         self._send(said.UserPromptPart(text))
+        self._repeats.clear()
         while True:
             if len(self.usage) >= self.unit.turns:
                 raise StepError(
@@ -87,7 +88,7 @@ class Conversation:
             if error.fatal:
                 raise HaltError(str(error)) from None
             self._bench.seconds_left()
-            raise UnansweredError(str(error)) from None
+            raise (UnansweredError if error.outage else StepError)(str(error)) from None
         budget.settle(unit, reserved, reply, _size([reply.response]) // CHARACTERS_PER_TOKEN)
         usage = {"input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens, "usd": reply.usd}
         return {

@@ -5,7 +5,6 @@ import os
 import signal
 import sqlite3
 import sys
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -13,14 +12,14 @@ from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
-from dbos import DBOS, DBOSPortableJSONSerializer, SetWorkflowID
+from dbos import DBOS, DBOSPortableJSONSerializer, SetWorkflowID, WorkflowHandle
 
 from hardwon.errors import HardwonError
 from hardwon.ledger.ledger import Ledger
 from hardwon.plan.settings import open_ledger
 from hardwon.plan.workflow import load
 from hardwon.runtime import runs
-from hardwon.runtime.checkpoint import interrupted
+from hardwon.runtime.checkpoint import Interrupted, awaited, interrupted
 from hardwon.runtime.engine import run_segment
 from hardwon.runtime.unit import ACTIVE_RUNS, Options, Run
 from hardwon.stores import copies
@@ -28,7 +27,6 @@ from hardwon.stores import copies
 # The order of checkpoints within a workflow; change it when that changes. A pending segment of
 # another version is not replayed: its run goes on in a new workflow that skips what is committed.
 _VERSION = "1"
-_POLL_SECONDS = 0.05
 _SECONDS_TO_STOP = 0.5
 
 # DBOS's own handler would keep writing to whatever standard error was at its first launch.
@@ -59,29 +57,22 @@ def _drive(ledger: Ledger, stored: sa.Row[Any]) -> None:
     copies.refresh(ledger, run.workflow.tables)
 
 
-def _followed(run: Run, handle: Any) -> dict[str, Any] | None:
+def _followed(run: Run, handle: WorkflowHandle[dict[str, Any]]) -> dict[str, Any] | None:
     """The segment's outcome, or None on Ctrl-C. Meanwhile, passes on a cancellation from any process."""
-    outcome: dict[str, Any] = {}
 
-    def wait() -> None:
-        try:
-            outcome.update(handle.get_result(polling_interval_sec=_POLL_SECONDS))
-        except Exception as error:
-            outcome.update(status="failed", error=f"{type(error).__name__}: {error}")
-        except BaseException:
-            pass
-
-    waiter = threading.Thread(target=wait, daemon=True)
-    waiter.start()
-    while waiter.is_alive() and not interrupted.is_set():
+    def pass_on_cancellation() -> None:
         with run.ledger.database.read() as connection:
             if runs.is_cancelled(connection, run.id):
                 run.stop.set()
-        waiter.join(0.2)
-    if interrupted.is_set():
+
+    try:
+        return awaited(handle, pass_on_cancellation)
+    except Interrupted:
         time.sleep(_SECONDS_TO_STOP)
         return None
-    return outcome
+    except Exception as error:
+        run.stop.set()
+        return {"status": "failed", "error": f"{type(error).__name__}: {error}"}
 
 
 @contextmanager

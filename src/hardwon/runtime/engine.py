@@ -6,7 +6,7 @@ from typing import Any
 
 from dbos import DBOS
 
-from hardwon.errors import HardwonError, StoppedError
+from hardwon.errors import HardwonError, InputError, StoppedError
 from hardwon.plan.steps import END, AgentStep, HumanStep, RoutingStep, ScriptedStep
 from hardwon.progress import say, task
 from hardwon.runtime import inbox, records
@@ -72,7 +72,7 @@ def _visit(unit: Unit[Any]) -> Any:
         checkpoint("output", partial(_publish, unit, output))
         return output
     except HardwonError as error:
-        checkpoint("fail", partial(fail, unit, work, str(error)))
+        checkpoint("fail", partial(fail, unit, work, error))
         raise type(error)(f'Step "{unit.name}": {error}') from None
 
 
@@ -90,15 +90,22 @@ def _do(unit: Unit[Any], work: Work) -> Any:
         with task(f"{unit.name}: running {step.script}"):
             return run_script(unit, work)
     if isinstance(step, HumanStep):
-        asked = checkpoint("ask", partial(inbox.ask, unit))
-        if "answer" not in asked:
-            raise _WaitingError
-        output = asked["answer"]
-    else:
-        output = checkpoint("route", partial(choose_route, unit))
+        return _wait_for_answer(unit, work)
+    output = checkpoint("route", partial(choose_route, unit))
     validate(unit, output)
     checkpoint("commit", partial(commit, unit, output, work))
     return output
+
+
+def _wait_for_answer(unit: Unit[HumanStep], work: Work) -> Any:
+    asked = checkpoint("ask", partial(inbox.ask, unit))
+    if "answer" in asked:
+        try:
+            checkpoint("commit", partial(commit, unit, asked["answer"], work))
+            return asked["answer"]
+        except InputError as error:
+            checkpoint("ask", partial(inbox.ask, unit, rejected=str(error)))
+    raise _WaitingError
 
 
 def _publish(unit: Unit[Any], output: Any) -> None:

@@ -4,10 +4,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from hardwon.ledger.schema import runs as stored_runs
 from hardwon.ledger.schema import units
 from hardwon.llm.names import split_name
 from hardwon.plan.steps import AgentStep
-from hardwon.runtime import saved_items
+from hardwon.plan.variables import NEVER
+from hardwon.runtime import runs, saved_items
 from hardwon.runtime.items import read_items
 from hardwon.runtime.unit import Unit
 
@@ -23,8 +25,17 @@ def choose(unit: Unit[AgentStep]) -> dict[str, Any]:
         notices.append(f"A test takes the first {TEST_ITEMS} of the {total:,} items.")
         items = items[:TEST_ITEMS]
     with unit.run.ledger.database.read() as connection:
-        done = set(connection.scalars(_completed(unit, units.c.item)))
+        done = set(connection.scalars(_items(unit, [unit.run.id], "completed", units.c.item)))
         found = saved_items.sort(connection, unit, [item for item in items if item["key"] not in done])
+        earlier = _unfinished_runs(connection, unit)
+        failed = set(connection.scalars(_items(unit, [unit.run.id, *earlier], "failed", units.c.item)))
+        earlier = earlier if _is_consumed(unit) and unit.step.save_to and unit.visit == 1 else []
+        left_over = set(connection.scalars(_items(unit, earlier, "completed", units.c.item)))
+    # Items that keep failing must not stand in the way of new ones.
+    found.pending.sort(key=lambda item: item["key"] in failed)
+    processed = done | {item["key"] for item in found.pending}
+    if left_over := (left_over - processed) & {item["key"] for item in items}:
+        notices.append(f"The output also has {len(left_over):,} items from runs that did not get to the end.")
     if found.outdated:
         notices.append(
             f"{found.outdated:,} saved rows were answered under older instructions."
@@ -34,27 +45,59 @@ def choose(unit: Unit[AgentStep]) -> dict[str, Any]:
         from hardwon.runtime.precedents import advise
 
         notices += advise(unit, found.pending)
-    processed = done | {item["key"] for item in found.pending}
     # The embedded model answers one call at a time, so further lanes would only wait out their time limits.
     one_lane = split_name(unit.model)[0] == "local" and not unit.config.tools
     return {
         "lanes": 1 if one_lane else unit.step.for_each.concurrency,
         "items": found.pending + found.carried,
-        "order": [item["key"] for item in items if item["key"] in processed],
+        "order": [item["key"] for item in items if item["key"] in processed or item["key"] in left_over],
+        "earlier_runs": earlier,
         "details": {"items": total, "skipped": found.skipped, "outdated": found.outdated, "notices": notices},
     }
 
 
-def gather(unit: Unit[AgentStep], order: list[str]) -> list[dict[str, Any]]:
-    """The rows of the items that this visit answered, in the source's order."""
+def gather(unit: Unit[AgentStep], order: list[str], earlier_runs: list[str]) -> list[dict[str, Any]]:
+    """The rows that this visit answered, or that an earlier run answered and never passed on."""
+    columns = (units.c.item, units.c.output, units.c.details, units.c.run)
+    query = _items(unit, [unit.run.id, *earlier_runs], "completed", *columns).order_by(units.c.id)
+    rows: dict[str, Any] = dict.fromkeys(order, ())
     with unit.run.ledger.database.read() as connection:
-        query = _completed(unit, units.c.item, units.c.output, units.c.details).order_by(units.c.id)
-        rows = {
-            key: output for key, output, details in connection.execute(query) if not details.get("carried")
-        }
-    return [row for key in dict.fromkeys([*order, *rows]) for row in rows.get(key, ())]
+        for key, output, details, run in connection.execute(query):
+            if not details.get("carried") and (key in rows or run == unit.run.id):
+                rows[key] = output
+    return [row for output in rows.values() for row in output]
 
 
-def _completed(unit: Unit[AgentStep], *columns: sa.Column[Any]) -> sa.Select[*tuple[Any, ...]]:
-    visit = {name: value for name, value in unit.key.items() if name != "item"}
-    return sa.select(*columns).filter_by(**visit, status="completed").where(units.c.item != "")
+def _items(
+    unit: Unit[AgentStep], run_ids: list[str], status: str, *columns: sa.Column[Any]
+) -> sa.Select[*tuple[Any, ...]]:
+    visit = {name: value for name, value in unit.key.items() if name not in ("item", "run")}
+    return (
+        sa.select(*columns)
+        .filter_by(**visit, status=status)
+        .where(units.c.item != "", units.c.run.in_(run_ids))
+    )
+
+
+def _unfinished_runs(connection: sa.Connection, unit: Unit[AgentStep]) -> list[str]:
+    """Runs since the group's last success that have stopped short of its last step."""
+    run, since = unit.run, unit.run.options.last_success.get(unit.plan.group, NEVER)
+    query = (
+        sa.select(stored_runs.c.id, stored_runs.c.status)
+        .filter_by(test=False)
+        .where(stored_runs.c.started > since)
+    )
+    found = () if run.options.test else connection.execute(query.where(stored_runs.c.id != run.id)).all()
+    return [
+        run_id
+        for run_id, status in found
+        if runs.status(run.workflow.root, run_id, status) not in ("running", "waiting")
+    ]
+
+
+def _is_consumed(unit: Unit[AgentStep]) -> bool:
+    later = (step for step in unit.plan.steps.values() if step is not unit.step)
+    return any(
+        unit.step.id in (*step.inputs, getattr(saved_items.for_each_of(step), "source", None))
+        for step in later
+    )

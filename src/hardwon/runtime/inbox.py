@@ -20,14 +20,22 @@ _OPEN = (
 )
 
 
-def ask(unit: Unit[HumanStep]) -> dict[str, Any]:
+def ask(unit: Unit[HumanStep], rejected: str | None = None) -> dict[str, Any]:
     """{"answer": ...} once there is one. Until then the question is in the inbox, once, and this is empty."""
     step = unit.step
     with unit.run.ledger.database.write() as connection:
         asked = connection.execute(sa.select(inbox).filter_by(**unit.key)).first()
-        if asked and asked.answered:
+        if rejected:
+            say(f"{unit.name}: the answer cannot be saved, so the question stands. {rejected}")
+            connection.execute(sa.update(inbox).filter_by(**unit.key).values(answered=None))
+        elif asked and asked.answered:
             return {"answer": asked.answer}
-        request = {"question": step.question, "options": step.options, "schema": step.validation_schema}
+        request = {
+            "question": step.question,
+            "options": step.options,
+            "schema": step.validation_schema,
+            "is_row": bool(unit.plan.table(step.save_to)),
+        }
         entry = sa.insert(inbox).values(**unit.key, kind="question", asked=now(), request=request)
         question_id = asked.id if asked else connection.scalar(entry.returning(inbox.c.id))
         records.record(connection, unit, "waiting", details={"question": question_id})
@@ -58,18 +66,20 @@ def answer(ledger: Ledger, question_id: str, text: str) -> str:
             asked = connection.execute(_OPEN.where(inbox.c.id == int(question_id))).first()
         if asked is None:
             raise InputError(f'No question "{question_id}" is waiting. `hardwon inbox` lists those that are.')
-        value = _accepted(text, asked.request["options"], Schema(asked.request["schema"]))
+        value = _accepted(
+            text, asked.request["options"], Schema(asked.request["schema"]), asked.request["is_row"]
+        )
         connection.execute(sa.update(inbox).filter_by(id=asked.id).values(answered=now(), answer=value))
     return str(asked.run)
 
 
-def _accepted(text: str, options: list[str], schema: Schema) -> Any:
+def _accepted(text: str, options: list[str], schema: Schema, is_row: bool) -> Any:
     if options and text not in options:
         alike = [option for option in options if option.casefold() == text.strip().casefold()]
         if len(alike) != 1:
             raise InputError(f'"{text}" is not one of the options: {", ".join(options)}.')
         text = alike[0]
-    value = value_of(text) if schema.violations(text) else text
+    value = value_of(text) if schema.violations(text) or is_row else text
     if violations := schema.violations(value):
         raise InputError("The answer does not fit the step's schema: " + "; ".join(violations))
     return value

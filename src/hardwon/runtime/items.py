@@ -79,6 +79,12 @@ def keyed(plan: Plan, step: AgentStep, read: RowFile) -> list[Item]:
             raise InputError(
                 f'No item of {step.for_each.source} has the field "{name}".' + did_you_mean(name, rows[0])
             )
+    for name, condition in step.for_each.where.items() if read.is_text and read.rows else ():
+        if name not in read.rows[0] and not (isinstance(condition, dict) and "missing" in condition):
+            raise InputError(
+                f'"where" tests "{name}", which {step.for_each.source} lacks.'
+                + did_you_mean(name, read.rows[0])
+            )
     return [{"key": key, "fields": row, "is_text": read.is_text} for key, row in zip(keys, rows, strict=True)]
 
 
@@ -102,9 +108,16 @@ def _from_output(unit: Unit[AgentStep], source: str) -> RowFile:
     output = value_of(output) if isinstance(output, str) else output
     if isinstance(output, dict):
         # Models like to wrap a list, as in {"tasks": [...]}.
-        lists = [value for value in output.values() if isinstance(value, list)]
-        is_item = any(name in output for name in key_fields(unit.plan, unit.step))
-        output = lists[0] if len(lists) == 1 and not is_item else [output]
+        lists = {name: value for name, value in output.items() if isinstance(value, list)}
+        filled = [name for name, value in lists.items() if value]
+        if not lists or any(name in output for name in key_fields(unit.plan, unit.step)):
+            output = [output]
+        elif len(filled) > 1:
+            raise InputError(
+                f'The output of step "{source}" has several lists ({", ".join(filled)}). Have it give one.'
+            )
+        else:
+            output = lists[filled[0]] if filled else []
     if not isinstance(output, list):
         raise InputError(
             f'The output of step "{source}" is not a list. Give that step a validation_schema for one.'

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,10 +11,11 @@ from dbos import DBOS
 from hardwon.errors import HardwonError, InputError, StoppedError, some
 from hardwon.plan.steps import AgentStep
 from hardwon.progress import say, task
-from hardwon.runtime.checkpoint import checkpoint
+from hardwon.runtime.checkpoint import awaited, checkpoint
 from hardwon.runtime.commit import Work, beginning, commit, fail
 from hardwon.runtime.for_each import choose, gather
 from hardwon.runtime.items import Item
+from hardwon.runtime.saved_items import check_fits
 from hardwon.runtime.unit import ACTIVE_RUNS, HaltError, StepError, UnansweredError, Unit, item_name
 
 # With a server that is down, every further item would only wait out its retries.
@@ -24,15 +26,15 @@ _progress: dict[str, Callable[[float], None]] = {}
 def run_for_each(unit: Unit[AgentStep], work: Work) -> list[dict[str, Any]]:
     """Gives the committed output: the rows that it processed."""
     chosen = checkpoint("choose", partial(choose, unit))
-    items, work.origin = chosen["items"], chosen["details"]
-    for notice in work.origin["notices"]:
+    items, work.details = chosen["items"], chosen["details"]
+    for notice in work.details["notices"]:
         say(f"{unit.name}: {notice}")
     count = min(chosen["lanes"], len(items))
-    label = f"{unit.name}: {len(chosen['order']):,} items to answer, {work.origin['skipped']:,} saved already"
+    label = f"{unit.name}: {len(items):,} items to answer, {work.details['skipped']:,} saved already"
     with task(label, len(items)) as _progress[unit.run.id]:
         place = (unit.run.id, unit.plan.group, unit.step.id, unit.visit)
         lanes = [DBOS.start_workflow(_lane, *place, items[number::count]) for number in range(count)]
-        results = [lane.get_result(polling_interval_sec=0.05) for lane in lanes]
+        results = [awaited(lane) for lane in lanes]
     failures = [failure for result in results for failure in result["failures"]]
     if halts := [result["halt"] for result in results if result.get("halt")]:
         raise HaltError(halts[0])
@@ -43,7 +45,7 @@ def run_for_each(unit: Unit[AgentStep], work: Work) -> list[dict[str, Any]]:
         raise StepError(
             f"{len(failures):,} of {len(items):,} items failed: {names}. The first: {failures[0][1]}"
         )
-    rows = checkpoint("gather", partial(gather, unit, chosen["order"]))
+    rows = checkpoint("gather", partial(gather, unit, chosen["order"], chosen["earlier_runs"]))
     checkpoint("commit", partial(commit, unit, rows, work))
     return rows
 
@@ -76,16 +78,16 @@ def _lane(run_id: str, group: str, step: str, visit: int, items: list[Item]) -> 
 def _answer(unit: Unit[AgentStep], item: Item) -> None:
     begun = checkpoint("begin", partial(beginning, unit))
     if "output" in begun:
-        return None
+        return
     work = Work(**begun, item=item)
     try:
+        check_fits(unit, item)
         if "answer" in item:
-            work.origin = item["origin"]
+            ready = replace(work, origin=item["origin"], details={"carried": "carried" in item})
             # A table that wants more than the ready answer has sends the item to the model after all.
             with suppress(InputError):
-                return checkpoint(
-                    "commit", partial(commit, unit, item["answer"], work, {"carried": "carried" in item})
-                )
+                checkpoint("commit", partial(commit, unit, item["answer"], ready))
+                return
             work.item = {name: value for name, value in item.items() if name not in ("answer", "carried")}
         # Imported here, so that a run that needs no model loads no model library.
         from hardwon.runtime.agent import run_agent
@@ -93,5 +95,5 @@ def _answer(unit: Unit[AgentStep], item: Item) -> None:
         run_agent(unit, work)
     except HardwonError as error:
         if work.attempts or not isinstance(error, StoppedError):
-            checkpoint("fail", partial(fail, unit, work, str(error)))
+            checkpoint("fail", partial(fail, unit, work, error))
         raise

@@ -75,8 +75,8 @@ def inputs(unit: Unit[Step], steps: list[str]) -> dict[str, Any]:
     with unit.run.ledger.database.read() as connection:
         found = outputs(connection, unit, steps)
     for step, output in found.items():
-        if not unit.output_of(step).exists():
-            write_output(unit.output_of(step), output)
+        if step == unit.step.id or not unit.input_from(step).exists():
+            write_output(unit.input_from(step), output)
     return found
 
 

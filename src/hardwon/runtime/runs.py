@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from hardwon.errors import InputError
 from hardwon.ledger.database import STATE_FOLDER
 from hardwon.ledger.ledger import Ledger
-from hardwon.ledger.schema import now, runs
+from hardwon.ledger.schema import inbox, now, runs
 from hardwon.plan.workflow import Snapshot
 from hardwon.runtime.unit import Options
 
@@ -56,6 +56,11 @@ def find(connection: sa.Connection, run: str) -> sa.Row[Any]:
             f'There is {"more than one" if found else "no"} run "{run}". `hardwon runs` lists them.'
         )
     return found[0]
+
+
+def has_later(connection: sa.Connection, run: sa.Row[Any]) -> bool:
+    later = sa.select(runs.c.id).filter_by(test=False).where(runs.c.started > run.started)
+    return connection.execute(later.limit(1)).first() is not None
 
 
 def recent(connection: sa.Connection, limit: int | None) -> list[str]:
@@ -124,7 +129,8 @@ def cancel(ledger: Ledger, run: str) -> str:
     """From now on the run commits nothing. Its engine, if it has one, stops within a moment."""
     with ledger.database.write() as connection:
         found = find(connection, run)
-        if found.status not in ("running", "waiting"):
+        asking = connection.execute(sa.select(inbox.c.id).filter_by(run=found.id, answered=None)).first()
+        if found.status not in ("running", "waiting") and not (asking and found.status == "failed"):
             raise InputError(f"Run {found.id} has already ended as {found.status}.")
         ending = sa.update(runs).values(
             cancel_requested=True, status="cancelled", ended=now(), error="Cancelled."

@@ -61,12 +61,27 @@ def save(
     if before and "carried" in item:
         receipt = before.data
     marks = _fingerprints(unit, item, answer, unit.plan.values_used_by(unit.step))
+    if before and not table.key and not unit.run.options.redo and _holds(unit, before.data, marks[0]):
+        # Another run has saved this item meanwhile, and a table with no key would take it twice.
+        return rows, []
+    if before and table.declared.merge == "upsert":
+        _retire(change, unit, table, item, before.data["answer"], answer)
     change.put_rows(name, [(key, before, Row({**receipt, "shown": marks[0], "whole": marks[1]}))])
     if _saves_to_its_source(unit) and not isinstance(answer, list):
         # Writing the item's own fields back would undo any edit made to them since they were read.
         kept = {*table.key, *_parts(answer)[0]}
         return rows, [{name: value for name, value in rows[0].items() if name in kept}]
     return rows, rows
+
+
+def check_fits(unit: Unit[AgentStep], item: Data) -> None:
+    """No answer can mend an item's own field, so one that the table rejects is not worth a call."""
+    if table := unit.plan.table(unit.step.save_to):
+        for name, value in _rows(unit, item, {})[0].items():
+            if name not in unit.step.output_schema.fields and not table.schema.allows(name, value):
+                raise InputError(
+                    f'Its {name}, {to_json(value):.100}, does not fit the row_schema of "{table.name}".'
+                )
 
 
 def sort(connection: sa.Connection, unit: Unit[AgentStep], items: list[Data]) -> Sorted:
@@ -105,7 +120,11 @@ def sort(connection: sa.Connection, unit: Unit[AgentStep], items: list[Data]) ->
                 continue
             result.skipped += 1
             result.outdated += receipt["instructions"] != version
-            if marks[1] != receipt["whole"] and not _saves_to_its_source(unit):
+            if (
+                marks[1] != receipt["whole"]
+                and table.declared.merge == "upsert"
+                and not _saves_to_its_source(unit)
+            ):
                 origin = rows[0].origin if rows else {}
                 result.carried.append(
                     {
@@ -116,6 +135,23 @@ def sort(connection: sa.Connection, unit: Unit[AgentStep], items: list[Data]) ->
                     }
                 )
     return result
+
+
+def _holds(unit: Unit[AgentStep], receipt: Data, shown_mark: str) -> bool:
+    return receipt["shown"] == shown_mark and _passes(
+        unit.step.output_schema, receipt["answer"], receipt["by"]
+    )
+
+
+def _retire(change: Change, unit: Unit[AgentStep], table: Table, item: Data, old: Any, new: Any) -> None:
+    """Remove the rows that only an item's earlier answer gave, where the key shows they are its alone."""
+    if json.loads(item["key"]).keys() < {*table.key}:
+        gone = {*_row_keys(unit, table, item, old)} - {*_row_keys(unit, table, item, new)}
+        rows = fetch(change.connection, table.name, gone).items()
+        own = [
+            (key, row, None) for key, row in rows if not row.pinned and row.origin.get("step") == unit.step.id
+        ]
+        change.put_rows(table.name, own)
 
 
 def _passes(schema: Schema, answer: Any, by: str) -> bool:

@@ -23,13 +23,14 @@ def run_script(unit: Unit[ScriptedStep], work: Work) -> Any:
     for _ in range(unit.attempts):
         work.attempts += 1
         ran: dict[str, Any] = {}
-        verdict = "passed"
+        verdict = "interrupted"
         try:
             ran = checkpoint("script", partial(_run, unit))
             if "problem" in ran:
                 raise InputError(ran["problem"])
             validate(unit, ran["output"])
             checkpoint("commit", partial(commit, unit, ran["output"], work))
+            verdict = "passed"
             return ran["output"]
         except HardwonError as error:
             verdict = str(error)

@@ -170,7 +170,7 @@ class DbQuery(Tool):
         asked = (table, self.where, self.order_by, limit + 1, unit.plan.group)
         if staged := _staged(bench, table):
             with ledger.rehearsal(author(unit)) as change:
-                apply_stage(change, unit, staged, {})
+                apply_stage(change, unit, staged, bench.work)
                 rows = select(change.connection, *asked)
         else:
             with ledger.database.read() as connection:
@@ -201,9 +201,9 @@ class DbUpsert(Tool):
             raise RefusedError(f'"{table.name}" is replaced as a whole, which one item cannot do.')
         edit = {"table": table.name, "rows": self.rows}
         with unit.run.ledger.rehearsal(author(unit)) as change:
-            apply_stage(change, unit, _staged(bench, table), {})
+            apply_stage(change, unit, _staged(bench, table), bench.work)
             try:
-                notices = apply_stage(change, unit, [edit], {})
+                notices = apply_stage(change, unit, [edit], bench.work)
             except InputError:
                 if table.name in unit.grant.readable_tables:
                     raise

@@ -140,6 +140,11 @@ class Unit(Generic[Kind]):
     def output_of(self, step: str) -> Path:
         return self.folder_of(step) / self.plan.steps[step].output_name
 
+    def input_from(self, step: str) -> Path:
+        """A step's own last output comes back under another name, so that it cannot pass for the new one."""
+        path = self.output_of(step)
+        return path.with_name(f"previous-{path.name}") if step == self.step.id else path
+
     def log_of(self, attempt: int) -> Path:
         prefix = (f"visit-{self.visit}-" if self.visit > 1 else "") + (f"{self._slug}-" if self.item else "")
         return self.folder_of(self.step.id) / LOGS / f"{prefix}attempt-{attempt}.json"

@@ -1,7 +1,7 @@
 """How rows enter a table: the three merge rules, and the pins that put the owner above a step."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from hardwon.ledger.rows import Row, fetch, same, scan
 from hardwon.stores.declarations import SERIAL, Table, place_of
 
 Data = dict[str, Any]
+Edited = Mapping[str, set[str]]
 
 
 @dataclass
@@ -25,14 +26,18 @@ class Merged:
     notices: list[str] = field(default_factory=list)
 
 
-def write_as_step(change: Change, table: Table, rows: Sequence[Data], group: str, origin: Data) -> Merged:
-    """Merge a step's rows. A pinned field keeps the owner's value."""
+def write_as_step(
+    change: Change, table: Table, rows: Sequence[Data], group: str, origin: Data, edited: Edited
+) -> Merged:
+    """Merge a step's rows. A field that is pinned, or that the owner `edited` meanwhile, keeps its value."""
     if table.declared.per_group and any(row.get("group", group) != group for row in rows):
         raise InputError(f'"{table.name}" is kept per group, and this step writes the group "{group}" only.')
     kept: list[str] = []
 
     def merge(key: str, old: Row, given: Data) -> Row:
-        free = {name: value for name, value in given.items() if name not in old.pinned}
+        free = {
+            name: value for name, value in given.items() if name not in old.pinned.union(edited.get(key, ()))
+        }
         kept.extend(
             f"{name} of {key}" for name in given.keys() - free if not same(given[name], old.data.get(name))
         )
@@ -43,19 +48,20 @@ def write_as_step(change: Change, table: Table, rows: Sequence[Data], group: str
         change, table, _in_group(table, rows, group), None, merge, table.declared.merge == "append"
     )
     if kept:
-        merged.notices.append(f'In "{table.name}", the owner\'s pinned value stays for {some(kept)}.')
+        merged.notices.append(f'In "{table.name}", the owner\'s value stays for {some(kept)}.')
     return merged
 
 
-def clear_for_replace(change: Change, table: Table, group: str) -> int:
-    """Remove a group's rows, except those with a pin, and say how many of those stay."""
+def clear_for_replace(change: Change, table: Table, group: str, edited: Edited) -> int:
+    """Remove a group's rows, except those with a pin or a fresh edit, and say how many of those stay."""
     own = [
         (key, row)
         for key, row in scan(change.connection, table.name)
         if (row.data if table.declared.per_group else row.origin).get("group", group) == group
     ]
-    change.put_rows(table.name, [(key, row, None) for key, row in own if not row.pinned])
-    return sum(bool(row.pinned) for _, row in own)
+    removed = [(key, row, None) for key, row in own if not row.pinned and key not in edited]
+    change.put_rows(table.name, removed)
+    return len(own) - len(removed)
 
 
 def write_as_owner(

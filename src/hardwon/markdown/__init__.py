@@ -1,0 +1,1 @@
+"""The one reader of sections, blocks and front matter."""

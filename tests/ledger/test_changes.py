@@ -2,7 +2,9 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import closing
 
+import alembic.command
 import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
@@ -191,3 +193,16 @@ def test_hunks_apply_and_reverse(old, new):
     assert hunks.applied(old, changed) == new
     assert hunks.applied(new, hunks.reversed_hunks(changed)) == old
     assert hunks.merged(old, old, new) == hunks.merged(old, new, old) == hunks.merged(old, new, new) == new
+
+
+def test_workspace_in_format_1_opens_whole(project, database_url, monkeypatch):
+    upgrade = alembic.command.upgrade
+    with monkeypatch.context() as older:
+        older.setattr(alembic.command, "upgrade", lambda config, _: upgrade(config, "1"))
+        project.tables(rows={})
+        project.workspace.tables.upsert("rows", [{"id": 1, "v": "kept"}], confirm=True)
+        before = (project.rows(explain=True), project.workspace.log())
+    project.workspace.close()
+    assert (project.rows(explain=True), project.workspace.log()) == before
+    with closing(Ledger(project.root, database_url)) as ledger, ledger.database.read() as connection:
+        assert connection.execute(sa.select(schema.jobs)).all() == []

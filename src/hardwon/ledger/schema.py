@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
-FORMAT = 1
+FORMAT = 2
 VERSION_TABLE = "hw_format"
 
 
@@ -172,4 +172,23 @@ inbox = sa.Table(
     sa.Column("answered", sa.Text),
     sa.Column("answer", sa.JSON),
     sa.Index("ix_hw_inbox_run", "run", "step"),
+)
+
+# Work for the curators. A step's jobs are written in its own commit, so a crash cannot lose one.
+jobs = sa.Table(
+    "hw_jobs",
+    metadata,
+    sa.Column("id", _Serial, primary_key=True),
+    sa.Column("queue", sa.Text, nullable=False),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("time", sa.Text, nullable=False),
+    sa.Column("run", sa.Text, index=True),
+    sa.Column("group_name", sa.Text),
+    sa.Column("step", sa.Text),
+    sa.Column("visit", sa.Integer),
+    sa.Column("item", sa.Text),
+    sa.Column("request", sa.JSON, nullable=False),
+    sa.Column("result", sa.JSON),
+    sa.Index("ix_hw_jobs_queue", "status", "queue", "id"),
 )

@@ -1,1 +1,1 @@
-"""Finding text by meaning."""
+"""Finding text by its words and its meaning."""

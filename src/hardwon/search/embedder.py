@@ -5,7 +5,6 @@ import sqlite3
 import threading
 from collections.abc import Sequence
 from contextlib import closing
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,7 +24,15 @@ DIMENSIONS = 384
 _PIECE_CHARACTERS = 500
 _MOST_PIECES = 64
 _BATCH = 512
+_FILES = (
+    "config.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "onnx/model.onnx",
+)
 _lock = threading.Lock()
+_loaded: "TextEmbedding | None" = None
 
 Vectors = NDArray[np.float32]
 
@@ -42,7 +49,7 @@ def embed(texts: Sequence[str], folder: Path) -> Vectors:
             marks = ",".join("?" * len(hashes))
             known = dict(kept.execute(f"SELECT hash, vector FROM vectors WHERE hash IN ({marks})", hashes))
             if new := {key: text for key, text in zip(hashes, batch, strict=True) if key not in known}:
-                computed = dict(zip(new, map(np.ndarray.tobytes, _computed(list(new.values()))), strict=True))
+                computed = dict(zip(new, map(np.ndarray.tobytes, compute(list(new.values()))), strict=True))
                 with kept:
                     kept.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", computed.items())
                 known |= computed
@@ -50,7 +57,8 @@ def embed(texts: Sequence[str], folder: Path) -> Vectors:
     return vectors
 
 
-def _computed(texts: list[str]) -> Vectors:
+def compute(texts: Sequence[str]) -> Vectors:
+    """A row for each text, kept nowhere."""
     pieces = [
         (text[start : start + _PIECE_CHARACTERS], index)
         for index, text in enumerate(texts)
@@ -59,16 +67,52 @@ def _computed(texts: list[str]) -> Vectors:
     # A batch is padded to its longest text, so like lengths go together.
     pieces.sort(key=lambda piece: len(piece[0]))
     sums = np.zeros((len(texts), DIMENSIONS), np.float32)
+    model = load()
     with _lock:
-        embedded = _model().embed([piece for piece, _ in pieces], batch_size=32)
+        embedded = model.embed([piece for piece, _ in pieces], batch_size=32)
         for (piece, index), vector in zip(pieces, embedded, strict=True):
             sums[index] += vector * (len(piece) or 1)
     unit: Vectors = sums / np.linalg.norm(sums, axis=1, keepdims=True)
     return unit
 
 
-@cache
-def _model() -> "TextEmbedding":
+def load(download: bool = True) -> "TextEmbedding":
+    """The model, loaded once. A copy that is missing or damaged is downloaded, in one attempt."""
+    global _loaded
+    with _lock:
+        try:
+            _loaded = _loaded or _from_cache_or_hub(download)
+        except Exception as error:
+            cause = str(error).partition("\n")[0].rstrip(".") or type(error).__name__
+            raise HardwonError(f"The embedder {MODEL} could not be downloaded or loaded: {cause}.") from error
+        return _loaded
+
+
+def _from_cache_or_hub(download: bool) -> "TextEmbedding":
+    # Left to fetch the files, fastembed sleeps between attempts and logs each one.
+    from huggingface_hub import model_info, snapshot_download, try_to_load_from_cache
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    cache = cache_folder() / "embedder"
+    cached = [try_to_load_from_cache(MODEL, name, cache) for name in _FILES]
+    if complete := all(isinstance(path, str) for path in cached):
+        try:
+            return _opened(Path(str(cached[0])).parent)
+        except Exception:
+            if not download:
+                raise
+    if not download:
+        raise FileNotFoundError("a download failed a short while ago, and will be tried again later")
+    # The download's own first request has no timeout.
+    model_info(MODEL, timeout=10)
+    with task("Downloading the embedder"), disable_progress_bars():
+        folder = snapshot_download(
+            MODEL, cache_dir=cache, allow_patterns=list(_FILES), force_download=complete
+        )
+    return _opened(Path(folder))
+
+
+def _opened(folder: Path) -> "TextEmbedding":
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
 
@@ -77,8 +121,4 @@ def _model() -> "TextEmbedding":
         TextEmbedding.add_custom_model(
             MODEL, PoolingType.MEAN, normalization=True, sources=source, dim=DIMENSIONS
         )
-    try:
-        with task("Loading the embedder"):
-            return TextEmbedding(MODEL, cache_dir=str(cache_folder() / "embedder"))
-    except Exception as error:
-        raise HardwonError(f"The embedder {MODEL} could not be downloaded or loaded: {error}") from error
+    return TextEmbedding(MODEL, cache_dir=str(cache_folder() / "embedder"), specific_model_path=str(folder))

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hardwon.errors import ConflictError, HardwonError, InputError
+    from hardwon.search.hit import Hit
     from hardwon.workspace import RunResult, Workspace
 
-__all__ = ["ConflictError", "HardwonError", "InputError", "RunResult", "Workspace"]
+__all__ = ["ConflictError", "HardwonError", "Hit", "InputError", "RunResult", "Workspace"]
 
 
 def __getattr__(name: str) -> Any:

@@ -5,6 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hardwon.markdown.blocks import fenced
+
 if TYPE_CHECKING:
     from jinja2 import Template
 
@@ -19,4 +21,5 @@ def _compiled(template: Path) -> "Template":
 
     environment = Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     environment.filters["json"] = lambda value: json.dumps(value, ensure_ascii=False)
+    environment.filters["fenced"] = fenced
     return environment.from_string(template.read_text(encoding="utf-8"))

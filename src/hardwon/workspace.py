@@ -6,24 +6,34 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from hardwon.authoring.check import check, require_sound
 from hardwon.authoring.reopen import reopen
 from hardwon.errors import ConflictError, HardwonError, InputError
-from hardwon.ledger import history, undo
+from hardwon.knowledge_base import KnowledgeBase
+from hardwon.ledger import history, provenance, undo
 from hardwon.ledger.change import OWNER
 from hardwon.ledger.ledger import Ledger
 from hardwon.plan.facts import Facts
 from hardwon.plan.settings import open_ledger
 from hardwon.plan.workflow import load, read_snapshot
+from hardwon.progress import say
 from hardwon.runtime import inbox, runs
+from hardwon.runtime.curation import jobs
 from hardwon.runtime.summary import summary
-from hardwon.runtime.unit import Options, Run
+from hardwon.runtime.unit import Options, Run, open_index
+from hardwon.search.hit import Hit
 from hardwon.stores import copies
 from hardwon.stores.declarations import table_name
-from hardwon.stores.layout import PLAN, copy_of, files_with_history
+from hardwon.stores.knowledge import slug
+from hardwon.stores.layout import NOTES, PLAN, copy_of, files_with_history
+from hardwon.stores.learnings import Learnings, lessons
+from hardwon.stores.notes import Notes, refresh_index
 from hardwon.stores.tables import Tables
+
+if TYPE_CHECKING:
+    from hardwon.search.index import Index
 
 
 @dataclass(frozen=True)
@@ -57,9 +67,9 @@ class Workspace:
         raise InputError(f"{where}. Name a workspace with -w, or make one with `hardwon init DIR`.")
 
     def close(self) -> None:
-        self.__dict__.pop("tables", None)
-        if ledger := self.__dict__.pop("_ledger", None):
-            ledger.close()
+        opened, self.__dict__ = self.__dict__, {"root": self.root}
+        for name in opened.keys() & {"_ledger", "_index"}:
+            opened[name].close()
 
     def __enter__(self) -> Self:
         return self
@@ -70,6 +80,25 @@ class Workspace:
     @cached_property
     def tables(self) -> Tables:
         return Tables(self._ledger, Facts(self.root))
+
+    @property
+    def notes(self) -> Notes:
+        return Notes(self._ledger)
+
+    @property
+    def learnings(self) -> Learnings:
+        return Learnings(self._ledger)
+
+    @property
+    def kb(self) -> KnowledgeBase:
+        return KnowledgeBase(self._ledger, self._work)
+
+    def search(self, query: str, *, limit: int = 5) -> list[Hit]:
+        """The best passage of each matching note or learning, best first."""
+        hits, notices = self._index.search(query, limit)
+        for notice in notices:
+            say(notice)
+        return hits
 
     def check(
         self, *, groups: Sequence[str] = (), variables: Mapping[str, Any] | None = None
@@ -139,10 +168,25 @@ class Workspace:
     def log(self, path: str | None = None, *, limit: int | None = None) -> list[dict[str, Any]]:
         """Changes, newest first: all, or those to a file, a folder or a table."""
         self._take_in_edits(self._ledger)
-        path = path and (self.root / path).as_posix().removeprefix(f"{self.root}/")
+        path = path and self._relative(path)
         is_table = path and copy_of(table_name(path)) in copies.derived_files(self._ledger)
         with self._ledger.database.read() as connection:
             return history.log(connection, path, table_name(path) if path and is_table else None, limit)
+
+    def why(self, path: str, text: str | None = None) -> list[dict[str, Any]]:
+        """Who wrote each line of a file. With `text`: the lines that have it, removed ones included."""
+        self._take_in_edits(self._ledger)
+        with self._ledger.database.read() as connection:
+            for candidate in (self._relative(path), f"{NOTES}/{slug(path.removesuffix('.md'))}.md"):
+                current, removed = provenance.lines_of(connection, candidate)
+                if current or removed:
+                    wanted = " ".join((text or "").casefold().split())
+                    return [
+                        one
+                        for one in current + removed * bool(text)
+                        if wanted in " ".join(one["text"].casefold().split())
+                    ]
+        raise InputError(f"No text of {path} is in history. For a table, use `hardwon log {path}`.")
 
     def diff(self, change: int | str) -> dict[str, Any]:
         with self._ledger.database.read() as connection:
@@ -161,8 +205,11 @@ class Workspace:
                 else [history.entry(change.connection, name)["id"]]
             )
             undo.reverse(change, ids)
+            if run_id:
+                jobs.drop_pending(change.connection, run_id)
             if PLAN in change.files and change.read(PLAN) is None:
                 raise ConflictError(f"Nothing was undone, because that would remove {PLAN}.")
+        refresh_index(self._ledger)
         return {"change": change.id, "undone": ids if change.id else []}
 
     @cached_property
@@ -172,11 +219,23 @@ class Workspace:
         return ledger
 
     def _take_in_edits(self, ledger: Ledger) -> None:
-        ledger.take_in_edits(files_with_history(self.root), ignored=copies.derived_files(ledger))
+        if ledger.take_in_edits(files_with_history(self.root), ignored=copies.derived_files(ledger)):
+            refresh_index(ledger)
 
     def _catch_up(self) -> None:
         self._take_in_edits(self._ledger)
         self.tables.refresh_copies()
+        with self._ledger.database.read() as connection:
+            stale = sum(lesson["stale"] for lesson in lessons(connection, self.root, learned_only=True))
+        if stale:
+            say(f"Stale lessons are up for review ({stale:,}): `hardwon learning list --stale`.")
+
+    def _relative(self, path: str) -> str:
+        return (self.root / path).as_posix().removeprefix(f"{self.root}/")
+
+    @cached_property
+    def _index(self) -> "Index":
+        return open_index(self.root)
 
     def _run_id(self, run: str) -> str:
         with self._ledger.database.read() as connection:
@@ -188,18 +247,18 @@ class Workspace:
         return self._finished(run_id)
 
     def _finished(self, run_id: str) -> RunResult:
-        self._drive(run_id)
+        self._work(run_id)
         told = self.show(run_id)
         return RunResult(run_id, told["status"], told["model_calls"], told)
 
-    def _drive(self, run_id: str) -> None:
+    def _work(self, run_id: str | None = None) -> None:
         """DBOS is one instance a process, and a caller may have many workspaces, so this is a child."""
-        engine = [sys.executable, "-P", "-m", "hardwon.runtime.driver", str(self.root), run_id]
-        with subprocess.Popen(engine, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as child:
+        command = [sys.executable, "-P", "-m", "hardwon.runtime.child", str(self.root), run_id or ""]
+        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as child:
             try:
                 complaint, _ = child.communicate()
             except BaseException:
                 child.terminate()
                 raise
         if child.returncode > 0:
-            raise HardwonError(complaint.strip() or f"The engine of run {run_id} failed.")
+            raise HardwonError(complaint.strip() or "The engine's process failed.")

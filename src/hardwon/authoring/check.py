@@ -17,10 +17,13 @@ from hardwon.plan.workflow import Plan, Snapshot, load
 from hardwon.progress import say
 from hardwon.runtime import items
 from hardwon.runtime.commands import python_of
+from hardwon.runtime.delivery import shortfalls
 from hardwon.runtime.unit import Options, model_for
+from hardwon.stores import soul
 from hardwon.stores.declarations import find_table
 from hardwon.stores.filters import matcher
 from hardwon.stores.layout import PLAN, STEP_CONFIG, TABLES, copy_of
+from hardwon.stores.learnings import load_skill, skill_paths
 
 _DOCUMENT = re.compile(r"db(/[^./][^/]*)+\.json")
 
@@ -55,6 +58,12 @@ def check(
                     f'{TABLES}, table "{table.name}", writers: the plan has no step "{writer}".'
                     + did_you_mean(writer, workflow.raw_steps)
                 )
+        with found.at():
+            found.warnings += soul.faults(root)
+        for path in skill_paths(root):
+            with found.at():
+                if not load_skill(root, path).description:
+                    found.warnings.append(f'{path}, line 1: a skill needs a header with a "description".')
         groups = workflow.groups(options.groups)
         for group in groups:
             with found.at():
@@ -110,11 +119,30 @@ def _check_plan(plan: Plan, options: Options, found: Findings, read_items: bool)
                 found.warnings += _check_for_each(plan, step, grant, written, read_items and will_run)
             with found.at(f"{place}, precedents"):
                 _check_precedents(plan, step, grant)
+        found.warnings += [f"{place}: {fault}" for fault in _knowledge_faults(plan, step, grant)]
         if will_run:
             with found.at(place):
                 found.unready += _lacking(plan, step, grant, options)
     for step_id in _unreachable(plan):
         found.warnings.append(f'{PLAN}, step "{step_id}": no step leads here, so it runs only with --step.')
+
+
+def _knowledge_faults(plan: Plan, step: Step, grant: Grant) -> Iterator[str]:
+    config = plan.configs[step.id]
+    yield from shortfalls(grant, isinstance(step, AgentStep))
+    if config.learning_objective and "learnings" not in grant.curated:
+        yield "Its learning_objective has no effect without learnings_access that can write."
+    asks = config.knowledgebase_contribution or config.knowledgebase_write_method == "direct"
+    writes = "knowledgebase" in grant.curated or "note_add" in grant.tools
+    if (
+        plan.workflow.settings.use_knowledgebase
+        and not writes
+        and (asks or "write" in config.knowledgebase_access)
+    ):
+        yield (
+            "It will write no notes. That takes knowledgebase_access that can write, and either a"
+            ' knowledgebase_contribution or, for an agent step, the knowledgebase_write_method "direct".'
+        )
 
 
 def _shared_by_groups(plan: Plan) -> list[str]:
@@ -249,8 +277,8 @@ def _check_precedents(plan: Plan, step: AgentStep, grant: Grant) -> None:
 def _lacking(plan: Plan, step: Step, grant: Grant, options: Options) -> list[str]:
     environ = environment(plan.workflow.root)
     lacking: list[str] = []
-    if isinstance(step, AgentStep):
-        model = model_for(plan, step, options.model, environ)
+    if isinstance(step, AgentStep) or grant.curated:
+        model = model_for(plan, plan.configs[step.id], options.model, environ)
         check_name(model)
         lacking += filter(None, [missing_setting(model, environ)])
     if isinstance(step, ScriptedStep) or "shell" in grant.tools:

@@ -3,6 +3,7 @@
 import inspect
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -12,9 +13,11 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from hardwon.errors import HardwonError, InputError
 from hardwon.progress import printable, say
+from hardwon.runtime.child import work
 from hardwon.workspace import Workspace
 
 app = typer.Typer(
@@ -28,6 +31,8 @@ app = typer.Typer(
 Variables = Annotated[list[str] | None, typer.Option("--var", metavar="NAME=VALUE", help="Set a variable.")]
 Model = Annotated[str | None, typer.Option(help="The model for every step, as provider:name.")]
 Groups = Annotated[list[str] | None, typer.Option("--group", help="Only this group. Can be repeated.")]
+# No real argument can hold this character.
+_NOT_AN_OPTION = "\0"
 _SHARED = {
     "workspace": (
         Annotated[
@@ -50,13 +55,19 @@ class Output:
     exit_code: int = 0
 
 
+class _TakesText(TyperCommand):
+    """Lets an argument such as "-5" or "- a fact" through as text."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        marked = [_NOT_AN_OPTION + arg if re.match(r"-(\d|[^\s=]*\s)", arg) else arg for arg in args]
+        return super().parse_args(ctx, marked)
+
+
 class _OwnEngine(Workspace):
     """A command's process serves one workspace, so it can be the engine itself."""
 
-    def _drive(self, run_id: str) -> None:
-        from hardwon.runtime.driver import drive
-
-        drive(self._ledger, run_id)
+    def _work(self, run_id: str | None = None) -> None:
+        work(self._ledger, run_id)
 
 
 @dataclass
@@ -81,14 +92,24 @@ class Call:
             tables.refresh_copies()
 
 
+def group(name: str, summary: str) -> typer.Typer:
+    commands = typer.Typer(help=summary, no_args_is_help=True, rich_markup_mode=None)
+    app.add_typer(commands, name=name)
+    return commands
+
+
 def command(
-    group: typer.Typer = app, settings: dict[str, Any] | None = None
+    parent: typer.Typer = app, name: str | None = None, takes_text: bool = False
 ) -> Callable[[Callable[..., Output]], None]:
     """Registers a function whose first parameter is the Call."""
 
     def register(function: Callable[..., Output]) -> None:
         def invoke(workspace: Path | None, as_json: bool, debug: bool, **arguments: Any) -> None:
             call = Call(workspace)
+            arguments = {
+                key: value.removeprefix(_NOT_AN_OPTION) if type(value) is str else value
+                for key, value in arguments.items()
+            }
             try:
                 raise typer.Exit(_present(lambda: function(call, **arguments), as_json, debug))
             finally:
@@ -102,7 +123,9 @@ def command(
         ]
         invoke.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
         invoke.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
-        group.command(function.__name__, help=function.__doc__, context_settings=settings)(invoke)
+        parent.command(
+            name or function.__name__, help=function.__doc__, cls=_TakesText if takes_text else None
+        )(invoke)
 
     return register
 
@@ -119,11 +142,11 @@ def line(*texts: str) -> None:
         print(printable(text))
 
 
-def _present(work: Callable[[], Output], as_json: bool, debug: bool) -> int:
+def _present(produce: Callable[[], Output], as_json: bool, debug: bool) -> int:
     if debug:
         os.environ["HARDWON_DEBUG"] = "1"
     try:
-        output = work()
+        output = produce()
         print(json.dumps(output.data, indent=2)) if as_json else output.tell()
         sys.stdout.flush()
     except BrokenPipeError:

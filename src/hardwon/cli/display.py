@@ -48,3 +48,7 @@ def counted(number: int, noun: str) -> str:
 
 def short_time(stored: str) -> str:
     return stored[:19].replace("T", " ")
+
+
+def change_made(done: Mapping[str, Any]) -> str:
+    return f" This is change {done['change']}." if done["change"] else " Nothing changed."

@@ -63,7 +63,7 @@ def inbox(call: Call) -> Output:
     )
 
 
-@command(settings={"ignore_unknown_options": True})
+@command(takes_text=True)
 def answer(call: Call, question: Annotated[str, typer.Argument(metavar="ID")], value: str) -> Output:
     """Answer a question, and go on with its run."""
     return _ended(call.folder.answer(question, value).summary)
@@ -174,6 +174,18 @@ def _tell(told: dict[str, Any], in_full: bool) -> None:
             line(f"{name}: `hardwon show {told['run_id']}` has {len(remarks) - _MOST_LINES:,} more.")
         if step["attempts"] and (in_full or step["status"] == "failed"):
             line(f"{name}: {counted(step['attempts'], 'attempt')}, in {step['folder']}/logs")
+        for one in step["handed"] * in_full:
+            version = f", version {one['version']}" if one["version"] else ""
+            line(f"{name}: handed {one['path']} ({one['delivery']}{version})")
+        line(*(f"{name}: never opened {path}" for path in step["unopened"]))
+    for batch in told["curation"]:
+        outcome = batch["error"] or (
+            batch["status"] if batch["status"] != "done" else ", ".join(batch["files"]) or "nothing new"
+        )
+        line(
+            f"{batch['step']}: curator of the {batch['store']}: {outcome}",
+            *(f"  {notice}" for notice in batch["notices"] * in_full),
+        )
     if unpriced := told.get("calls_without_usd"):
         line(f"The cost of {counted(unpriced, 'call')} is unknown.")
     line(*filter(None, [told["error"]]), f"Run {told['run_id']}: {_status(told)}.")

@@ -32,7 +32,7 @@ def _root(
 def init(
     call: Call,
     folder: Annotated[Path | None, typer.Argument(metavar="DIR")] = None,
-    template: Annotated[str, typer.Option("--template", "-t", help="blank or triage.")] = "blank",
+    template: Annotated[str, typer.Option("--template", "-t", help="blank, triage or research.")] = "blank",
 ) -> Output:
     """Make a workspace from a template."""
     from hardwon.authoring.init import init

@@ -9,13 +9,12 @@ from typing import Annotated, Any
 import typer
 
 from hardwon.cli import display
-from hardwon.cli.command import Call, Output, app, command, line
+from hardwon.cli.command import Call, Output, command, group, line
 from hardwon.errors import InputError
 from hardwon.stores.filters import from_arguments
 from hardwon.stores.row_files import to_csv
 
-db = typer.Typer(help="Read, correct and export the tables.", no_args_is_help=True, rich_markup_mode=None)
-app.add_typer(db, name="db")
+db = group("db", "Read, correct and export the tables.")
 
 Keys = Annotated[list[str], typer.Argument(metavar="KEY...", help="A key of several parts is written a,b.")]
 Fields = Annotated[list[str] | None, typer.Option("--field", help="Only this field. Can be repeated.")]
@@ -45,21 +44,25 @@ def upsert(
     done = call.workspace.tables.upsert_file(table, file, confirm=confirm, group=group, reason=reason)
     call.refresh()
     counts = ", ".join(f"{done[name]:,} {name}" for name in ("added", "updated", "unchanged", "pinned"))
-    return Output(done, lambda: line(*done["notices"], f"{counts}.{_change(done)}"))
+    return Output(done, lambda: line(*done["notices"], f"{counts}.{display.change_made(done)}"))
 
 
 @command(db)
 def confirm(call: Call, table: str, keys: Keys, fields: Fields = None, group: Group = None) -> Output:
     """Pin rows as they are, making them precedents."""
     done = call.workspace.tables.confirm(table, keys, fields=fields or (), group=group)
-    return Output(done, lambda: line(f"Confirmed {display.counted(done['rows'], 'row')}.{_change(done)}"))
+    return Output(
+        done, lambda: line(f"Confirmed {display.counted(done['rows'], 'row')}.{display.change_made(done)}")
+    )
 
 
 @command(db)
 def release(call: Call, table: str, keys: Keys, fields: Fields = None, group: Group = None) -> Output:
     """Lift the pins of rows, so that steps may change them."""
     done = call.workspace.tables.release(table, keys, fields=fields or (), group=group)
-    return Output(done, lambda: line(f"Released {display.counted(done['rows'], 'row')}.{_change(done)}"))
+    return Output(
+        done, lambda: line(f"Released {display.counted(done['rows'], 'row')}.{display.change_made(done)}")
+    )
 
 
 @command(db)
@@ -121,10 +124,6 @@ def export(
         {"files": [str(file)], "rows": len(rows)},
         lambda: line(f"Wrote {display.counted(len(rows), 'row')} to {file}."),
     )
-
-
-def _change(done: dict[str, Any]) -> str:
-    return f" This is change {done['change']}." if done["change"] else " Nothing changed."
 
 
 def _how(origin: dict[str, Any]) -> str:

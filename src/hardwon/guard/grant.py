@@ -2,13 +2,15 @@
 
 import os
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from hardwon.errors import InputError, did_you_mean
 from hardwon.guard.sandbox import Confinement
 from hardwon.ledger.database import SCHEMA_NAME_FILE, SQLITE_FILE, STATE_FOLDER
-from hardwon.plan.steps import AgentStep, ScriptedStep, Step
+from hardwon.plan.guides import Guide, guides_of
+from hardwon.plan.steps import AgentConfig, AgentStep, ScriptedStep, Step
 from hardwon.plan.workflow import Plan
 from hardwon.stores.copies import SET_ASIDE
 from hardwon.stores.layout import SECRETS, SETTINGS, STORES
@@ -30,6 +32,18 @@ _NEVER_WRITTEN = (
     ".git",
 )
 _FILE_TOOLS = ("read_file", "list_files", "write_file")
+WRITING_TOOLS = {"knowledgebase": ("note_add", "note_edit"), "learnings": ("learning_add", "learning_edit")}
+_NEEDS = {
+    "db_query": "a declared table and db_access that can read",
+    "db_upsert": "a declared table, db_access that can write, and a place among its writers",
+    "search": "notes, learnings or guides that the step may read",
+    **dict.fromkeys(
+        WRITING_TOOLS["knowledgebase"], 'write access and the knowledgebase_write_method "direct"'
+    ),
+    **dict.fromkeys(
+        WRITING_TOOLS["learnings"], "write access, and no learning_objective for a curator to follow"
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -37,7 +51,10 @@ class Grant:
     folder: Path
     files: Confinement
     tools: tuple[str, ...]
+    # The stores that it may read, and those that a curator writes for it.
     stores: tuple[str, ...]
+    curated: tuple[str, ...]
+    guides: tuple[Guide, ...]
     readable_tables: tuple[str, ...]
     writable_tables: tuple[str, ...]
     read_paths: tuple[Path, ...]
@@ -50,6 +67,11 @@ class Grant:
     def has_effects(self) -> bool:
         """Whether the step's tools can change anything but its own folder and the stores."""
         return "shell" in self.tools or bool(self.write_paths and "write_file" in self.tools)
+
+    def leads_somewhere(self, path: Path) -> bool:
+        """Whether the step may read this path, or something in it."""
+        granted = (*self.files.read, *self.files.write)
+        return self.files.may_read(path) or any(path in one.parents for one in granted)
 
     def written_at(self, path: Path) -> Path:
         """Where a write to this path lands."""
@@ -78,21 +100,54 @@ def grant_for(
     if "HARDWON_DATABASE_URL" in config.secrets:
         raise InputError("secrets cannot hold HARDWON_DATABASE_URL, because no step may open the database.")
 
+    guides = tuple(guides_of(plan, step))
+    named = [root / guide.path for guide in guides if not guide.refusal]
+    curated, own_tools = _writers(config, access)
+    searches = {"knowledgebase", "learnings"}.intersection(
+        [*stores, *(path.relative_to(root).parts[0] for path in named)]
+    )
+    default = [
+        *_FILE_TOOLS,
+        *["db_query"] * bool(readable),
+        *["db_upsert"] * bool(writable),
+        *["search"] * bool(searches),
+        *own_tools,
+    ]
+    tools = _tools(config, default) if isinstance(step, AgentStep) else ()
+
     own = ["soul", "code/shared", *stores, *([f"code/{step.id}"] if isinstance(step, ScriptedStep) else [])]
     hidden = [root / name for name in (*_NEVER_READ, *_READ_ONLY_BY_NAME) if name not in stores]
     hidden += [(root / name).resolve() for name in _NEVER_READ]
     hidden += [path / SECRETS for path in read_paths] + [path / LOGS for path in inputs]
     written = [in_scratch(scratch, root, path) for path in write_paths] if scratch else write_paths
     files = Confinement(
-        read=(*(root / name for name in own), *inputs, *read_paths, *write_paths),
+        read=(*(root / name for name in own), *named, *inputs, *read_paths, *write_paths),
         write=(folder, *written),
         hidden=tuple(dict.fromkeys(hidden)),
         workspace=root,
         network=config.network and not scratch,
     )
-    tools = _tools(config.tools, bool(readable), bool(writable)) if isinstance(step, AgentStep) else ()
     secrets = () if scratch else tuple(config.secrets)
-    return Grant(folder, files, tools, stores, readable, writable, read_paths, write_paths, secrets, scratch)
+    return Grant(
+        folder,
+        files,
+        tools,
+        stores,
+        curated,
+        guides,
+        readable,
+        writable,
+        read_paths,
+        write_paths,
+        secrets,
+        scratch,
+    )
+
+
+def curators_grant(root: Path, store: str, folder: Path, tools: tuple[str, ...]) -> Grant:
+    """A curator reads its one store, and changes it through these tools alone."""
+    files = Confinement(read=(root / store,), write=(folder,), hidden=(), workspace=root, network=False)
+    return Grant(folder, files, tools, (store,), (), (), (), (), (), (), (), None)
 
 
 def in_scratch(scratch: Path, root: Path, path: Path) -> Path:
@@ -154,13 +209,30 @@ def _resolved(plan: Plan, text: str) -> Path:
     return path
 
 
-def _tools(named: list[str], reads_tables: bool, writes_tables: bool) -> tuple[str, ...]:
-    default = [*_FILE_TOOLS, *["db_query"] * reads_tables, *["db_upsert"] * writes_tables]
-    for name in named:
-        if name in ("db_query", "db_upsert") and name not in default:
-            raise InputError(
-                f"the tool {name} needs a declared table, and db_access and writers that allow it."
-            )
+def _writers(config: AgentConfig, access: Mapping[str, str]) -> tuple[tuple[str, ...], list[str]]:
+    """Each store that a step may write is written either by a curator or with the step's own tools."""
+    curated, tools = [], list[str]()
+    if "write" in access["knowledgebase"]:
+        if config.knowledgebase_write_method == "direct":
+            tools += WRITING_TOOLS["knowledgebase"]
+        elif config.knowledgebase_contribution.strip():
+            curated.append("knowledgebase")
+    if "write" in access["learnings"]:
+        if config.learning_objective.strip():
+            curated.append("learnings")
+        else:
+            tools += WRITING_TOOLS["learnings"]
+    return tuple(curated), tools
+
+
+def _tools(config: AgentConfig, default: list[str]) -> tuple[str, ...]:
+    for name in config.tools:
+        if name in _NEEDS and name not in default:
+            raise InputError(f"the tool {name} needs {_NEEDS[name]}.")
         if name not in (known := ("default", "shell", *default)):
             raise InputError(f'unknown tool "{name}".' + did_you_mean(name, known))
-    return tuple(dict.fromkeys(tool for name in named for tool in (default if name == "default" else [name])))
+    chosen = [tool for name in config.tools for tool in (default if name == "default" else [name])]
+    # Asking for the direct method is asking for its tools.
+    return tuple(
+        dict.fromkeys([*chosen, *(tool for tool in WRITING_TOOLS["knowledgebase"] if tool in default)])
+    )

@@ -42,7 +42,7 @@ class Change:
         """A file as it is now. A hand edit that history lacks is recorded first, as its own change."""
         if path in self.files:
             return self.files[path][1]
-        on_disk = read_or_none(self._located(path))
+        on_disk = read_or_none(located(self.root, path))
         record_external(self.connection, self.root, {path: on_disk})
         return on_disk
 
@@ -90,7 +90,9 @@ class Change:
         upsert(self.connection, schema.rows, ["table_name", "key"], *written)
 
     def record(self, *, placed: bool = False) -> None:
-        """Write the change into history. One that changes nothing leaves no entry."""
+        """Write the change into history, once. One that changes nothing leaves no entry."""
+        if self.id:
+            return
         self.files = {path: sides for path, sides in self.files.items() if sides[0] != sides[1]}
         row_edits = [
             {"table_name": table, "key": key, "before": before, "after": after, "position": position}
@@ -125,15 +127,14 @@ class Change:
         }
         upsert(self.connection, schema.files, ["path"], state)
 
-    def _located(self, path: str) -> Path:
-        full = self.root / path
-        if PurePosixPath(path).is_absolute() or full.resolve() != full:
-            raise InputError(
-                f"{path} is a link or lies outside the workspace, so Hardwon will not change it."
-            )
-        if full.is_file():
-            _check_size(path, full.stat().st_size)
-        return full
+
+def located(root: Path, path: str) -> Path:
+    full = root / path
+    if PurePosixPath(path).is_absolute() or full.resolve() != full:
+        raise InputError(f"{path} is a link or lies outside the workspace, so Hardwon will not change it.")
+    if full.is_file():
+        _check_size(path, full.stat().st_size)
+    return full
 
 
 def record_external(

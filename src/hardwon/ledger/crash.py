@@ -4,7 +4,15 @@ import os
 import signal
 from typing import Literal
 
-Point = Literal["before-commit", "after-commit", "after-rename", "before-copy", "after-copy"]
+Point = Literal[
+    "before-commit",
+    "after-commit",
+    "after-rename",
+    "before-copy",
+    "after-copy",
+    "before-curation",
+    "after-curation",
+]
 
 
 def crash_point(name: Point) -> None:

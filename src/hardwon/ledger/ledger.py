@@ -45,19 +45,26 @@ class Ledger:
             yield Change(connection, self.root, author, "")
             connection.rollback()
 
-    def take_in_edits(self, paths: Iterable[str], ignored: Iterable[str] = ()) -> None:
-        """Record what changed outside Hardwon among these files and those that history has."""
+    def take_in_edits(self, paths: Iterable[str], ignored: Iterable[str] = (), under: str = "") -> bool:
+        """Record what changed outside Hardwon among these files and those that history has `under` a folder.
+
+        Says whether anything may have.
+        """
         with self.database.read() as connection:
             states = connection.execute(sa.select(files.c.path, files.c.stamp, files.c.committed_hash)).all()
             crashed = connection.execute(_UNPLACED).first() is not None
-        stamps = {path: known_stamp for path, known_stamp, content_hash in states if content_hash}
+        stamps = {
+            path: known_stamp
+            for path, known_stamp, content_hash in states
+            if content_hash and path.startswith(under)
+        }
         doubtful = [
             path
             for path in sorted({*paths, *stamps}.difference(ignored))
             if (not stamps.get(path) or stamps[path] != stamp(self.root / path)) and self._can_track(path)
         ]
         if not doubtful and not crashed:
-            return
+            return False
         with self._locked() as connection:
             # Taken before the read, so that an edit in between spoils the stamp rather than hides.
             new_stamps = [{"file": path, "stamp": stamp(self.root / path)} for path in doubtful]
@@ -67,6 +74,7 @@ class Ledger:
                 record_external(connection, self.root, {path: contents[path]})
             if new_stamps:
                 connection.execute(sa.update(files).where(files.c.path == sa.bindparam("file")), new_stamps)
+        return True
 
     def _can_track(self, path: str) -> bool:
         full = self.root / path

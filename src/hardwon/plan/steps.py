@@ -146,6 +146,9 @@ class AgentConfig(Strict):
     db_access: Access = "read-write"
     knowledgebase_access: Access = "none"
     learnings_access: Access = "read"
+    knowledgebase_contribution: str = ""
+    knowledgebase_write_method: Literal["agent", "direct"] = "agent"
+    learning_objective: str = ""
     read_paths: list[PathText] = []
     write_paths: list[PathText] = []
     network: bool = False

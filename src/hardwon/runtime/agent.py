@@ -25,6 +25,8 @@ def run_agent(unit: Unit[AgentStep], work: Work) -> Any:
     )
     conversation = Conversation(unit, told, work)
     *phases, message = told["turns"]
+    work.details["handed"] = told["handed"]
+    reviews = [briefing.review(unit)] if "note_add" in unit.grant.tools else []
     for _ in range(unit.attempts):
         work.attempts += 1
         calls_before, verdict = len(conversation.usage), "passed"
@@ -33,6 +35,8 @@ def run_agent(unit: Unit[AgentStep], work: Work) -> Any:
                 conversation.ask(phases.pop(0), None)
             output = _output(unit.step, conversation.ask(message, unit.step.validation_schema))
             validate(unit, output)
+            if reviews:
+                conversation.ask(reviews.pop(), None)
             work.origin = {"by": "model", "model": unit.model, **(work.item or {}).get("advice", {})}
             if unit.step.precedents and isinstance(output, dict):
                 # Kept beside the row, so that a later correction shows how far this model can be trusted.
@@ -41,6 +45,7 @@ def run_agent(unit: Unit[AgentStep], work: Work) -> Any:
             return output
         except InputError as error:
             verdict = work.verdict = str(error)
+            work.trail.append(f"Attempt {work.attempts} was rejected: {verdict}")
             message = briefing.repair(verdict, staged=bool(work.stage))
         except BaseException as error:
             verdict = str(error) if isinstance(error, HardwonError) else "interrupted"

@@ -1,19 +1,20 @@
 """Everything that an agent step is told. The part that is the same for every item comes first."""
 
-import re
 from pathlib import Path
 from typing import Any, TypedDict
 
+from hardwon.guard.grant import WRITING_TOOLS, Grant
 from hardwon.json_schema import text_of
 from hardwon.ledger.rows import to_json
 from hardwon.llm.names import context_tokens
-from hardwon.plan.steps import AgentStep
+from hardwon.plan.steps import AgentStep, Step
 from hardwon.rendering import render
 from hardwon.runtime import records, saved_items
+from hardwon.runtime.delivery import Delivery, deliver
 from hardwon.runtime.unit import Unit
 
 CHARACTERS_PER_TOKEN = 3
-_PROMPTS = Path(__file__).with_name("prompts")
+PROMPTS = Path(__file__).with_name("prompts")
 
 
 class Briefing(TypedDict):
@@ -22,21 +23,29 @@ class Briefing(TypedDict):
     examples: list[list[str]]
     # One user turn, or one for each phase.
     turns: list[str]
+    # The knowledge files in it, with their versions.
+    handed: list[dict[str, Any]]
 
 
 def brief(unit: Unit[AgentStep], outputs: dict[str, Any], item: dict[str, Any] | None = None) -> Briefing:
     step, phases = unit.step, [phase.message for phase in unit.step.items]
     with unit.run.ledger.database.read() as connection:
         verdict = records.last_verdict(connection, unit)
+        given = deliver(connection, unit.grant, step.id)
     request = render(
-        _PROMPTS / "request.md",
+        PROMPTS / "request.md",
         inputs=[_input(unit, name, outputs) for name in handed(step)],
         verdict=verdict,
         item=saved_items.shown(step, item["fields"]) if item else None,
         phase=phases[0] if phases else None,
     )
     examples = [[to_json(shown), to_json(answer)] for shown, answer in (item or {}).get("examples", ())]
-    return {"system": _system(unit), "examples": examples, "turns": [request, *phases[1:]]}
+    return {
+        "system": _system(unit, given),
+        "examples": examples,
+        "turns": [request, *phases[1:]],
+        "handed": given.records,
+    }
 
 
 def handed(step: AgentStep) -> list[str]:
@@ -45,14 +54,18 @@ def handed(step: AgentStep) -> list[str]:
 
 
 def repair(verdict: str, staged: bool) -> str:
-    return render(_PROMPTS / "repair.md", verdict=verdict, staged=staged)
+    return render(PROMPTS / "repair.md", verdict=verdict, staged=staged)
 
 
-def context_characters(unit: Unit[AgentStep]) -> int:
+def review(unit: Unit[AgentStep]) -> str:
+    return render(PROMPTS / "review.md", contribution=unit.config.knowledgebase_contribution)
+
+
+def context_characters(unit: Unit[Step]) -> int:
     return context_tokens(unit.model) * CHARACTERS_PER_TOKEN
 
 
-def _system(unit: Unit[AgentStep]) -> str:
+def _system(unit: Unit[AgentStep], given: Delivery) -> str:
     step, grant = unit.step, unit.grant
     readable = grant.readable_tables if "db_query" in grant.tools else ()
     writable = grant.writable_tables if "db_upsert" in grant.tools else ()
@@ -65,21 +78,31 @@ def _system(unit: Unit[AgentStep]) -> str:
         for name, table in unit.plan.workflow.tables.items()
         if name in (*readable, *writable)
     ]
-    stores = [f"{store}/" for store in grant.stores if (unit.run.workflow.root / store).is_dir()]
     return render(
-        _PROMPTS / "system.md",
+        PROMPTS / "system.md",
         description=step.description.strip() or step.title,
         tools=grant.tools,
-        read_paths=[*stores, *map(unit.shown, grant.read_paths)],
+        given=given,
+        stores={store: _access(grant, store) for store in ("learnings", "knowledgebase", "db")},
+        contribution="note_add" in grant.tools and unit.config.knowledgebase_contribution,
+        read_paths=[unit.shown(path) for path in grant.read_paths],
         write_paths=[unit.shown(path) for path in grant.write_paths],
         tables=tables,
         for_each=step.for_each,
         precedents=step.precedents and step.precedents.count,
         partial=step.precedents and step.output_schema.fields.keys() - {*step.precedents.answer},
-        phases=step.items,
+        phases=step.items[1:],
         schema=step.validation_schema,
         gives_json=step.gives_json,
     )
+
+
+def _access(grant: Grant, store: str) -> str:
+    tools = [tool for tool in WRITING_TOOLS.get(store, ("db_upsert",)) if tool in grant.tools]
+    reading = "You may read it." if store in grant.stores else "You may not read it."
+    if store not in grant.stores and any(guide.path.startswith(store) for guide in grant.guides):
+        reading = "You may read only your guides there."
+    return f"{reading} Change it with {' and '.join(tools)}." if tools else reading
 
 
 def _input(unit: Unit[AgentStep], step: str, outputs: dict[str, Any]) -> dict[str, Any]:
@@ -92,5 +115,4 @@ def _input(unit: Unit[AgentStep], step: str, outputs: dict[str, Any]) -> dict[st
         "path": unit.shown(unit.input_from(step)) if too_long else None,
         "size": f"{len(text):,}",
         "text": text,
-        "fence": "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))]),
     }

@@ -31,8 +31,8 @@ class Interrupted(BaseException):
 
 
 def checkpoint(name: str, work: Callable[[], Value]) -> Value:
-    """`work` gives plain JSON. Inside another checkpoint it is simply called."""
-    outcome = DBOS.run_step({"name": name}, _outcome, work)
+    """`work` gives plain JSON. Inside another checkpoint, or outside a workflow, it is simply called."""
+    outcome = DBOS.run_step({"name": name}, _outcome, work) if DBOS.workflow_id else _outcome(work)
     if "error" in outcome:
         raise _TAGS[outcome["error"]](outcome["message"])
     value: Value = outcome["value"]

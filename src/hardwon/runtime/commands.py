@@ -11,6 +11,7 @@ from pathlib import Path
 
 from hardwon.errors import InputError
 from hardwon.guard import nofollow
+from hardwon.guard.grant import Grant
 from hardwon.guard.sandbox import CommandResult, interpreter_paths, run_command
 from hardwon.json_schema import text_of
 from hardwon.plan.steps import Step
@@ -37,10 +38,11 @@ def run(unit: Unit[Step], argv: Sequence[str], seconds: float) -> CommandResult:
         copies.refresh(unit.run.ledger, workflow.tables)
     _make_writable_places(unit)
     with tempfile.TemporaryDirectory(prefix="hardwon-", ignore_cleanup_errors=True) as made:
-        home = Path(made).resolve()
-        read = (*grant.files.read, *interpreter_paths(python_of(workflow), workflow.root))
+        private, home = Path(made).resolve(), Path(made, "home").resolve()
+        home.mkdir()
+        read = (private, *grant.files.read, *interpreter_paths(python_of(workflow), workflow.root))
         files = replace(grant.files, read=read, write=(*grant.files.write, home))
-        env = _environment(unit, home)
+        env = _environment(unit, home, private)
         with copies.kept_in_place(workflow.root):
             confinement = None if workflow.settings.sandbox == "off" else files
             done = run_command(
@@ -53,7 +55,7 @@ def run(unit: Unit[Step], argv: Sequence[str], seconds: float) -> CommandResult:
     return replace(done, output=output)
 
 
-def _environment(unit: Unit[Step], home: Path) -> dict[str, str]:
+def _environment(unit: Unit[Step], home: Path, private: Path) -> dict[str, str]:
     root, grant = unit.run.workflow.root, unit.grant
     env = {
         name: value
@@ -65,12 +67,13 @@ def _environment(unit: Unit[Step], home: Path) -> dict[str, str]:
     for step in records.inputs(unit, unit.step.inputs):
         env[f"INPUT_{variable_form(step)}"] = str(unit.input_from(step))
     redirected = {path: grant.written_at(path) for path in grant.write_paths if grant.scratch}
+    redirected |= _copies_of_guides(grant, private / "guides")
     if os.path.exists("/etc/gitconfig"):
         # Git gives up when that file is there and cannot be read.
         env["GIT_CONFIG_NOSYSTEM"] = "1"
     return env | {
         "STEP_OUTPUT_DIR": str(grant.folder),
-        "WORKSPACE_DIR": str(_test_view(root, home / "workspace", redirected) if redirected else root),
+        "WORKSPACE_DIR": str(_view(grant, root, private / "workspace", redirected) if redirected else root),
         "PYTHONPATH": str(root / "code/shared"),
         "HOME": str(home),
         "TMPDIR": str(home),
@@ -93,13 +96,27 @@ def _make_writable_places(unit: Unit[Step]) -> None:
             shutil.copytree(path, target, symlinks=True, dirs_exist_ok=True)
 
 
-def _test_view(real: Path, view: Path, redirected: Mapping[Path, Path]) -> Path:
-    """A folder of links that looks like the workspace, except that `write_paths` lead to scratch."""
+def _copies_of_guides(grant: Grant, folder: Path) -> dict[Path, Path]:
+    """The kernel grants a lone file by inode, and a curator may replace it while the command runs."""
+    made = {}
+    for number, guide in enumerate(grant.guides):
+        path = grant.files.workspace / guide.path
+        if not guide.refusal and path.is_file() and not grant.files.may_read(path.parent):
+            folder.mkdir(exist_ok=True)
+            made[path] = Path(shutil.copyfile(path, folder / str(number)))
+    return made
+
+
+def _view(grant: Grant, real: Path, view: Path, redirected: Mapping[Path, Path]) -> Path:
+    """A folder of links to what the step may see of the workspace, with some paths redirected."""
     view.mkdir()
     inside = {path.relative_to(real).parts[0] for path in redirected if real in path.parents}
-    for name in inside.union(os.listdir(real) if real.is_dir() else ()):
+    seen = [
+        name for name in (os.listdir(real) if real.is_dir() else ()) if grant.leads_somewhere(real / name)
+    ]
+    for name in inside.union(seen):
         if name in inside and real / name not in redirected:
-            _test_view(real / name, view / name, redirected)
+            _view(grant, real / name, view / name, redirected)
         else:
             (view / name).symlink_to(redirected.get(real / name, real / name))
     return view

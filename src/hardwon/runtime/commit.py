@@ -8,9 +8,11 @@ from hardwon.errors import ConflictError, HardwonError, InputError, StoppedError
 from hardwon.ledger import history
 from hardwon.ledger.change import OWNER, Author, Change
 from hardwon.ledger.disk import read_or_none
-from hardwon.plan.steps import ScriptedStep, Step
+from hardwon.plan.steps import AgentStep, ScriptedStep, Step
 from hardwon.progress import say
-from hardwon.runtime import records, runs, saved_items
+from hardwon.runtime import learned, records, runs, saved_items
+from hardwon.runtime.curation import jobs
+from hardwon.runtime.delivery import shortfalls
 from hardwon.runtime.unit import Unit
 from hardwon.stores import merge
 from hardwon.text import decode, parse_json
@@ -27,8 +29,12 @@ class Work:
     attempts: int = 0
     verdict: str | None = None
     item: dict[str, Any] | None = None
-    # Edits that tools returned: {"table", "rows"}.
-    stage: list[dict[str, Any]] = field(default_factory=list)
+    # Tool calls and rejected attempts, for the learning curator.
+    trail: list[str] = field(default_factory=list)
+    # Why the model may not have seen all of its briefing.
+    cut_short: str | None = None
+    # Edits that tools returned: {"table", "rows"}, or edits to notes and learnings.
+    stage: list[Any] = field(default_factory=list)
     # How the answer came about, which is kept with its rows; and more for the run's own record.
     origin: dict[str, Any] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)
@@ -51,6 +57,7 @@ def beginning(unit: Unit[Step]) -> dict[str, Any]:
         "document": None if content is None else content.decode("latin-1"),
         "since": since,
         "attempts": attempts,
+        "details": {"notices": [] if unit.item else shortfalls(unit.grant, isinstance(unit.step, AgentStep))},
     }
 
 
@@ -60,7 +67,7 @@ def commit(unit: Unit[Step], output: Any, work: Work) -> None:
     outcome: dict[str, Any] = {
         "attempts": work.attempts,
         "output": output,
-        "details": {**work.origin, **work.details},
+        "details": {**work.origin, **work.details, **({"cut_short": True} if work.cut_short else {})},
     }
     reason = f"Step {unit.name} passed"
     with ledger.rehearsal(author(unit)) if test else ledger.change(author(unit), reason) as change:
@@ -69,7 +76,7 @@ def commit(unit: Unit[Step], output: Any, work: Work) -> None:
         stored = records.stored(change.connection, unit)
         if stored and stored.status == "completed":
             return
-        notices = _save(change, unit, output, work, outcome)
+        notices = _save(change, unit, output, work, outcome) + _learn(change, unit, work)
         if notices:
             outcome["details"]["notices"] = [*outcome["details"].get("notices", ()), *notices]
         records.record(change.connection, unit, "completed", **outcome)
@@ -82,7 +89,11 @@ def commit(unit: Unit[Step], output: Any, work: Work) -> None:
 
 def fail(unit: Unit[Step], work: Work, error: HardwonError) -> None:
     status = "cancelled" if isinstance(error, StoppedError) else "failed"
-    details = {**work.details, **({"verdict": work.verdict} if work.verdict else {})}
+    details = {
+        **work.details,
+        **({"notices": [work.cut_short]} if work.cut_short else {}),
+        **({"verdict": work.verdict} if work.verdict else {}),
+    }
     with unit.run.ledger.database.write() as connection:
         stored = records.stored(connection, unit)
         if not stored or stored.status != "completed":
@@ -125,7 +136,7 @@ def apply_stage(change: Change, unit: Unit[Step], stage: Sequence[dict[str, Any]
 
 
 def _save(change: Change, unit: Unit[Step], output: Any, work: Work, outcome: dict[str, Any]) -> list[str]:
-    stage, table = list(work.stage), unit.plan.table(unit.step.save_to)
+    stage, table = [edit for edit in work.stage if "table" in edit], unit.plan.table(unit.step.save_to)
     if work.item is not None:
         outcome["output"], rows = saved_items.save(change, unit, work.item, output, work.origin)
     elif saved_items.for_each_of(unit.step):
@@ -146,6 +157,18 @@ def _save(change: Change, unit: Unit[Step], output: Any, work: Work, outcome: di
         except InputError:
             raise ConflictError(f"{path} was edited while the step ran, and stays as it is.") from None
     return apply_stage(change, unit, stage, work)
+
+
+def _learn(change: Change, unit: Unit[Step], work: Work) -> list[str]:
+    if work.cut_short:
+        return [work.cut_short]
+    if (
+        work.origin.get("by") != "precedents"
+        and not work.details.get("carried")
+        and (unit.item or not saved_items.for_each_of(unit.step))
+    ):
+        jobs.add_for(change.connection, unit, work.trail)
+    return learned.commit(change, work.stage, learned.handed(work.details))
 
 
 def _document(unit: Unit[Step]) -> str | None:

@@ -9,13 +9,16 @@ from typing import Any
 from pydantic_ai import messages as said
 from pydantic_ai.tools import ToolDefinition
 
+from hardwon.json_schema import text_of
 from hardwon.llm import client
-from hardwon.plan.steps import AgentStep
+from hardwon.plan.steps import Step
 from hardwon.plan.workflow import fingerprint
-from hardwon.runtime import budget, tools
+from hardwon.runtime import budget
 from hardwon.runtime.briefing import CHARACTERS_PER_TOKEN, Briefing, context_characters
 from hardwon.runtime.checkpoint import checkpoint
 from hardwon.runtime.commit import Work
+from hardwon.runtime.tools import calls
+from hardwon.runtime.tools.bench import Bench
 from hardwon.runtime.unit import HaltError, StepError, UnansweredError, Unit
 
 _WARN_AT_REPEAT, _STOP_AT_REPEAT = 3, 5
@@ -24,10 +27,11 @@ _REPEAT_WARNING = (
     " Do something else or give your answer, or the step will be stopped."
 )
 _WORTH_MOVING = 400
+_SMALLEST_CONTEXT = 400
 
 
 class Conversation:
-    def __init__(self, unit: Unit[AgentStep], briefing: Briefing, work: Work) -> None:
+    def __init__(self, unit: Unit[Step], briefing: Briefing, work: Work) -> None:
         self.unit = unit
         self.messages: list[said.ModelMessage] = []
         self.usage: list[dict[str, Any]] = []
@@ -35,8 +39,8 @@ class Conversation:
         for question, answer in briefing["examples"]:
             self._send(said.UserPromptPart(question))
             self.messages.append(said.ModelResponse([said.TextPart(answer)]))
-        self._bench = tools.Bench(unit, work, time.monotonic() + unit.seconds, context_characters(unit) // 4)
-        self._tools = [ToolDefinition(**definition) for definition in tools.definitions(unit.grant)]
+        self.bench = Bench(unit, work, time.monotonic() + unit.seconds, context_characters(unit) // 4)
+        self._tools = [ToolDefinition(**definition) for definition in calls.definitions(unit.grant)]
         self._repeats: Counter[str] = Counter()
 
     def ask(self, text: str, schema: dict[str, Any] | None) -> said.ModelResponse:
@@ -52,6 +56,7 @@ class Conversation:
             reply = checkpoint("model", partial(self._call_model, schema))
             (response,) = said.ModelMessagesTypeAdapter.validate_python(reply["response"])
             assert isinstance(response, said.ModelResponse)
+            self._notice_dropped_text(reply["usage"]["input_tokens"])
             self.messages.append(response)
             self.usage.append(reply["usage"])
             if not response.tool_calls:
@@ -74,8 +79,8 @@ class Conversation:
         try:
             began = time.monotonic()
             client.prepare(unit.model)
-            self._bench.deadline += time.monotonic() - began
-            seconds = self._bench.seconds_left()
+            self.bench.deadline += time.monotonic() - began
+            seconds = self.bench.seconds_left()
             tool_text = json.dumps([tool.parameters_json_schema for tool in self._tools])
             reserved = budget.reserve(unit, (_size(self.messages) + len(tool_text)) // CHARACTERS_PER_TOKEN)
             request = client.Request(
@@ -87,7 +92,7 @@ class Conversation:
                 budget.release(unit, reserved)
             if error.fatal:
                 raise HaltError(str(error)) from None
-            self._bench.seconds_left()
+            self.bench.seconds_left()
             raise (UnansweredError if error.outage else StepError)(str(error)) from None
         budget.settle(unit, reserved, reply, _size([reply.response]) // CHARACTERS_PER_TOKEN)
         usage = {"input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens, "usd": reply.usd}
@@ -97,9 +102,12 @@ class Conversation:
         }
 
     def _use_tool(self, call: said.ToolCallPart) -> said.ToolReturnPart:
-        result = checkpoint("tool", partial(tools.call, self._bench, call.tool_name, call.args))
-        self._bench.take(result)
+        result = checkpoint("tool", partial(calls.call, self.bench, call.tool_name, call.args))
+        self.bench.take(result)
         text = result["text"]
+        self.bench.work.trail.append(
+            f"{call.tool_name}({text_of(result['arguments']):.200}) gave: {text:.200}"
+        )
         signature = fingerprint([call.tool_name, result["arguments"], text])
         self._repeats[signature] += 1
         if self._repeats[signature] >= _STOP_AT_REPEAT:
@@ -111,6 +119,19 @@ class Conversation:
             text += _REPEAT_WARNING
         return said.ToolReturnPart(call.tool_name, text, call.tool_call_id)
 
+    def _notice_dropped_text(self, counted: int | None) -> None:
+        """Some servers cut the front off a long prompt, and only their count of its tokens shows it."""
+        # No model's context is smaller than this, so a lower count is only a server that does not count.
+        if counted and counted >= _SMALLEST_CONTEXT:
+            words = " ".join(_texts(self.messages, thinking=False)).split()
+            fewest = max(len(words), sum(min(len(word), 30) for word in words) // 6)
+            if counted < fewest * 3 // 4:
+                self.bench.work.cut_short = (
+                    f"The server counted {counted:,} tokens in a prompt of at least {fewest:,}, so it"
+                    " dropped part of it, and the guides may not have arrived. Nothing is learned from this."
+                    " Raise the server's context size."
+                )
+
     def _make_room(self) -> None:
         """Move the oldest tool results to files until the rest fits. Instructions are never cut."""
         excess = _size(self.messages) - context_characters(self.unit) * 3 // 4
@@ -119,7 +140,7 @@ class Conversation:
                 if excess <= 0:
                     return
                 if isinstance(part, said.ToolReturnPart) and len(text := str(part.content)) > _WORTH_MOVING:
-                    pointer = f"This result was moved to make room. It is in {tools.spill(self.unit, text)}."
+                    pointer = f"This result was moved to make room. It is in {calls.spill(self.unit, text)}."
                     assert isinstance(message, said.ModelRequest)
                     parts = list(message.parts)
                     parts[position] = said.ToolReturnPart(part.tool_name, pointer, part.tool_call_id)
@@ -128,5 +149,10 @@ class Conversation:
 
 
 def _size(messages: list[said.ModelMessage]) -> int:
+    return sum(map(len, _texts(messages)))
+
+
+def _texts(messages: list[said.ModelMessage], thinking: bool = True) -> list[str]:
     parts = (part for message in messages for part in message.parts)
-    return sum(len(str(getattr(part, "content", None) or getattr(part, "args", ""))) for part in parts)
+    kept = (part for part in parts if thinking or not isinstance(part, said.ThinkingPart))
+    return [str(getattr(part, "content", None) or getattr(part, "args", "")) for part in kept]

@@ -1,10 +1,8 @@
 """Makes this process a run's engine, until the run ends, waits or is interrupted."""
 
 import logging
-import os
 import signal
 import sqlite3
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -14,12 +12,11 @@ from typing import Any
 import sqlalchemy as sa
 from dbos import DBOS, DBOSPortableJSONSerializer, SetWorkflowID, WorkflowHandle
 
-from hardwon.errors import HardwonError
 from hardwon.ledger.ledger import Ledger
-from hardwon.plan.settings import open_ledger
 from hardwon.plan.workflow import load
 from hardwon.runtime import runs
 from hardwon.runtime.checkpoint import Interrupted, awaited, interrupted
+from hardwon.runtime.curation import queue
 from hardwon.runtime.engine import run_segment
 from hardwon.runtime.unit import ACTIVE_RUNS, Options, Run
 from hardwon.stores import copies
@@ -45,13 +42,13 @@ def drive(ledger: Ledger, run_id: str) -> None:
 def _drive(ledger: Ledger, stored: sa.Row[Any]) -> None:
     run_id = stored.id
     run = Run(run_id, ledger, load(ledger.root, stored.snapshot), Options(**stored.options))
-    os.environ.update(run.environ)
     path = runs.checkpoint_file(ledger.root, run_id)
     with _interruptible(run), _launched(run, path):
         with SetWorkflowID(f"{run_id}/{stored.segment}/{_VERSION}"):
             handle = DBOS.start_workflow(run_segment, run_id)
-        outcome = _followed(run, handle)
-    if outcome:
+        with queue.served(ledger, run.stop):
+            outcome = _followed(run, handle)
+    if outcome and not interrupted.is_set():
         runs.finish(ledger, run_id, outcome["status"], outcome["error"])
         runs.drop_checkpoints(ledger.root, run_id)
     copies.refresh(ledger, run.workflow.tables)
@@ -119,12 +116,3 @@ def _interruptible(run: Run) -> Iterator[None]:
     finally:
         for number, handler in earlier.items():
             signal.signal(number, handler)
-
-
-if __name__ == "__main__":
-    try:
-        with closing(open_ledger(Path(sys.argv[1]))) as opened:
-            drive(opened, sys.argv[2])
-    except (HardwonError, OSError) as error:
-        print(error)
-        sys.exit(1)

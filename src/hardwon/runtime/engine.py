@@ -64,6 +64,8 @@ def _visit(unit: Unit[Any]) -> Any:
         if "output" in begun:
             return begun["output"]
         work = Work(**begun)
+        for notice in work.details["notices"]:
+            say(f"{unit.name}: {notice}")
         if unit.visit > unit.step.max_visits:
             raise StepError(
                 f"The loop came back to this step after its max_visits of {unit.step.max_visits}."

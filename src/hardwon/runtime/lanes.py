@@ -26,8 +26,9 @@ _progress: dict[str, Callable[[float], None]] = {}
 def run_for_each(unit: Unit[AgentStep], work: Work) -> list[dict[str, Any]]:
     """Gives the committed output: the rows that it processed."""
     chosen = checkpoint("choose", partial(choose, unit))
-    items, work.details = chosen["items"], chosen["details"]
-    for notice in work.details["notices"]:
+    items, notices = chosen["items"], chosen["details"]["notices"]
+    work.details = {**chosen["details"], "notices": work.details["notices"] + notices}
+    for notice in notices:
         say(f"{unit.name}: {notice}")
     count = min(chosen["lanes"], len(items))
     label = f"{unit.name}: {len(items):,} items to answer, {work.details['skipped']:,} saved already"

@@ -4,8 +4,9 @@ from typing import Any
 
 from hardwon.errors import InputError, did_you_mean
 from hardwon.plan.steps import AgentStep
-from hardwon.runtime import briefing, records, saved_items, tools
+from hardwon.runtime import briefing, records, saved_items
 from hardwon.runtime.items import read_items
+from hardwon.runtime.tools import calls
 from hardwon.runtime.unit import Unit, item_name
 
 
@@ -25,7 +26,7 @@ def preview(unit: Unit[Any], key: str | None) -> dict[str, Any]:
         "group": unit.plan.group,
         "model": unit.model,
         "messages": [{"role": role, "content": text} for role, text in turns],
-        "tools": tools.definitions(unit.grant),
+        "tools": calls.definitions(unit.grant),
         "schema": unit.step.validation_schema,
         "notices": notices,
     }

@@ -10,6 +10,7 @@ from hardwon.plan.steps import ScriptedStep
 from hardwon.runtime import commands, records
 from hardwon.runtime.checkpoint import checkpoint
 from hardwon.runtime.commit import Work, commit, validate
+from hardwon.runtime.delivery import guides
 from hardwon.runtime.unit import StepError, Unit
 from hardwon.text import decode, parse_json
 
@@ -20,6 +21,10 @@ _QUOTED_CHARACTERS = 1500
 def run_script(unit: Unit[ScriptedStep], work: Work) -> Any:
     """Gives the committed output."""
     work.origin = {"by": "script"}
+    work.details["handed"] = checkpoint(
+        "guides",
+        lambda: [one.record() | {"delivery": "readable"} for one in guides(unit.grant) if one.version],
+    )
     for _ in range(unit.attempts):
         work.attempts += 1
         ran: dict[str, Any] = {}
@@ -37,6 +42,7 @@ def run_script(unit: Unit[ScriptedStep], work: Work) -> Any:
             if not isinstance(error, InputError):
                 raise
             work.verdict = verdict
+            work.trail.append(f"Attempt {work.attempts} failed: {verdict}")
         finally:
             log = {"verdict": verdict, "exit_code": ran.get("exit_code"), "printed": ran.get("printed")}
             records.write_log(unit, work.attempts, log)

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import calls, units
 from hardwon.runtime import runs
+from hardwon.runtime.curation import jobs
 from hardwon.runtime.unit import item_name
 
 _COUNTS = ("items", "skipped", "from_model", "from_precedents", "failed", "calls_saved")
@@ -20,6 +21,7 @@ def summary(ledger: Ledger, run: str) -> dict[str, Any]:
         columns = (column for column in units.c if column.name != "output")
         outcomes = connection.execute(sa.select(*columns).filter_by(run=stored.id).order_by(units.c.id)).all()
         made = connection.execute(sa.select(calls).filter_by(run=stored.id)).all()
+        curation = jobs.of_run(connection, stored.id)
     by_visit: dict[tuple[str, str, int], tuple[list[Any], list[Any]]] = defaultdict(lambda: ([], []))
     for side, records in enumerate((outcomes, made)):
         for record in records:
@@ -36,6 +38,7 @@ def summary(ledger: Ledger, run: str) -> dict[str, Any]:
         **{name: sum(step[name] for step in steps) for name in _COUNTS},
         **_usage(made),
         "steps": steps,
+        "curation": curation,
     }
 
 
@@ -68,9 +71,23 @@ def _step(
         "calls_saved": details.get("skipped", 0) + answered["precedents"],
         **_usage(made),
         "failures": failures,
-        "notices": [notice for outcome in outcomes for notice in outcome.details.get("notices", ())],
+        "notices": list(
+            dict.fromkeys(notice for outcome in outcomes for notice in outcome.details.get("notices", ()))
+        ),
+        **_knowledge(outcomes),
         "folder": f"runs/{run_id}/{group}/execution/{step}",
     }
+
+
+def _knowledge(outcomes: list[Any]) -> dict[str, Any]:
+    """What a step was handed, and the listed guides that it, or any of its items, never opened."""
+    handed, unopened = {}, dict[str, bool]()
+    for details in (outcome.details for outcome in outcomes):
+        for one in details.get("handed", ()):
+            handed[one["path"], one["version"], one["delivery"]] = one
+            opened = any(path.startswith(one["path"]) for path in details.get("opened", ()))
+            unopened |= {one["path"]: True} if one["delivery"] == "listed" and not opened else {}
+    return {"handed": list(handed.values()), "unopened": list(unopened)}
 
 
 def _usage(made: Sequence[Any]) -> dict[str, Any]:

@@ -7,16 +7,20 @@ import threading
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from hardwon.errors import HardwonError
 from hardwon.guard.grant import LOGS, Grant, grant_for
+from hardwon.ledger.database import STATE_FOLDER
 from hardwon.ledger.ledger import Ledger
 from hardwon.llm.names import DEFAULT_MODEL
 from hardwon.plan.settings import environment
 from hardwon.plan.steps import AgentConfig, AgentStep, Step
 from hardwon.plan.variables import NEVER
 from hardwon.plan.workflow import Plan, Workflow
+
+if TYPE_CHECKING:
+    from hardwon.search.index import Index
 
 Kind = TypeVar("Kind", bound=Step, covariant=True)
 
@@ -66,6 +70,10 @@ class Run:
     def environ(self) -> dict[str, str]:
         return environment(self.workflow.root)
 
+    @cached_property
+    def index(self) -> "Index":
+        return open_index(self.workflow.root)
+
     @property
     def folder(self) -> Path:
         return self.workflow.root / "runs" / self.id
@@ -103,7 +111,7 @@ class Unit(Generic[Kind]):
 
     @property
     def model(self) -> str:
-        return model_for(self.plan, self.step, self.run.options.model, self.run.environ)
+        return model_for(self.plan, self.config, self.run.options.model, self.run.environ)
 
     @property
     def turns(self) -> int:
@@ -159,10 +167,16 @@ class Unit(Generic[Kind]):
         return f"{readable or 'item'}-{hashlib.sha256(self.item.encode()).hexdigest()[:8]}"
 
 
+def open_index(root: Path) -> "Index":
+    from hardwon.search.index import Index
+
+    return Index(root, ("knowledgebase", "learnings"), root / STATE_FOLDER / "search")
+
+
 def item_name(key: str) -> str:
     return ",".join(json.loads(key).values())
 
 
-def model_for(plan: Plan, step: Step, chosen: str | None, environ: dict[str, str]) -> str:
-    names = (chosen, plan.configs[step.id].model, environ.get("HARDWON_MODEL"), plan.workflow.settings.model)
+def model_for(plan: Plan, config: AgentConfig, chosen: str | None, environ: dict[str, str]) -> str:
+    names = (chosen, config.model, environ.get("HARDWON_MODEL"), plan.workflow.settings.model)
     return next(filter(None, names), DEFAULT_MODEL)

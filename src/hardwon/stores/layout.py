@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 SETTINGS = "workflow.json"
@@ -10,6 +11,11 @@ STEP_CONFIG = "planning/step_config.json"
 VARIABLES = "variables/variables.json"
 TABLES = "db/schema.json"
 CONTRACT = "db/README.md"
+SOUL = "soul/soul.md"
+NOTES = "knowledgebase/notes"
+NOTES_INDEX = f"{NOTES}/_index.json"
+SKILL = "learnings/_global/SKILL.md"
+REFERENCES = "learnings/_global/references"
 SECRETS = ".env"
 DEFAULT_GROUP = "default"
 
@@ -24,13 +30,17 @@ def copy_of(table: str) -> str:
 def files_with_history(root: Path) -> Iterator[str]:
     yield SETTINGS
     for top in (*AUTHORED, *STORES):
-        for folder, folders, names in os.walk(root / top):
-            folders[:] = [name for name in folders if not name.startswith((".", "__pycache__"))]
-            prefix = Path(folder).relative_to(root).as_posix()
-            for name in names:
-                if (
-                    name.isprintable()
-                    and not name.startswith(".")
-                    and (top != "db" or name.endswith(".json"))
-                ):
-                    yield f"{prefix}/{name}"
+        for path in files_under(root, top):
+            if path != NOTES_INDEX and (top != "db" or path.endswith(".json")):
+                yield path
+
+
+def files_under(root: Path, top: str) -> Iterator[str]:
+    """Paths from the root, less hidden files and links."""
+    with suppress(FileNotFoundError, NotADirectoryError), os.scandir(root / top) as found:
+        for entry in found:
+            if entry.name.isprintable() and not entry.name.startswith((".", "__pycache__")):
+                if entry.is_dir(follow_symlinks=False):
+                    yield from files_under(root, f"{top}/{entry.name}")
+                elif entry.is_file(follow_symlinks=False):
+                    yield f"{top}/{entry.name}"

@@ -1,0 +1,78 @@
+"""`Workspace.kb`: requests on the notes as a whole, which wait their turn in the curator's queue."""
+
+from collections.abc import Callable
+from typing import Any
+
+from hardwon.errors import HardwonError, InputError
+from hardwon.ledger import history
+from hardwon.ledger.change import OWNER
+from hardwon.ledger.ledger import Ledger
+from hardwon.llm.names import check_name
+from hardwon.plan.workflow import load
+from hardwon.runtime import runs
+from hardwon.runtime.curation import jobs
+from hardwon.stores import knowledge
+
+
+class KnowledgeBase:
+    """Each request is one change, which `undo` reverses. One that fails changes nothing."""
+
+    def __init__(self, ledger: Ledger, drain: Callable[[], None]) -> None:
+        self._ledger, self._drain = ledger, drain
+
+    def update(self, run: str, *, replace: bool = False, model: str | None = None) -> dict[str, Any]:
+        """Extract facts again from a finished run, by today's contributions. `replace` drops the old."""
+        with self._ledger.database.read() as connection:
+            found = runs.find(connection, run)
+        if found.test or runs.status(self._ledger.root, found.id, found.status) == "running":
+            raise InputError(
+                f"Run {found.id} is {'a test, which teaches nothing' if found.test else 'still running'}."
+            )
+        return self._with_model("update", model, run=found.id, replace=replace)
+
+    def reorganize(self, instruction: str, *, model: str | None = None) -> dict[str, Any]:
+        if not instruction.strip() or not knowledge.paths(knowledge.Draft(self._ledger.root), "notes"):
+            raise InputError(
+                "There are no notes to reorganize."
+                if instruction.strip()
+                else "Say how to reorganize the notes."
+            )
+        return self._with_model("reorganize", model, instruction=instruction)
+
+    def clear(self) -> dict[str, Any]:
+        return self._request("clear", {})
+
+    def export(self) -> list[dict[str, str]]:
+        """Every note, once the jobs that are waiting have been done."""
+        self._drain()
+        # Under the lock, no change is half in place.
+        with self._ledger.rehearsal(OWNER) as change:
+            draft = knowledge.Draft(change.root)
+            paths = knowledge.paths(draft, "notes")
+            return [
+                {"topic": knowledge.topic_of(path), "path": path, "text": knowledge.read(draft, path) or ""}
+                for path in paths
+            ]
+
+    def _with_model(self, kind: str, model: str | None, **request: Any) -> dict[str, Any]:
+        if not load(self._ledger.root).settings.use_knowledgebase:
+            raise InputError("use_knowledgebase is false in workflow.json, so no curator may write notes.")
+        if model:
+            check_name(model)
+        return self._request(kind, {**request, "model": model})
+
+    def _request(self, kind: str, request: dict[str, Any]) -> dict[str, Any]:
+        with self._ledger.database.write() as connection:
+            job = jobs.add(connection, "knowledgebase", kind, request)
+        try:
+            self._drain()
+        finally:
+            # Once the owner has given up on a request, a later run must not carry it out.
+            with self._ledger.database.write() as connection:
+                jobs.end(connection, [job], "dropped", {"error": "Interrupted."})
+        with self._ledger.database.read() as connection:
+            result = jobs.outcome(connection, job).result
+            if "error" in result:
+                raise HardwonError(f"{result['error']} The notes are as they were.")
+            files = history.diff(connection, str(result["change"]))["files"] if result["change"] else []
+        return {"change": result["change"], "files": files, "notices": result["notices"]}

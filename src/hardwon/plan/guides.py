@@ -1,0 +1,111 @@
+"""The files that a step names under "## Inputs" and "## Guides", which it is sure to be given."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from urllib.parse import unquote
+
+from hardwon.json_schema import text_of
+from hardwon.markdown.blocks import blocks, plain_title
+from hardwon.plan.steps import Step
+from hardwon.plan.variables import expand, names_in
+from hardwon.plan.workflow import Plan
+from hardwon.stores.layout import CONTRACT
+
+_ROOT = r"(?:(?:learnings|knowledgebase|code/shared|soul)[/\\]|db[/\\]README\.md)"
+_START = re.compile(rf"(?<![^\W_])(?<![/.:\\-])(?:\.\.?/)*({_ROOT})")
+_CLOSERS = {"`": "`", "<": ">", '"': '"', "'": "'", "\u201c": "\u201d", "[": "]"}
+_EXTENSION = re.compile(r"[^\s.]\.[A-Za-z]\w{0,7}(?<!_)(?![^\W_]|\.\w|/)")
+_TRAILING = ".,;:!?)]*_"
+_LONGEST_PATH = 300
+
+
+@dataclass(frozen=True)
+class Guide:
+    """A file or folder. One with a `refusal` is not granted."""
+
+    path: str
+    refusal: str | None = None
+
+
+def guides_of(plan: Plan, step: Step) -> list[Guide]:
+    """In the order named. They are found before variables are replaced, so a value cannot name one."""
+    root, found = plan.workflow.root, {}
+    for readings in _named(str(plan.workflow.raw_steps[step.id].get("description", ""))):
+        paths = [posixpath.normpath(expand(reading, plan.values)) for reading in readings]
+        path = next((one for one in paths[:-1] if _exists(root, one)), paths[-1])
+        values = [text_of(plan.values[name]) for name in names_in(readings[paths.index(path)])]
+        found[path] = Guide(path, _refusal(plan, path, values))
+    return list(found.values())
+
+
+def _refusal(plan: Plan, path: str, values: list[str]) -> str | None:
+    full = plan.workflow.root / path
+    if any("/" in value or not value.strip(". ") for value in values):
+        return "a variable in a guide's path must be a plain name"
+    if (
+        not re.match(_ROOT, f"{path}/")
+        or (path.startswith("db/") and path != CONTRACT)
+        or not path.isprintable()
+    ):
+        return "it lies outside the folders that guides come from"
+    if path.startswith("knowledgebase") and not plan.workflow.settings.use_knowledgebase:
+        return "use_knowledgebase is false"
+    if len(path.encode()) > 250:
+        return "its path is too long"
+    return "it is a link" if full.resolve() != full else None
+
+
+def _exists(root: Path, path: str) -> bool:
+    return path.isprintable() and len(path.encode()) <= 250 and (root / path).exists()
+
+
+@lru_cache(maxsize=256)
+def _named(description: str) -> list[list[str]]:
+    """For each path, the ways to read it: the first that exists is meant, or else the last."""
+    if not _START.search(description):
+        return []
+    found: list[list[str]] = []
+    for block in blocks(description.replace("\r\n", "\n")):
+        if {"inputs", "guides"}.intersection(map(plain_title, block.headings)):
+            for line in re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", block.source).split("\n"):
+                found += _in_line(line)
+    return found
+
+
+def _in_line(line: str) -> Iterator[list[str]]:
+    starts = list(_START.finditer(line))
+    for start, stop in zip(starts, [*(later.start() for later in starts[1:]), len(line)], strict=False):
+        before, rest = (
+            line[max(0, start.start() - 2) : start.start()],
+            line[start.start(1) : stop][:_LONGEST_PATH],
+        )
+        rest = re.sub(r"\\(?=[_ ()*])", "", rest).replace("\\", "/")
+        closer = _CLOSERS.get(before[-1:], "\n")
+        if before == "](":
+            rest = unquote(rest)
+        elif closer in rest:
+            # Quoted text may be a path and no more, or a command that begins with one.
+            rest = rest[: rest.index(closer)]
+            *readings, guess = _readings(rest)
+            yield [rest.strip(), *readings, guess]
+            continue
+        yield _readings(rest)
+
+
+def _readings(rest: str) -> list[str]:
+    """Bare text does not show where a path with spaces ends, so each word's end is tried, longest first."""
+    ends = [end.start() for end in re.finditer(r"(?<=\S)(?:[\s,;:!?)\]*`|#\"']|[._](?!\w)|$)", rest)]
+    first_word = re.match(r"(?:\{\{[^}]*\}\}|[^\s,;`|#\"')\]])+", rest)
+    guess = (first_word[0] if first_word else rest).rstrip(_TRAILING)
+    extension = _EXTENSION.search(rest)
+    if extension and not guess.endswith("/"):
+        guess = rest[: extension.end()]
+    # A folder on the way to a file is not what was named.
+    return [
+        *(rest[:end] for end in reversed(ends) if end >= len(guess) or not rest[:end].endswith("/")),
+        guess,
+    ]

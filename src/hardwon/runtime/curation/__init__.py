@@ -1,0 +1,1 @@
+"""After a step passes, curators turn what it found into notes and lessons."""

@@ -1,0 +1,93 @@
+"""The curators' jobs: rows in the database, in one queue for each store."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from hardwon.ledger.schema import jobs, now
+from hardwon.plan.steps import Step
+from hardwon.runtime import records
+from hardwon.runtime.unit import Unit
+
+QUEUES = ("knowledgebase", "learnings")
+BATCH = 20
+_LONGEST_TRAIL = 40
+_VISIT = ("run", "group_name", "step", "visit")
+
+Job = sa.Row[Any]
+
+
+def add_for(connection: sa.Connection, unit: Unit[Step], trail: list[str]) -> None:
+    """Called in the unit's own commit, before its outcome is recorded."""
+    for queue in unit.grant.curated:
+        request = {}
+        if queue == "learnings":
+            earlier = records.last_verdict(connection, unit)
+            left_out = [f"({len(trail) - _LONGEST_TRAIL} earlier events are left out.)"] * bool(
+                trail[_LONGEST_TRAIL:]
+            )
+            failed_before = [f"In an earlier run it was rejected: {earlier}"] if earlier else []
+            request["trail"] = [*failed_before, *left_out, *trail[-_LONGEST_TRAIL:]]
+        add(connection, queue, "step", request, **unit.key)
+
+
+def add(connection: sa.Connection, queue: str, kind: str, request: dict[str, Any], **key: Any) -> int:
+    entry = sa.insert(jobs).values(
+        queue=queue, kind=kind, status="pending", time=now(), request=request, **key
+    )
+    return int(connection.scalar(entry.returning(jobs.c.id)) or 0)
+
+
+def newest(connection: sa.Connection) -> int:
+    return connection.scalar(sa.select(sa.func.max(jobs.c.id))) or 0
+
+
+def next_batch(connection: sa.Connection, queue: str, up_to: int | None) -> Sequence[Job]:
+    """The oldest job, with its step's later items. Items wait for a full batch, except in a drain."""
+    pending = sa.select(jobs).filter_by(status="pending", queue=queue).order_by(jobs.c.id)
+    head = connection.execute(pending.limit(1)).first()
+    if head is None or (up_to is not None and head.id > up_to):
+        return []
+    if not head.item:
+        return [head]
+    batch = connection.execute(
+        pending.filter_by(**{name: getattr(head, name) for name in _VISIT}).limit(BATCH)
+    ).all()
+    others_wait = connection.execute(pending.offset(len(batch)).limit(1)).first()
+    return batch if up_to is not None or len(batch) == BATCH or others_wait else []
+
+
+def end(connection: sa.Connection, batch: Sequence[int], status: str, result: dict[str, Any]) -> bool:
+    """Whether the jobs were still pending. In the transaction of their edits, this applies them just once."""
+    ending = sa.update(jobs).values(status=status, result=result).where(jobs.c.id.in_(batch))
+    return connection.execute(ending.filter_by(status="pending")).rowcount == len(batch)
+
+
+def drop_pending(connection: sa.Connection, run: str) -> None:
+    connection.execute(sa.update(jobs).filter_by(run=run, status="pending").values(status="dropped"))
+
+
+def outcome(connection: sa.Connection, job: int) -> Job:
+    return connection.execute(sa.select(jobs).filter_by(id=job)).one()
+
+
+def of_run(connection: sa.Connection, run: str) -> list[dict[str, Any]]:
+    """A run's curation, a batch to an entry."""
+    batches: dict[Any, dict[str, Any]] = {}
+    for job in connection.execute(sa.select(jobs).filter_by(run=run).order_by(jobs.c.id)):
+        result = job.result or {}
+        entry = {
+            "store": job.queue,
+            "step": job.step,
+            "group": job.group_name,
+            "status": job.status,
+            "jobs": 0,
+        }
+        told = {
+            "files": result.get("files", []),
+            "error": result.get("error"),
+            "notices": result.get("notices", []),
+        }
+        batches.setdefault((*entry.values(), result.get("batch")), entry | told)["jobs"] += 1
+    return list(batches.values())

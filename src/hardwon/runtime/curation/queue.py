@@ -1,0 +1,119 @@
+"""Works through the curators' queues: one writer for each across processes, in the order of arrival."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from hardwon.errors import HardwonError, StoppedError
+from hardwon.ledger.change import OWNER, Author
+from hardwon.ledger.crash import crash_point
+from hardwon.ledger.database import STATE_FOLDER
+from hardwon.ledger.ledger import Ledger
+from hardwon.progress import say
+from hardwon.runtime import learned
+from hardwon.runtime.curation import jobs
+from hardwon.stores import knowledge, notes
+
+_POLL_SECONDS = 0.2
+
+
+@dataclass
+class Proposal:
+    """What a job wants changed. The owner's own requests apply `whole` or not at all."""
+
+    author: Author
+    reason: str
+    stage: list[Any]
+    seen: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    whole: bool = False
+
+
+@contextmanager
+def served(ledger: Ledger, stop: threading.Event) -> Iterator[None]:
+    """Curate beside the block's own work, and at its end drain what has arrived by then."""
+    drain_up_to: list[int] = []
+    wake = threading.Event()
+
+    def serve(queue: str) -> None:
+        while not stop.is_set():
+            up_to = drain_up_to[0] if drain_up_to else None
+            if not _take_turn(ledger, queue, up_to, stop):
+                if up_to is not None:
+                    return
+                wake.wait(_POLL_SECONDS)
+
+    workers = [threading.Thread(target=serve, args=[queue], daemon=True) for queue in jobs.QUEUES]
+    for worker in workers:
+        worker.start()
+    try:
+        yield
+        with ledger.database.read() as connection:
+            drain_up_to.append(jobs.newest(connection))
+        wake.set()
+        for worker in workers:
+            worker.join()
+    except BaseException:
+        stop.set()
+        raise
+    notes.refresh_index(ledger)
+
+
+def _take_turn(ledger: Ledger, queue: str, up_to: int | None, stop: threading.Event) -> bool:
+    """Whether there was work, here or in the hands of another process."""
+
+    def next_batch() -> Sequence[jobs.Job]:
+        with ledger.database.read() as connection:
+            return jobs.next_batch(connection, queue, up_to)
+
+    if not next_batch():
+        return False
+    with (
+        suppress(Timeout),
+        FileLock(ledger.root / STATE_FOLDER / f"queue-{queue}.lock", timeout=_POLL_SECONDS),
+    ):
+        if batch := next_batch():
+            _do(ledger, batch, stop)
+    return True
+
+
+def _do(ledger: Ledger, batch: Sequence[jobs.Job], stop: threading.Event) -> None:
+    ids, head = [job.id for job in batch], batch[0]
+    try:
+        crash_point("before-curation")
+        proposal = _proposed(ledger, batch, stop)
+        with ledger.change(proposal.author, proposal.reason) as change:
+            notices = proposal.notices + learned.commit(
+                change, proposal.stage, proposal.seen, whole=proposal.whole
+            )
+            change.record()
+            result = {
+                "batch": head.id,
+                "change": change.id,
+                "files": sorted(change.files),
+                "notices": notices,
+            }
+            if not jobs.end(change.connection, ids, "done", result):
+                raise StoppedError("The job was dropped meanwhile.")
+        crash_point("after-curation")
+    except BaseException as error:
+        # Whatever a stop cuts off stays pending, for the next run.
+        if not stop.is_set() and not isinstance(error, StoppedError):
+            message = str(error) if isinstance(error, HardwonError) else repr(error)
+            with ledger.database.write() as connection:
+                jobs.end(connection, ids, "failed", {"batch": head.id, "error": message})
+            if head.step:
+                say(f"{head.step}: the curator of the {head.queue} failed: {message}")
+
+
+def _proposed(ledger: Ledger, batch: Sequence[jobs.Job], stop: threading.Event) -> Proposal:
+    if batch[0].kind == "clear":
+        return Proposal(OWNER, "Cleared the notes", knowledge.forgetting(ledger.root), whole=True)
+    # Imported here, so that a queue that needs no model loads no model library.
+    from hardwon.runtime.curation.tasks import propose
+
+    return propose(ledger, batch, stop)

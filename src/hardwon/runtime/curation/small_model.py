@@ -1,0 +1,106 @@
+"""Curation with the embedded model: it only proposes statements, and code decides what they are worth."""
+
+import re
+from typing import Any
+
+from hardwon.errors import RefusedError
+from hardwon.ledger.rows import to_json
+from hardwon.stores import entries, knowledge
+
+CHARACTERS_AT_ONCE = 1200
+MOST_FACTS_TO_SORT = 200
+_SHARE_OF_WORDS_GIVEN = 0.75
+_SMALL_WORDS = {
+    "is",
+    "are",
+    "has",
+    "have",
+    "of",
+    "in",
+    "at",
+    "on",
+    "for",
+    "and",
+    "its",
+    "it",
+    "that",
+    "with",
+    "by",
+}
+
+
+def _form(**fields: Any) -> dict[str, Any]:
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+
+
+_TOPIC = {"type": "string", "minLength": 1, "maxLength": 40}
+_FINDING = _form(topic=_TOPIC, text={"type": "string", "minLength": 1, "maxLength": 240})
+FINDINGS = _form(findings={"type": "array", "items": _FINDING, "maxItems": 12})
+TOPIC = _form(topic=_TOPIC)
+# A small model follows an example far better than a rule.
+EXAMPLES = {
+    "notes": [
+        [
+            'From step "visit":\n```\nid: 4\ntext: Nice trip! '
+            "Port Elva has 3 ferries. Its harbour shuts in winter.\n```",
+            to_json(
+                {
+                    "findings": [
+                        {"topic": "Port Elva", "text": text}
+                        for text in ("Port Elva has 3 ferries.", "Port Elva's harbour shuts in winter.")
+                    ]
+                }
+            ),
+        ]
+    ],
+    "learnings": [
+        [
+            'From step "weigh":\n```\nAttempt 1 was rejected: $.kilos: "5 kg" is not of type number'
+            "\nIt passed.\n```",
+            to_json({"findings": [{"topic": "kilos", "text": "Give kilos as a number, with no unit."}]}),
+        ]
+    ],
+}
+
+
+def edit_for(
+    draft: knowledge.Draft, store: knowledge.Store, topic: str, text: str, evidence: str
+) -> knowledge.Edit:
+    """Raises RefusedError for a statement that the evidence does not support."""
+    _require_support(store, text, evidence)
+    topic = _usual_topic(draft, store, topic)
+    note = knowledge.read(draft, knowledge.path_of(draft, store, topic)) or ""
+    edit: knowledge.Edit = {"store": store, "op": "add", "topic": topic, "text": text}
+    if entries.find(note, text):
+        return edit
+    if store == "notes" and (old := entries.outdated_by(note, text)):
+        return edit | {"op": "edit", "old": old}
+    # It words one thing in many ways, so the same words in any order are taken for a repeat.
+    twin = next(
+        (entry.text for entry in entries.entries(note) if _content(entry.text) == _content(text)), None
+    )
+    return edit | {"text": twin} if twin else edit
+
+
+def _require_support(store: knowledge.Store, text: str, evidence: str) -> None:
+    given, said = _content(evidence), _content(text)
+    specific = _content(" ".join(re.findall(r"(?<=\s)[A-Z]\w*|\d[\d.,]*", text)))
+    share = len(said & given) / len(said) if said else 0
+    if not specific <= given or share < (_SHARE_OF_WORDS_GIVEN if store == "notes" else 0.25):
+        raise RefusedError("the step's output does not say that.")
+    if store == "notes" and len(said) < 2:
+        raise RefusedError("that is not a statement.")
+
+
+def _usual_topic(draft: knowledge.Draft, store: knowledge.Store, topic: str) -> str:
+    """The existing topic that this one only lengthens, as "Acme's staff" does "acme", or else itself."""
+    wanted = entries.words(topic)
+    for path in knowledge.paths(draft, store):
+        known = entries.words(knowledge.topic_of(path))
+        if known and wanted[: len(known)] == known:
+            return knowledge.topic_of(path)
+    return topic
+
+
+def _content(text: str) -> set[str]:
+    return {*entries.words(text)} - _SMALL_WORDS

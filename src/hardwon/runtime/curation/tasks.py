@@ -1,0 +1,141 @@
+"""Turns a job into a curator's task: whose step it was, what it found, and who the author is."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import Any
+
+import sqlalchemy as sa
+
+from hardwon.errors import InputError
+from hardwon.json_schema import text_of
+from hardwon.ledger.change import Author
+from hardwon.ledger.ledger import Ledger
+from hardwon.ledger.schema import units
+from hardwon.plan.workflow import load
+from hardwon.progress import task
+from hardwon.runtime import learned, records, runs
+from hardwon.runtime.commit import Work
+from hardwon.runtime.curation.curator import Curator
+from hardwon.runtime.curation.jobs import Job
+from hardwon.runtime.curation.queue import Proposal
+from hardwon.runtime.unit import Options, Run, Unit, item_name
+from hardwon.stores import knowledge
+
+
+def propose(ledger: Ledger, batch: Sequence[Job], stop: threading.Event) -> Proposal:
+    head = batch[0]
+    if head.kind == "step":
+        return _after_step(ledger, batch, stop)
+    # The owner's requests belong to no run, and follow the workflow as it is now.
+    workflow = load(ledger.root)
+    if head.kind == "update":
+        with ledger.database.read() as connection:
+            options = Options(**runs.find(connection, head.request["run"]).options)
+    else:
+        options = Options(workflow.groups([])[:1])
+    run = Run(f"kb-{head.id}", ledger, workflow, replace(options, model=head.request["model"]), stop)
+    return _update(run, head) if head.kind == "update" else _reorganize(run, head)
+
+
+def _after_step(ledger: Ledger, batch: Sequence[Job], stop: threading.Event) -> Proposal:
+    head, work = batch[0], Work()
+    with ledger.database.read() as connection:
+        stored = runs.find(connection, head.run)
+        run = Run(stored.id, ledger, load(ledger.root, stored.snapshot), Options(**stored.options), stop)
+        unit = run.unit(head.group_name, head.step, head.visit)
+        outcomes = [records.stored(connection, unit.for_item(job.item)) for job in batch]
+    curator = Curator(unit, head.queue, head.id, work)
+    with task(f"{unit.name}: curating the {head.queue}"):
+        if head.queue == "learnings":
+            # Where nothing went wrong, a small model only makes lessons up.
+            told = [
+                pair
+                for pair in zip(batch, outcomes, strict=True)
+                if pair[0].request["trail"] or not curator.is_small
+            ]
+            curator.extract(unit.config.learning_objective, [_account(unit, *pair) for pair in told])
+        else:
+            _extract_facts(curator, outcomes)
+    items = f" ({len(batch)} items)" if len(batch) > 1 else f" [{item_name(head.item)}]" if head.item else ""
+    author = Author(f"curator:{head.queue}", run.id, unit.step.id)
+    return Proposal(
+        author,
+        f"Learned from step {unit.name}{items}",
+        work.stage,
+        learned.handed(work.details),
+        curator.notices,
+    )
+
+
+def _update(run: Run, job: Job) -> Proposal:
+    source, replacing = job.request["run"], job.request["replace"]
+    work, notices = (
+        Work(stage=knowledge.forgetting(run.workflow.root) if replacing else []),
+        list[str](),
+    )
+    found = list(_contributions(run, source))
+    if not found:
+        raise InputError(
+            f"No step that passed in run {source} has write access and a knowledgebase_contribution."
+        )
+    with task(f"Extracting notes from run {source}", len(found)) as advance:
+        for unit, outcomes in found:
+            curator = Curator(unit, "knowledgebase", job.id, work)
+            _extract_facts(curator, outcomes)
+            notices += curator.notices
+            advance(1)
+    if replacing and all(edit["op"] == "forget" for edit in work.stage):
+        raise InputError(f"The curator found no facts in run {source}, so the old notes stay.")
+    reason = f"{'Replaced' if replacing else 'Updated'} the notes from run {source}"
+    return Proposal(
+        Author("curator:knowledgebase"), reason, work.stage, learned.handed(work.details), notices, whole=True
+    )
+
+
+def _reorganize(run: Run, job: Job) -> Proposal:
+    plan, work = next(iter(run.plans.values())), Work()
+    curator = Curator(Unit(run, plan, Curator.NO_STEP, 1), "knowledgebase", job.id, work)
+    with task("Reorganizing the notes"):
+        curator.reorganize(job.request["instruction"])
+    reason = f"Reorganized the notes: {job.request['instruction']}"
+    return Proposal(Author("curator:knowledgebase"), reason, work.stage, notices=curator.notices, whole=True)
+
+
+def _contributions(run: Run, source: str) -> Iterator[tuple[Unit[Any], list[Any]]]:
+    """What each contributing step gave in that run, in order. For a for_each, that is its items."""
+    with run.ledger.database.read() as connection:
+        passed = connection.execute(
+            sa.select(units).filter_by(run=source, status="completed").order_by(units.c.id)
+        ).all()
+    for (group, step, visit), outcomes in groupby(passed, lambda one: (one.group_name, one.step, one.visit)):
+        config = run.plans[group].configs.get(step)
+        if config and config.knowledgebase_contribution.strip() and "write" in config.knowledgebase_access:
+            usable = [
+                one for one in outcomes if "skipped" not in one.details and not one.details.get("cut_short")
+            ]
+            if usable:
+                yield run.unit(group, step, visit), usable
+
+
+def _extract_facts(curator: Curator, outcomes: Sequence[Any]) -> None:
+    opened = {path for outcome in outcomes for path in learned.handed(outcome.details)}
+    curator.work.details["opened"] = sorted(opened.union(curator.work.details.get("opened", ())))
+    values = [
+        row for one in outcomes for row in (one.output if isinstance(one.output, list) else [one.output])
+    ]
+    curator.extract(
+        curator.unit.config.knowledgebase_contribution, [_told(value) for value in values if value]
+    )
+
+
+def _account(unit: Unit[Any], job: Job, outcome: Any) -> str:
+    lines = [f"The task: {unit.step.description.strip():.600}", *job.request["trail"]]
+    return "\n".join([*lines, f"It passed, with this output: {text_of(outcome.output):.600}"])
+
+
+def _told(value: Any) -> str:
+    if isinstance(value, dict):
+        return "\n".join(f"{name}: {text_of(part)}" for name, part in value.items())
+    return text_of(value)

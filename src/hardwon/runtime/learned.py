@@ -1,0 +1,45 @@
+"""Staged edits to notes and learnings: seeing what they would give, and committing them."""
+
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from hardwon.errors import ConflictError, InputError
+from hardwon.ledger.change import Change
+from hardwon.stores import knowledge, learnings
+
+
+def handed(details: dict[str, Any]) -> list[str]:
+    """The notes whose text a unit was given or has opened."""
+    attached = [one["path"] for one in details.get("handed", ()) if one["delivery"] == "attached"]
+    seen = (*attached, *details.get("opened", ()))
+    return [path for path in seen if path.startswith("knowledgebase/") and path.endswith(".md")]
+
+
+def draft(root: Path, stage: Iterable[Any]) -> knowledge.Draft:
+    files = knowledge.Draft(root)
+    for edit in stage:
+        with suppress(ConflictError, InputError):
+            if "store" in edit:
+                knowledge.apply(files, edit)
+    return files
+
+
+def commit(change: Change, stage: Iterable[Any], seen: Collection[str], *, whole: bool = False) -> list[str]:
+    """Apply each edit to its file as it is now. One that does not fit is a notice, or if `whole` an error."""
+    notices = []
+    for edit in (edit for edit in stage if "store" in edit):
+        try:
+            applied = knowledge.apply(change, edit, seen)
+        except (ConflictError, InputError) as error:
+            problem = (
+                f'An edit to "{edit["topic"]}" in the {edit["store"]} does not fit: {str(error).rstrip(".")}.'
+            )
+            if whole:
+                raise ConflictError(f"{problem} Nothing was changed.") from None
+            notices.append(f"{problem} It was left out.")
+            continue
+        if edit["store"] == "learnings" and applied.text:
+            learnings.confirm(change, applied.text)
+    return notices

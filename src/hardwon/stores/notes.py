@@ -1,0 +1,83 @@
+"""Facts, one Markdown file a topic: `Workspace.notes`, and the index that code derives from them."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+import sqlalchemy as sa
+
+from hardwon.errors import InputError
+from hardwon.ledger import schema
+from hardwon.ledger.change import OWNER
+from hardwon.ledger.database import upsert
+from hardwon.ledger.disk import digest, place, read_or_none
+from hardwon.ledger.ledger import Ledger
+from hardwon.stores import entries, knowledge
+from hardwon.stores.layout import NOTES, NOTES_INDEX, files_under
+from hardwon.text import decode
+
+_SUMMARY_CHARACTERS = 160
+
+
+class Notes:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+
+    def add(
+        self, topic: str, text: str, *, replaces: str | None = None, reason: str | None = None
+    ) -> dict[str, Any]:
+        """Add a fact, unless the note has it. The fact that it `replaces` stays in history."""
+        edit: knowledge.Edit = {"store": "notes", "op": "add", "topic": topic, "text": text}
+        if replaces is not None:
+            edit |= {"op": "edit", "old": replaces, "text": " ".join(text.split())}
+        with self._ledger.change(OWNER, reason or f"Noted a fact on {topic}") as change:
+            applied = knowledge.apply(change, edit)
+        refresh_index(self._ledger)
+        return {"change": change.id, "path": applied.path}
+
+    def read(self, topic: str) -> str:
+        draft = knowledge.Draft(self._ledger.root)
+        text = knowledge.read(draft, knowledge.path_of(draft, "notes", topic))
+        if text is None:
+            raise InputError(f'There is no note on "{topic}". `hardwon note list` lists them.')
+        return text
+
+    def list(self) -> list[dict[str, Any]]:
+        """Each note's topic, path, size, number of facts and opening words."""
+        self._ledger.take_in_edits(files_under(self._ledger.root, NOTES), [NOTES_INDEX], under=NOTES)
+        return refresh_index(self._ledger)
+
+
+def refresh_index(ledger: Ledger) -> list[dict[str, Any]]:
+    """Bring `_index.json` in line with the notes in history. Only those that changed are read."""
+    files, path = schema.files.c, ledger.root / NOTES_INDEX
+    with ledger.database.write() as connection:
+        content, known = read_or_none(path), {}
+        if content and digest(content) == connection.scalar(
+            sa.select(schema.copies.c.hash).filter_by(path=NOTES_INDEX)
+        ):
+            known = {(topic["path"], topic["version"]): topic for topic in json.loads(content)["topics"]}
+        query = sa.select(files.path, files.committed_hash).where(files.committed_hash.is_not(None))
+        notes = connection.execute(
+            query.where(files.path.startswith(f"{NOTES}/"), files.path.endswith(".md"))
+        ).all()
+        topics = [
+            known.get((note, version[:12])) or _topic(connection, note, version[:12])
+            for note, version in sorted(notes)
+        ]
+        lines = ",\n  ".join(json.dumps(topic, ensure_ascii=False) for topic in topics)
+        rendered = (f'{{"topics": [\n  {lines}\n]}}\n' if topics else '{"topics": []}\n').encode()
+        if (rendered != content or not known) and (topics or content):
+            place(path, rendered)
+            upsert(connection, schema.copies, ["path"], {"path": NOTES_INDEX, "hash": digest(rendered)})
+    return topics
+
+
+def _topic(connection: sa.Connection, path: str, version: str) -> dict[str, Any]:
+    content, facts = connection.scalar(sa.select(schema.files.c.content).filter_by(path=path)) or b"", []
+    # A file that is not text is still listed, with no facts.
+    with suppress(InputError):
+        facts = entries.entries(decode(content, path))
+    summary = facts[0].text[:_SUMMARY_CHARACTERS] if facts else ""
+    described = {"facts": len(facts), "bytes": len(content), "summary": summary, "version": version}
+    return {"topic": knowledge.topic_of(path), "path": path, **described}

@@ -1,0 +1,1 @@
+"""Shows, rule by rule and with no model, that a rewrite of instructions lost nothing."""

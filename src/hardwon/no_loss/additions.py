@@ -27,10 +27,8 @@ def conflicts(added: list[Rule], old: list[Rule]) -> dict[Rule, str]:
     return found
 
 
-def _stance(rule: Rule) -> tuple[bool, frozenset[str]]:
-    """Whether it forbids, counting what it stands under, and the numbers and words of force that it has."""
-    forbids = any(cues.NEGATION.search(key[:200]) for key in rule.scope.firm) or cues.NEGATION.search(
-        rule.key
-    )
+def _stance(rule: Rule) -> tuple[int, frozenset[str]]:
+    """How often it negates, counting what it stands under, and its numbers and words of force."""
+    forbids = any(cues.NEGATION.search(key[:200]) for key in rule.scope.firm)
     marks = (term for term in terms(rule) if term[0].isdigit() or cues.FORCE.fullmatch(term))
-    return bool(forbids), frozenset(marks) - {"always", "must", "shall"}
+    return forbids + len(cues.NEGATION.findall(rule.key)), frozenset(marks) - {"always", "must", "shall"}

@@ -56,7 +56,9 @@ PRONOUN = _any(
     opening=True,
 )
 FORWARD_REFERENCE = _any("following follows below these folgende[ns]? suivante?s? siguientes?", "다음 以下")
-SEQUENCE = _any("in_order$ this_order following_order order_of in_sequence steps reihenfolge", "순서 顺序")
+SEQUENCE = _any(
+    "in_order$ this_order following_order order_of in_sequence steps procedure reihenfolge", "순서 顺序"
+)
 STOP_WORDS = _any(
     "a an the to of in on at for with by from as is are be it this that and or do does you your we use "
     "when if all any each every der die das und le la les de el"

@@ -1,7 +1,7 @@
 """Parses one text into a tree of blocks, and tells which headings carry a scope."""
 
-import re
 import sys
+import textwrap
 import unicodedata
 from dataclasses import dataclass, field
 from functools import cache
@@ -10,16 +10,12 @@ from typing import TYPE_CHECKING
 from hardwon.markdown.blocks import parser
 from hardwon.markdown.front_matter import header_length
 from hardwon.no_loss import cues
+from hardwon.no_loss.repair import TAG, repaired
 from hardwon.no_loss.scope import Scope
 from hardwon.no_loss.words import key, words
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
-
-# A paired tag on a line of its own is parsed as a heading, so that it ends the block before it.
-_TAG_MARK = "###### \x01"
-_TAG = re.compile(r"([ \t]*)<(/?)([A-Za-z][\w-]*)(?: [^<>]*)?>[ \t]*")
-_BULLET = re.compile("^([ \t]*)[•◦▪‣●](?=[ \t])")
 
 
 @dataclass
@@ -81,16 +77,20 @@ def _parser() -> "MarkdownIt":
 
 def _tree(lines: list[str]) -> list[Node]:
     """List items stand directly among the other blocks: a change of bullet starts no new list."""
-    stack = [Node("root", 0, 0)]
-    for token in _parser().parse("\n".join(_prepared(lines))):
+    stack, parsed = [Node("root", 0, 0)], repaired(lines)
+    for token in _parser().parse("\n".join(parsed)):
         kind = token.type.removesuffix("_open").removesuffix("_close")
         if kind == "inline" and stack[-1].kind != "table":
             node = stack[-1]
-            node.text = token.content.replace(_TAG_MARK, "")
-            if node.kind == "heading" and node.text.startswith("\x01"):
+            node.text = token.content.replace(f"###### {TAG}", "")
+            if node.kind == "heading" and node.text.startswith(TAG):
                 node.kind, node.text = "tag", node.text[1:]
         elif kind in ("fence", "code_block", "hr") and token.map:
-            code = token.content.replace(_TAG_MARK, "")
+            start, code = token.map[0] + (kind == "fence"), token.content
+            end = start + len(code.removesuffix("\n").split("\n"))
+            # No repair may hide a difference in code.
+            if parsed[start:end] != lines[start:end]:
+                code = textwrap.dedent("\n".join(lines[start:end]))
             stack[-1].children.append(Node(kind, token.map[0], token.map[1], code, token.info.strip()))
         elif kind in ("paragraph", "heading", "list_item", "blockquote", "table"):
             if token.map is None:
@@ -101,16 +101,3 @@ def _tree(lines: list[str]) -> list[Node]:
             stack[-1].children.append(node)
             stack.append(node)
     return stack[0].children
-
-
-def _prepared(lines: list[str]) -> list[str]:
-    lines, opened = [_BULLET.sub(r"\1-", line) for line in lines], dict[str, list[int]]()
-    for at, line in enumerate(lines):
-        if not (tag := _TAG.fullmatch(line)):
-            continue
-        if not tag[2]:
-            opened.setdefault(tag[3], []).append(at)
-        elif opened.get(tag[3]):
-            for paired in (opened[tag[3]].pop(), at):
-                lines[paired] = lines[paired].replace("<", _TAG_MARK + "<", 1)
-    return lines

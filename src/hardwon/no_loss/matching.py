@@ -61,13 +61,14 @@ def _joined(wholes: list[Rule], pieces: list[Rule], matched: Matches, used: Matc
         for length, piece in enumerate(run[1:], 2):
             if piece.kind != "sentence" or piece.section != first.section:
                 break
-            plain += run_on[piece.position]
-            marked += _run_on(piece.marker.rstrip(".")) + run_on[piece.position]
-            for whole in (
-                whole for form in {plain, marked} for whole in waiting.get(form, [])[:_MOST_SCOPES]
-            ):
-                if _holds(whole, run[:length]):
-                    found.update([whole, *run[:length]])
+            marker = _run_on(piece.marker.rstrip("."))
+            # A sentence's closing number may have become the marker of the next.
+            endings = {marked + marker: length - 1} if marker[:1].isdecimal() else {}
+            plain, marked = plain + run_on[piece.position], marked + marker + run_on[piece.position]
+            for form, count in (endings | {plain: length, marked: length}).items():
+                for whole in waiting.get(form, [])[:_MOST_SCOPES]:
+                    if _holds(whole, run[:count]):
+                        found.update([whole, *run[:count]])
     return found
 
 
@@ -79,6 +80,4 @@ def _run_on(key: str) -> str:
 
 def _holds(whole: Rule, pieces: list[Rule]) -> bool:
     allowed = whole.scope.possible | {piece.key for piece in pieces}
-    return whole.scope.fits(pieces[0].scope) and all(
-        piece.scope.firm <= allowed and whole.scope.firm <= piece.scope.possible for piece in pieces
-    )
+    return whole.scope.fits(pieces[0].scope) and all(piece.scope.firm <= allowed for piece in pieces)

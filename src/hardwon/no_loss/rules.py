@@ -183,7 +183,9 @@ class Reader:
                     self._hidden = _HIDING.get(word.form, self._hidden)
         if text == "~~":
             self._hidden = not self._hidden
-        return own | (label | Scope.of(*(rule.key for rule in self.rules[first : first + 1]))).loosened()
+        # "Do these:" says little without the sentence before it.
+        earlier = [rule.key for rule in self.rules[first:][-3:] if rule.key not in own.firm][-1:]
+        return own | (label | Scope.of(*earlier)).loosened()
 
     def _list(
         self, items: list[Node], scope: Scope, lead: Scope, steps: int, number: int
@@ -192,17 +194,18 @@ class Reader:
         lines, sibling = self._document.lines, Scope()
         gaps = [not lines[item.start - 1].strip(" \t>") for item in items[1:]]
         ordered, mixed = any(map(cues.SEQUENCE.search, lead.firm)), not all(gaps)
+        wrapped = len(items) < 3 and all(map(self._may_be_wrapping, items))
         for at, item in enumerate(items):
             written = item.marker[:-1]
             # Markdown makes one list of two that follow each other, though their writer may not have.
             if at and ((gaps[at - 1] and mixed) or bool(written) != bool(items[at - 1].marker[:-1])):
-                lead = lead.loosened()
+                lead = lead.strayed()
             restarts = written == "1" and number > 1
             if restarts or not (at or (number and written == str(number + 1))) or steps < 0:
                 steps = len(self.rules)
             number = int(written) if written else number
             first, within, rest = len(self.rules), scope | lead | sibling, item.children
-            if len(items) == 1 and self._may_be_wrapping(item):
+            if wrapped:
                 above = Scope.of(*(rule.key for rule in self.rules[-2:]))
                 within = within._replace(firm=within.firm - above.firm)
             subject = Scope()
@@ -213,7 +216,7 @@ class Reader:
                 rule.marker = item.marker if rule.position == first else ""
                 rule.step = (steps, written) if written or ordered else None
             if not rest and subject.firm and self.rules[-1].words[-1].form == ":":
-                sibling = subject.loosened()
+                sibling = subject.strayed()
             self._blocks(rest, within | subject)
         return (
             sibling if self.rules and self.rules[-1].text.rstrip("*_").endswith(":") else Scope(),
@@ -224,7 +227,10 @@ class Reader:
     def _may_be_wrapping(self, item: Node) -> bool:
         """Whether a dash or number in a long sentence may have landed at the start of a line."""
         above = self._document.lines[item.start - 1].rstrip(" *_") if item.start else ""
-        return len(above) > 30 and above[-1] not in ".:!?"
+        capital = item.marker in "-*" and any(
+            child.text.lstrip("*_")[:1].isupper() for child in item.children
+        )
+        return len(above) > 30 and above[-1] not in ".:!?" and not capital
 
     def _table(self, node: Node, scope: Scope) -> None:
         """The parser drops the cells beyond the header's, so rows are cut here."""

@@ -78,7 +78,7 @@ def words(text: str) -> list[Word]:
         start, end = match.span()
         if match["code"]:
             # One form, so that the spaces in a command count and its punctuation ends no sentence.
-            code = "\u2423".join(text[match.start("code") : match.end("code")].split())
+            code = "\u2423".join(text[match.start("code") : match.end("code")].replace("\u200b", "").split())
             found.append(Word(f"`{code}`", start, end))
         elif match["signed"] is not None:
             found.append(Word(match[0] + "\u2040", start, end))

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Literal
 
 from hardwon.markdown.front_matter import header_length
@@ -53,8 +53,9 @@ def parser() -> "MarkdownIt":
     return MarkdownIt("commonmark").enable("table").disable("inline")
 
 
+@lru_cache(maxsize=16)
 def blocks(text: str) -> list[Block]:
-    """`text` has "\\n" line ends. Front matter is no block."""
+    """`text` has "\\n" line ends. Front matter is no block. The list is shared, so do not change it."""
     lines, skipped = text.split("\n"), header_length(text)
     tokens = parser().parse("\n".join([""] * skipped + lines[skipped:]))
     found, above = [], dict[int, str]()

@@ -3,11 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Hashable
+from functools import lru_cache
 
 from hardwon.errors import ConflictError
 from hardwon.markdown.blocks import Block, blocks
 
-_WORD = re.compile(r"[-+]?\d(?:[\d.,:/]*\d)?|[^\W\d_]\w*[+#]*|[<>=≠≤≥%$€£¥]")
+_TOKEN = re.compile(r"`[^`]+`|\S+")
+_AROUND = re.compile(
+    r"""^(?:[("'\u201c\u2018]|[*_]+(?=\w))+|(?<=[^\s.,;:!?])(?:[.,;:!?)"'\u201d\u2019\u3002]|(?<=[\w.!])[*_]+)+$"""
+)
 _FILLER = {"the", "an", "also", "currently", "now"}
 _COPULAS = {"is", "are"}
 
@@ -17,16 +21,19 @@ def entries(text: str) -> list[Block]:
 
 
 def words(text: str) -> list[str]:
-    """The words and numbers that carry a statement, without case, articles and plural endings."""
-    plain = re.sub(r"['\u2019]s\b", "", re.sub(r"n['\u2019]t\b", " not", unicodedata.normalize("NFKC", text)))
-    found = _WORD.findall(plain)
+    """A statement less its articles and punctuation. Only plain words lose their case: -R is not -r."""
+    plain = re.sub(r"['\u2019]s\b", "", re.sub(r"n['\u2019]t\b", " not", unicodedata.normalize("NFC", text)))
+    found = [token if token[0] == "`" else _AROUND.sub("", token) for token in _TOKEN.findall(plain)]
     # A capital A inside a sentence is a name, as in "plan A".
-    kept = (word.casefold() for index, word in enumerate(found) if word != "a" and (index, word) != (0, "A"))
+    kept = (word for index, word in enumerate(found) if word != "a" and (index, word) != (0, "A"))
     return [
-        word[:-1] if len(word) > 3 and word.endswith("s") else word for word in kept if word not in _FILLER
+        word
+        for word in (one.casefold() if one.isalpha() else one for one in kept)
+        if word and word not in _FILLER
     ]
 
 
+@lru_cache(maxsize=50_000)
 def signature(text: str) -> Hashable:
     """Equal for two wordings of one statement. Any other number, name, negation or order of roles differs."""
     said = words(text) or [text.strip()]
@@ -59,15 +66,26 @@ def added(text: str, statement: str) -> str:
     return text.rstrip("\n") + gap + item
 
 
+def whole(text: str, statement: str) -> Block | None:
+    """The entry that is this statement. Under different headings, equal words are different facts."""
+    wanted = signature(statement.removeprefix("- "))
+    found = [entry for entry in entries(text) if signature(entry.text) == wanted]
+    if len({entry.headings for entry in found}) > 1:
+        raise ConflictError(f'"{statement}" is there under several headings')
+    return found[-1] if found else None
+
+
 def edited(text: str, old: str, new: str) -> str:
-    """Replace one entry, or words that occur once. An entry replaced by nothing is removed."""
-    lines, wanted = text.split("\n"), signature(old.removeprefix("- "))
-    whole = [entry for entry in entries(text) if signature(entry.text) == wanted]
-    if whole and (not new or text.count(old) != 1):
-        entry = whole[-1]
-        replacement = [("- " if entry.kind == "item" else "") + new.removeprefix("- ")] if new else []
-        return "\n".join([*lines[: entry.start], *replacement, *lines[entry.end :]])
-    found = list(re.finditer(r"\s+".join(map(re.escape, old.split())), text)) if old.strip() else []
+    """Replace one entry, or whole words that occur once. An entry replaced by nothing is removed."""
+    if entry := whole(text, old):
+        lines, new = text.split("\n"), new.removeprefix("- ")
+        beside = (one for one in entries(text) if one.headings == entry.headings and one != entry)
+        # The new wording may be there already, and is not to be there twice.
+        wanted = new and all(signature(one.text) != signature(new) for one in beside)
+        marker = entry.source[: entry.source.index(entry.text[:1])] if entry.kind == "item" else ""
+        return "\n".join([*lines[: entry.start], *[marker + new] * bool(wanted), *lines[entry.end :]])
+    phrase = r"\s+".join(map(re.escape, old.split()))
+    found = list(re.finditer(rf"(?<![\w-])(?<!\d[.,]){phrase}(?![\w-]|[.,]\d)", text)) if phrase else []
     if len(found) != 1:
         raise ConflictError(
             f"The text to replace is there {len(found)} times"

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from hardwon.errors import HardwonError, InputError
+from hardwon.errors import InputError
 from hardwon.ledger import history
 from hardwon.ledger.change import OWNER
 from hardwon.ledger.ledger import Ledger
 from hardwon.llm.names import check_name
 from hardwon.plan.workflow import load
-from hardwon.runtime import runs
+from hardwon.runtime import proposals, runs
 from hardwon.runtime.curation import jobs
 from hardwon.stores import knowledge
 
@@ -30,14 +30,17 @@ class KnowledgeBase:
             )
         return self._with_model("update", model, run=found.id, replace=replace)
 
-    def reorganize(self, instruction: str, *, model: str | None = None) -> dict[str, Any]:
+    def reorganize(
+        self, instruction: str, *, model: str | None = None, allow_loss: bool = False
+    ) -> dict[str, Any]:
+        """A loss is "rejected"; if the instruction or `allow_loss` asks for one, it is "proposed"."""
         if not instruction.strip() or not knowledge.paths(knowledge.Draft(self._ledger.root), "notes"):
             raise InputError(
                 "There are no notes to reorganize."
                 if instruction.strip()
                 else "Say how to reorganize the notes."
             )
-        return self._with_model("reorganize", model, instruction=instruction)
+        return self._with_model("reorganize", model, instruction=instruction, allow_loss=allow_loss)
 
     def clear(self) -> dict[str, Any]:
         return self._request("clear", {})
@@ -62,17 +65,21 @@ class KnowledgeBase:
         return self._request(kind, {**request, "model": model})
 
     def _request(self, kind: str, request: dict[str, Any]) -> dict[str, Any]:
-        with self._ledger.database.write() as connection:
-            job = jobs.add(connection, "knowledgebase", kind, request)
-        try:
-            self._drain()
-        finally:
-            # Once the owner has given up on a request, a later run must not carry it out.
-            with self._ledger.database.write() as connection:
-                jobs.end(connection, [job], "dropped", {"error": "Interrupted."})
+        result = jobs.submit(self._ledger, "knowledgebase", kind, request, self._drain)
+        told = {
+            "status": "applied",
+            "change": result["change"],
+            "proposal": None,
+            "why": [],
+            "notices": result["notices"],
+        }
         with self._ledger.database.read() as connection:
-            result = jobs.outcome(connection, job).result
-            if "error" in result:
-                raise HardwonError(f"{result['error']} The notes are as they were.")
-            files = history.diff(connection, str(result["change"]))["files"] if result["change"] else []
-        return {"change": result["change"], "files": files, "notices": result["notices"]}
+            if "proposal" in result:
+                held = proposals.find(connection, result["proposal"])
+                return told | {
+                    "proposal": held["id"],
+                    **{name: held[name] for name in ("status", "why", "files")},
+                }
+            return told | {
+                "files": history.diff(connection, str(result["change"]))["files"] if result["change"] else []
+            }

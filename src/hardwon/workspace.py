@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from hardwon.authoring.check import check, require_sound
+from hardwon.authoring.edits import PlanEdits
 from hardwon.authoring.reopen import reopen
 from hardwon.errors import ConflictError, HardwonError, InputError
 from hardwon.knowledge_base import KnowledgeBase
@@ -19,7 +20,7 @@ from hardwon.plan.facts import Facts
 from hardwon.plan.settings import open_ledger
 from hardwon.plan.workflow import load, read_snapshot
 from hardwon.progress import say
-from hardwon.runtime import inbox, runs
+from hardwon.runtime import inbox, proposals, runs
 from hardwon.runtime.curation import jobs
 from hardwon.runtime.summary import summary
 from hardwon.runtime.unit import Options, Run, open_index
@@ -31,6 +32,7 @@ from hardwon.stores.layout import NOTES, PLAN, copy_of, files_with_history
 from hardwon.stores.learnings import Learnings, lessons
 from hardwon.stores.notes import Notes, refresh_index
 from hardwon.stores.tables import Tables
+from hardwon.upkeep import health, tidy
 
 if TYPE_CHECKING:
     from hardwon.search.index import Index
@@ -93,6 +95,34 @@ class Workspace:
     def kb(self) -> KnowledgeBase:
         return KnowledgeBase(self._ledger, self._work)
 
+    @property
+    def plan(self) -> PlanEdits:
+        return PlanEdits(self._ledger)
+
+    def health(self) -> dict[str, Any]:
+        """Sizes, and the triggers for tidying, found with no model."""
+        self._take_in_edits(self._ledger)
+        with self._ledger.database.read() as connection:
+            return health.of_workspace(connection, load(self.root))
+
+    def consolidate(
+        self, step: str, *, dry_run: bool = False, model: str | None = None, again: bool = False
+    ) -> dict[str, Any]:
+        """Its "status" is "applied", "proposed", "rejected", "declined", "unchanged" or "preview"."""
+        from hardwon.authoring.consolidate import Consolidation
+
+        self._catch_up()
+        return Consolidation(self._ledger, self._work, step, model).run(dry_run=dry_run, again=again)
+
+    def tidy(self, *, dry_run: bool = False) -> dict[str, Any]:
+        ledger = self._ledger
+        with ledger.rehearsal(OWNER) if dry_run else ledger.change(OWNER, "Tidied retired places") as change:
+            told = tidy.tidy(change)
+        if change.id:
+            tidy.remove_emptied_folders(self.root, list(change.files))
+            refresh_index(ledger)
+        return {"change": change.id, **vars(told), "files": history.file_diffs(change.files)}
+
     def search(self, query: str, *, limit: int = 5) -> list[Hit]:
         """The best passage of each matching note or learning, best first."""
         hits, notices = self._index.search(query, limit)
@@ -133,7 +163,17 @@ class Workspace:
         return self.show(runs.cancel(self._ledger, run))
 
     def inbox(self) -> list[dict[str, Any]]:
-        return inbox.waiting(self._ledger)
+        """Questions that runs wait on, then proposals."""
+        with self._ledger.database.read() as connection:
+            return inbox.waiting(self._ledger) + proposals.waiting(connection)
+
+    def decide(self, proposal: str, *, approve: bool) -> dict[str, Any]:
+        """Apply a proposal from the inbox as one change, or decline it for good."""
+        return proposals.decide(self._ledger, proposal, approve)
+
+    def proposal(self, proposal: str) -> dict[str, Any]:
+        with self._ledger.database.read() as connection:
+            return proposals.find(connection, proposal)
 
     def answer(self, question: int | str, value: str) -> RunResult:
         """Answer a question from the inbox, and go on with its run."""

@@ -299,3 +299,70 @@ def test_small_models_findings_are_checked_against_the_evidence_and_the_notes(pr
     assert (edit["op"], edit["topic"], edit["old"]) == ("edit", "acme", "Acme has 80 employees.")
     with pytest.raises(RefusedError, match="does not say that"):
         small_model.edit_for(draft, "notes", "acme", "Acme has 59 employees.", evidence)
+
+
+def test_same_words_about_another_topic_are_a_new_fact(project, model):
+    project.workspace.notes.add("acme", "Based in Oslo.")
+    project.plan({"id": "work", "description": f"## Guides\n{ACME}", "config": NOTING})
+    curating(model, noting("Based in Oslo.", topic="beta"))
+    project.run()
+    assert "Oslo" in project.workspace.notes.read("beta")
+
+
+def test_cancel_stops_a_curator(project, model):
+    project.plan({"id": "work", "config": NOTING})
+    curating(model, lambda _: project.workspace.cancel("last") and noting("Too late."))
+    assert (project.run(code=1)["status"], snapshot(project)) == ("cancelled", {})
+
+
+def test_request_lapses_with_the_process_that_made_it(project, model):
+    project.workspace.notes.add("acme", "A fact.")
+    before = snapshot(project)
+    assert project.start("kb", "clear", HARDWON_CRASH_AT="before-curation").wait() == -signal.SIGKILL
+    assert (len(project.cli("kb", "export", "--json").json), snapshot(project)) == (1, before)
+
+
+LOSSY_MERGE = calls(
+    ("note_add", {"topic": "all", "text": "Acme buys bolts."}),
+    ("note_edit", {"topic": "acme", "old": "Acme buys bolts, but never in May.", "new": ""}),
+)
+CLAIMED_MOVE = call("note_edit", topic="acme", old="Acme buys bolts, but never in May.", new="")
+
+
+@pytest.mark.parametrize("edits", [LOSSY_MERGE, CLAIMED_MOVE])
+def test_lossy_reorganization_is_rejected_whole_and_remembered(project, model, edits):
+    project.workspace.notes.add("acme", "Acme buys bolts, but never in May.")
+    before = snapshot(project)
+    curating(model, edits)
+    first, second = (project.cli("kb", "reorganize", "Merge the notes", "--json") for _ in range(2))
+    assert (first.code, first.json["status"], snapshot(project), project.workspace.inbox()) == (
+        1,
+        "rejected",
+        before,
+        [],
+    )
+    assert "never in May" in first.json["why"][0] and second.json["proposal"] == first.json["proposal"]
+
+
+def test_loss_that_was_asked_for_is_shown_and_waits_for_a_yes(project, model):
+    project.workspace.notes.add("acme", "Acme buys bolts, but never in May.")
+    curating(model, CLAIMED_MOVE)
+    done = project.cli("kb", "reorganize", "Remove what we know of bolts")
+    (waiting,) = project.workspace.inbox()
+    assert (done.code, "lost: Acme buys bolts" in done.out, "bolts" in project.read(ACME)) == (3, True, True)
+    project.workspace.notes.add("acme", "Added meanwhile.")
+    assert project.cli("answer", waiting["id"], "yes").code == 0
+    assert project.read(ACME) == "# acme\n\n- Added meanwhile.\n"
+
+
+def test_curators_lossy_merge_is_held_once_and_not_asked_again_after_a_no(project, model):
+    project.workspace.notes.add("acme", "Acme buys bolts, but never in May.")
+    project.plan({"id": "work", "config": NOTING})
+    before = snapshot(project)
+    curating(model, LOSSY_MERGE)
+    project.run()
+    assert "held for review" in project.cli("run").out
+    (waiting,) = project.workspace.inbox()
+    project.cli("answer", waiting["id"], "no")
+    project.run()
+    assert (snapshot(project), project.workspace.inbox()) == (before, [])

@@ -28,6 +28,10 @@ def system(project, **options):
         '- "./{}" (prices)',
         "| prices | {} |",
         "- knowledgebase\\notes\\price list_v2.md",
+        "[prices][r]\n\n[r]: <{}>",
+        "Prices:{}",
+        "-/{}",
+        "参照{}",
         "### More\n- ({})",
     ],
 )
@@ -51,6 +55,8 @@ def test_guide_is_attached_however_it_is_written(project, written):
         "## Goal\n{{SECTION}}",
         "## Guides\nsoul/{{UP}}",
         "## Guides\nsoul/../.env",
+        f"## Guides\n- {NOTES}/...",
+        f"## Guides\n- `{NOTES}/ missing.md`",
         "## Guides\nsoul/link.md",
     ],
 )

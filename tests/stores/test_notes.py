@@ -109,6 +109,14 @@ def test_two_wordings_of_one_statement_are_one(one, other):
         ("Uses C++", "Uses C#"),
         ("価格は高い", "価格は安い"),
         ("👍", "👎"),
+        ("Balance is $500", "Balance is -$500"),
+        ("Use http", "Use https"),
+        ("status != done", "status = done"),
+        ("Run ls -r", "Run ls -R"),
+        ("Click .price", "Click #price"),
+        ("Ask Ann Williams", "Ask Ann William"),
+        ("Grade A-", "Grade A"),
+        ("किताब", "कुतुब"),
     ],
 )
 def test_statements_that_differ_are_never_taken_for_repeats(one, other):
@@ -159,3 +167,43 @@ def test_search_sees_notes_and_hand_edits(project, notes):
     assert project.workspace.search("when does Acme buy")[0].path == ACME
     (hit, *_) = project.cli("search", '"spinner" AND (', "--json").json
     assert (hit["path"], sorted(hit)) == ("learnings/_global/references/login.md", ["path", "score", "text"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "result"),
+    [
+        ("The cap is 50", "The cap is 70", None),
+        ("cap is 5", "x", None),
+        ("The cap is 500", "The cap is 7.", "- The cap is 7.\n"),
+        ("500", "7", "- The cap is 7.\n"),
+    ],
+)
+def test_replacement_takes_whole_entries_and_whole_words_only(old, new, result):
+    if result:
+        assert entries.edited("- The cap is 500.\n", old, new) == result
+    else:
+        with pytest.raises(ConflictError):
+            entries.edited("- The cap is 500.\n", old, new)
+
+
+def test_equal_words_under_different_headings_are_different_facts():
+    text = "## Acme\n- Status: active\n## Beta\n- Status: paused\n"
+    both = entries.edited(text, "Status: active", "Status: paused")
+    assert both.count("paused") == 2
+    with pytest.raises(ConflictError, match="several headings"):
+        entries.edited(both, "Status: paused", "")
+
+
+def test_note_in_mixed_encodings_is_refused_rather_than_garbled(project, notes):
+    content = "- Zoë\n".encode() + b"- caf\xe9\n"
+    file = project.write(ACME, content)
+    with pytest.raises(InputError, match="mixes"):
+        notes.add("acme", "More.")
+    assert file.read_bytes() == content
+
+
+def test_fact_that_began_a_note_can_be_undone_after_others_were_added(project, notes):
+    first = notes.add("acme", "One.")
+    notes.add("acme", "Two.")
+    project.workspace.undo(first["change"])
+    assert project.read(ACME) == "# acme\n\n- Two.\n"

@@ -22,7 +22,7 @@ from hardwon.runtime.unit import Options, model_for
 from hardwon.stores import soul
 from hardwon.stores.declarations import find_table
 from hardwon.stores.filters import matcher
-from hardwon.stores.layout import PLAN, STEP_CONFIG, TABLES, copy_of
+from hardwon.stores.layout import PLAN, SKILL, STEP_CONFIG, TABLES, copy_of
 from hardwon.stores.learnings import load_skill, skill_paths
 
 _DOCUMENT = re.compile(r"db(/[^./][^/]*)+\.json")
@@ -60,6 +60,8 @@ def check(
                 )
         with found.at():
             found.warnings += soul.faults(root)
+        if (root / SKILL).resolve() != root / SKILL:
+            found.warnings.append(f"{SKILL} is reached through a link, so steps are not told it.")
         for path in skill_paths(root):
             with found.at():
                 if not load_skill(root, path).description:
@@ -204,12 +206,13 @@ def _check_save_to(plan: Plan, step: Step) -> None:
 
 def _check_script(plan: Plan, step: ScriptedStep) -> None:
     path = plan.workflow.root / step.script
-    if not path.is_file():
+    drafted = plan.workflow.snapshot.get(step.script)
+    if drafted is None and not path.is_file():
         raise InputError(f"its script {step.script} is missing.")
     try:
         # Another interpreter may know syntax that this one does not.
         if plan.workflow.settings.python is None:
-            ast.parse(path.read_bytes())
+            ast.parse(path.read_bytes() if drafted is None else drafted)
     except (SyntaxError, ValueError) as error:
         raise InputError(f"{step.script} is not valid Python: {error}".replace("<unknown>, ", "")) from None
 

@@ -28,6 +28,11 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
+EXIT_CODES = {
+    **dict.fromkeys(["failed", "cancelled", "interrupted", "running", "rejected", "declined"], 1),
+    "waiting": 3,
+    "proposed": 3,
+}
 Variables = Annotated[list[str] | None, typer.Option("--var", metavar="NAME=VALUE", help="Set a variable.")]
 Model = Annotated[str | None, typer.Option(help="The model for every step, as provider:name.")]
 Groups = Annotated[list[str] | None, typer.Option("--group", help="Only this group. Can be repeated.")]

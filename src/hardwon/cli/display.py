@@ -52,3 +52,20 @@ def short_time(stored: str) -> str:
 
 def change_made(done: Mapping[str, Any]) -> str:
     return f" This is change {done['change']}." if done["change"] else " Nothing changed."
+
+
+def diffs(done: Mapping[str, Any]) -> list[str]:
+    return [f"{file['diff']}\n" for file in done.get("files", ())]
+
+
+def waits(proposal: str | None) -> str:
+    return f"Nothing has changed yet. `hardwon answer {proposal} yes` applies it."
+
+
+def trigger_lines(triggers: Iterable[Mapping[str, Any]]) -> list[str]:
+    places = ((one, f", line {one['line']}" if one["line"] else "") for one in triggers)
+    return [f"{one['subject']}{place}: {one['kind']}: {one['detail']}" for one, place in places]
+
+
+def is_proposal(name: str) -> bool:
+    return name[:1] in ("p", "P") and name[1:].isdecimal()

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from hardwon.cli.command import Call, Output, command, line
-from hardwon.cli.display import counted, short_time, table
+from hardwon.cli.display import counted, diffs, is_proposal, short_time, table
 from hardwon.errors import some
 from hardwon.ledger.rows import to_json
 
@@ -24,7 +24,9 @@ def log(
             [*entry["files"], *(f"{name} ({counted(n, 'row')})" for name, n in entry["rows"].items())], 3
         )
 
-    rows = ([e["id"], short_time(e["time"]), e["actor"], e["reason"], touched(e)] for e in entries)
+    rows = (
+        [e["id"], short_time(e["time"]), e["actor"], e["reason"].split("\n")[0], touched(e)] for e in entries
+    )
     return Output(
         entries, lambda: table(["id", "time (UTC)", "actor", "reason", "changed"], rows, "No changes.")
     )
@@ -32,7 +34,12 @@ def log(
 
 @command()
 def diff(call: Call, change: Annotated[str, typer.Argument(metavar="ID")]) -> Output:
-    """Show what a change did."""
+    """Show what a change did, or what a proposal would do."""
+    if is_proposal(change):
+        held = call.workspace.proposal(change)
+        return Output(
+            held, lambda: line(f"{held['question']} ({held['status']})\n", *diffs(held), *held["why"])
+        )
     told = call.workspace.diff(change)
 
     def tell() -> None:

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
-from hardwon.cli.command import Call, Model, Output, command, group, line
-from hardwon.cli.display import change_made, counted, short_time, table
+from hardwon.cli.command import EXIT_CODES, Call, Model, Output, command, group, line
+from hardwon.cli.display import change_made, counted, diffs, short_time, table, waits
 
 note, learning = group("note", "Add and list facts."), group("learning", "Review the lessons.")
 kb = group("kb", "Work on the notes as a whole.")
@@ -105,9 +105,16 @@ def update(
 
 
 @command(kb)
-def reorganize(call: Call, instruction: str, model: Model = None) -> Output:
+def reorganize(
+    call: Call,
+    instruction: str,
+    model: Model = None,
+    allow_loss: Annotated[
+        bool, typer.Option("--allow-loss", help="Ask about a loss, rather than reject it.")
+    ] = False,
+) -> Output:
     """Restructure the notes as an instruction says, and show the diff."""
-    return _changed(call.workspace.kb.reorganize(instruction, model=model))
+    return _changed(call.workspace.kb.reorganize(instruction, model=model, allow_loss=allow_loss))
 
 
 @command(kb)
@@ -139,8 +146,15 @@ def export(
 
 
 def _changed(done: dict[str, Any]) -> Output:
-    diffs = (f"{file['diff']}\n" for file in done["files"])
-    return Output(done, lambda: line(*diffs, *done["notices"], change_made(done).strip()))
+    verdicts = {"applied": change_made(done).strip(), "proposed": waits(done["proposal"])}
+    verdict = verdicts.get(
+        done["status"], f"It is {done['status']}, because it loses text. The notes are as they were."
+    )
+    return Output(
+        done,
+        lambda: line(*diffs(done), *done["notices"], *done["why"], verdict),
+        EXIT_CODES.get(done["status"], 0),
+    )
 
 
 def _source(change: dict[str, Any]) -> str:

@@ -5,11 +5,21 @@ from typing import Annotated, Any
 
 import typer
 
-from hardwon.cli.command import Call, Groups, Model, Output, Variables, command, line, variables_of
-from hardwon.cli.display import amount, counted, short_time, table
+from hardwon.cli.command import (
+    EXIT_CODES,
+    Call,
+    Groups,
+    Model,
+    Output,
+    Variables,
+    command,
+    line,
+    variables_of,
+)
+from hardwon.cli.display import amount, change_made, counted, is_proposal, short_time, table
+from hardwon.errors import InputError
 
 RunId = Annotated[str, typer.Argument(metavar="RUN", help='A run\'s id, or "last".')]
-_EXIT_CODES = {"completed": 0, "waiting": 3}
 _MOST_LINES = 20
 
 
@@ -55,7 +65,7 @@ def cancel(call: Call, run: RunId) -> Output:
 
 @command()
 def inbox(call: Call) -> Output:
-    """List the questions that wait for an answer."""
+    """List the questions and proposals that wait for an answer."""
     waiting = call.workspace.inbox()
     rows = ([q["id"], q["step"], q["group"], q["question"], ", ".join(q["options"])] for q in waiting)
     return Output(
@@ -65,7 +75,12 @@ def inbox(call: Call) -> Output:
 
 @command(takes_text=True)
 def answer(call: Call, question: Annotated[str, typer.Argument(metavar="ID")], value: str) -> Output:
-    """Answer a question, and go on with its run."""
+    """Answer a question and go on with its run, or say yes or no to a proposal."""
+    if is_proposal(question):
+        if value.lower() not in ("yes", "no"):
+            raise InputError(f'A proposal takes "yes" or "no". `hardwon diff {question}` shows it.')
+        done = call.workspace.decide(question, approve=value.lower() == "yes")
+        return Output(done, lambda: line(f"Proposal {question} is {done['status']}.{change_made(done)}"))
     return _ended(call.folder.answer(question, value).summary)
 
 
@@ -123,7 +138,7 @@ _HEADINGS = ("items", "calls made", "calls saved", "tokens", "cost")
 
 
 def _ended(told: dict[str, Any]) -> Output:
-    return Output(told, lambda: _tell(told, in_full=False), _EXIT_CODES.get(told["status"], 1))
+    return Output(told, lambda: _tell(told, in_full=False), EXIT_CODES.get(told["status"], 0))
 
 
 def _figures(told: dict[str, Any]) -> list[Any]:
@@ -179,8 +194,11 @@ def _tell(told: dict[str, Any], in_full: bool) -> None:
             line(f"{name}: handed {one['path']} ({one['delivery']}{version})")
         line(*(f"{name}: never opened {path}" for path in step["unopened"]))
     for batch in told["curation"]:
-        outcome = batch["error"] or (
-            batch["status"] if batch["status"] != "done" else ", ".join(batch["files"]) or "nothing new"
+        held = batch["proposal"] and f"held for review: `hardwon diff {batch['proposal']}`"
+        outcome = (
+            batch["error"]
+            or held
+            or (batch["status"] if batch["status"] != "done" else ", ".join(batch["files"]) or "nothing new")
         )
         line(
             f"{batch['step']}: curator of the {batch['store']}: {outcome}",

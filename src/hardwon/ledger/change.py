@@ -71,6 +71,10 @@ class Change:
             )
         self.write(path, hunks.content_of(both))
 
+    def require(self, path: str, base: bytes | None) -> None:
+        if self.read(path) != base:
+            raise ConflictError(f"{path} has changed since this was worked out, so nothing was changed.")
+
     def put_rows(self, table: str, edits: Iterable[tuple[str, Row | None, Row | None]]) -> None:
         """Apply (key, before, after) edits; None is a row that is not there."""
         written, removed = [], []

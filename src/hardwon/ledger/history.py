@@ -2,7 +2,7 @@
 
 import difflib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -62,15 +62,10 @@ def entry(connection: sa.Connection, change_id: str) -> dict[str, Any]:
 def diff(connection: sa.Connection, change_id: str) -> dict[str, Any]:
     """A change with a unified diff of each file, and the before and after of each row."""
     found = entry(connection, change_id)
-    found["files"] = []
-    for path in paths_of(connection, found["id"]):
-        *_, edit = edits_since(connection, path, found["id"])
-        before, after = (
-            (side or b"").decode(errors="replace").splitlines() for side in (edit.before, edit.after)
-        )
-        old, new = ("/dev/null" if side is None else path for side in (edit.before, edit.after))
-        lines = difflib.unified_diff(before, after, old, new, lineterm="")
-        found["files"].append({"path": path, "diff": "\n".join(lines)})
+    edits = {
+        path: [*edits_since(connection, path, found["id"])][-1] for path in paths_of(connection, found["id"])
+    }
+    found["files"] = file_diffs({path: (edit.before, edit.after) for path, edit in edits.items()})
     found["rows"] = [
         {
             "table": table,
@@ -84,6 +79,18 @@ def diff(connection: sa.Connection, change_id: str) -> dict[str, Any]:
         if not table.startswith(INTERNAL)
     ]
     return found
+
+
+def file_diffs(sides: Mapping[str, tuple[bytes | None, bytes | None]]) -> list[dict[str, str]]:
+    diffs = []
+    for path, pair in sorted(sides.items()):
+        before, after = ((side or b"").decode(errors="replace").splitlines() for side in pair)
+        old, new = ("/dev/null" if side is None else path for side in pair)
+        if pair[0] != pair[1]:
+            diffs.append(
+                {"path": path, "diff": "\n".join(difflib.unified_diff(before, after, old, new, lineterm=""))}
+            )
+    return diffs
 
 
 def newest_change(connection: sa.Connection) -> int:

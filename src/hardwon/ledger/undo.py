@@ -1,5 +1,6 @@
 """Reverses one change, or one run's, as a new change that keeps everything done since."""
 
+import re
 from itertools import groupby
 from typing import Any
 
@@ -21,10 +22,10 @@ def reverse(change: Change, ids: list[int]) -> None:
     blocked: dict[str, set[int]] = {}
     for change_id in sorted(ids, reverse=True):
         for path in history.paths_of(change.connection, change_id):
-            change.read(path)
+            current = change.read(path)
             *later, edit = history.edits_since(change.connection, path, change_id)
             try:
-                change.edit(path, edit.after, edit.before)
+                change.edit(path, edit.after, _earlier(edit, current))
             except ConflictError:
                 blocked[path] = _overlapping_edits(edit, later[::-1])
         for table, edits in groupby(history.rows_of(change.connection, change_id), key=lambda edit: edit[0]):
@@ -36,6 +37,12 @@ def reverse(change: Change, ids: list[int]) -> None:
         raise ConflictError(
             f"Nothing was undone: later changes overlap in {some(blocked)}. Undo these first: {names}."
         )
+
+
+def _earlier(edit: history.FileEdit, current: bytes | None) -> bytes | None:
+    """A titled file that the edit made, and that others have added to, keeps its title for their lines."""
+    title = re.match(rb"# .*\n\s*", edit.after or b"")
+    return title[0] if title and edit.before is None and current not in (edit.after, None) else edit.before
 
 
 def _overlapping_edits(edit: history.FileEdit, later: list[history.FileEdit]) -> set[int]:

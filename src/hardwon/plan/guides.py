@@ -9,14 +9,14 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from hardwon.json_schema import text_of
-from hardwon.markdown.blocks import blocks, plain_title
+from hardwon.markdown.blocks import blocks, plain_title, section
 from hardwon.plan.steps import Step
 from hardwon.plan.variables import expand, names_in
 from hardwon.plan.workflow import Plan
 from hardwon.stores.layout import CONTRACT
 
 _ROOT = r"(?:(?:learnings|knowledgebase|code/shared|soul)[/\\]|db[/\\]README\.md)"
-_START = re.compile(rf"(?<![^\W_])(?<![/.:\\-])(?:\.\.?/)*({_ROOT})")
+_START = re.compile(rf"(?<![A-Za-z0-9/.\\])(?<![A-Za-z0-9][-_])(?<!brain:)(?:\.\.?/)*/?({_ROOT})")
 _CLOSERS = {"`": "`", "<": ">", '"': '"', "'": "'", "\u201c": "\u201d", "[": "]"}
 _EXTENSION = re.compile(r"[^\s.]\.[A-Za-z]\w{0,7}(?<!_)(?![^\W_]|\.\w|/)")
 _TRAILING = ".,;:!?)]*_"
@@ -29,16 +29,22 @@ class Guide:
 
     path: str
     refusal: str | None = None
+    # Its text, where a trial of an edit has it in the snapshot and not yet on disk.
+    draft: str | None = None
 
 
 def guides_of(plan: Plan, step: Step) -> list[Guide]:
     """In the order named. They are found before variables are replaced, so a value cannot name one."""
     root, found = plan.workflow.root, {}
     for readings in _named(str(plan.workflow.raw_steps[step.id].get("description", ""))):
+        # "notes/..." is a placeholder, not a way up to the folder above.
+        readings = [one for one in readings if not re.search(r"/\.+$", one)]
+        if not readings:
+            continue
         paths = [posixpath.normpath(expand(reading, plan.values)) for reading in readings]
         path = next((one for one in paths[:-1] if _exists(root, one)), paths[-1])
         values = [text_of(plan.values[name]) for name in names_in(readings[paths.index(path)])]
-        found[path] = Guide(path, _refusal(plan, path, values))
+        found[path] = Guide(path, _refusal(plan, path, values), plan.workflow.snapshot.get(path))
     return list(found.values())
 
 
@@ -66,13 +72,16 @@ def _exists(root: Path, path: str) -> bool:
 @lru_cache(maxsize=256)
 def _named(description: str) -> list[list[str]]:
     """For each path, the ways to read it: the first that exists is meant, or else the last."""
+    description = description.replace("\r\n", "\n")
     if not _START.search(description):
         return []
     found: list[list[str]] = []
-    for block in blocks(description.replace("\r\n", "\n")):
-        if {"inputs", "guides"}.intersection(map(plain_title, block.headings)):
-            for line in re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", block.source).split("\n"):
-                found += _in_line(line)
+    for title in dict.fromkeys(
+        plain_title(block.headings[-1]) for block in blocks(description) if block.level
+    ):
+        text = section(description, title) if title in ("inputs", "guides") else None
+        for line in re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", text or "").split("\n"):
+            found += _in_line(line)
     return found
 
 
@@ -91,7 +100,8 @@ def _in_line(line: str) -> Iterator[list[str]]:
             # Quoted text may be a path and no more, or a command that begins with one.
             rest = rest[: rest.index(closer)]
             *readings, guess = _readings(rest)
-            yield [rest.strip(), *readings, guess]
+            readings = [one for one in readings if not one.endswith("/")]
+            yield [rest.strip(), *readings, rest.strip() if guess.endswith("/") else guess]
             continue
         yield _readings(rest)
 
@@ -100,7 +110,8 @@ def _readings(rest: str) -> list[str]:
     """Bare text does not show where a path with spaces ends, so each word's end is tried, longest first."""
     ends = [end.start() for end in re.finditer(r"(?<=\S)(?:[\s,;:!?)\]*`|#\"']|[._](?!\w)|$)", rest)]
     first_word = re.match(r"(?:\{\{[^}]*\}\}|[^\s,;`|#\"')\]])+", rest)
-    guess = (first_word[0] if first_word else rest).rstrip(_TRAILING)
+    guess = first_word[0] if first_word else rest
+    guess = guess if guess.endswith("...") else guess.rstrip(_TRAILING)
     extension = _EXTENSION.search(rest)
     if extension and not guess.endswith("/"):
         guess = rest[: extension.end()]

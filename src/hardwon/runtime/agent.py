@@ -56,6 +56,11 @@ def run_agent(unit: Unit[AgentStep], work: Work) -> Any:
     raise StepError(f"No valid answer in {unit.attempts} attempts. {work.verdict}")
 
 
+def json_in(text: str) -> Any:
+    fenced = _FENCED.findall(text)
+    return parse_json(fenced[0] if len(fenced) == 1 else text, "The answer")
+
+
 def _output(step: AgentStep, response: ModelResponse) -> Any:
     text = (response.text or "").strip()
     if response.finish_reason == "length":
@@ -64,9 +69,8 @@ def _output(step: AgentStep, response: ModelResponse) -> Any:
         raise InputError("The answer was empty.")
     if not step.gives_json and not step.for_each:
         return text
-    fenced = _FENCED.findall(text)
     try:
-        return parse_json(fenced[0] if len(fenced) == 1 else text, "The answer")
+        return json_in(text)
     except InputError:
         # Plain text is an answer in its own right only where nothing asks for more.
         if not step.gives_json or step.output_schema.definition.get("type") == "string":

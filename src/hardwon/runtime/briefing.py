@@ -6,7 +6,7 @@ from typing import Any, TypedDict
 from hardwon.guard.grant import WRITING_TOOLS, Grant
 from hardwon.json_schema import text_of
 from hardwon.ledger.rows import to_json
-from hardwon.llm.names import context_tokens
+from hardwon.llm.names import context_tokens, split_name
 from hardwon.plan.steps import AgentStep, Step
 from hardwon.rendering import render
 from hardwon.runtime import records, saved_items
@@ -93,8 +93,34 @@ def _system(unit: Unit[AgentStep], given: Delivery) -> str:
         partial=step.precedents and step.output_schema.fields.keys() - {*step.precedents.answer},
         phases=step.items[1:],
         schema=step.validation_schema,
+        fields=_in_words(step) if split_name(unit.model)[0] == "local" else None,
         gives_json=step.gives_json,
     )
+
+
+def _in_words(step: AgentStep) -> dict[str, str] | None:
+    """A flat schema's fields. Shown the schema itself, the embedded model copies it into its answers."""
+    told = {}
+    for name, field in step.output_schema.definition.get("properties", {}).items():
+        kind = field.get("type") if isinstance(field, dict) else "object"
+        if not isinstance(field, dict) or not (
+            "enum" in field or kind in ("string", "integer", "number", "boolean")
+        ):
+            return None
+        what = (
+            f"one of {', '.join(map(text_of, field['enum']))}"
+            if "enum" in field
+            else "in plain words"
+            if kind == "string"
+            else kind
+        )
+        bounds = [
+            f"{bound} {field[bound]}"
+            for bound in ("minimum", "maximum", "pattern", "format")
+            if bound in field
+        ]
+        told[name] = "; ".join([str(what), *bounds, *filter(None, [field.get("description")])])
+    return told
 
 
 def _access(grant: Grant, store: str) -> str:

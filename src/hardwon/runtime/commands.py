@@ -101,9 +101,12 @@ def _copies_of_guides(grant: Grant, folder: Path) -> dict[Path, Path]:
     made = {}
     for number, guide in enumerate(grant.guides):
         path = grant.files.workspace / guide.path
-        if not guide.refusal and path.is_file() and not grant.files.may_read(path.parent):
-            folder.mkdir(exist_ok=True)
-            made[path] = Path(shutil.copyfile(path, folder / str(number)))
+        lone = not guide.refusal and path.is_file() and not grant.files.may_read(path.parent)
+        if lone or guide.draft is not None:
+            made[path] = folder / str(number)
+            nofollow.write_bytes(
+                made[path], path.read_bytes() if guide.draft is None else guide.draft.encode()
+            )
     return made
 
 

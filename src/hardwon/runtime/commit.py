@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from hardwon.errors import ConflictError, HardwonError, InputError, StoppedError
@@ -15,6 +16,7 @@ from hardwon.runtime.curation import jobs
 from hardwon.runtime.delivery import shortfalls
 from hardwon.runtime.unit import Unit
 from hardwon.stores import merge
+from hardwon.stores.knowledge import Draft
 from hardwon.text import decode, parse_json
 
 
@@ -38,6 +40,10 @@ class Work:
     # How the answer came about, which is kept with its rows; and more for the run's own record.
     origin: dict[str, Any] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)
+    _staged: learned.Staged = field(default_factory=learned.Staged)
+
+    def draft(self, root: Path) -> Draft:
+        return self._staged.draft(root, self.stage, learned.handed(self.details))
 
 
 def beginning(unit: Unit[Step]) -> dict[str, Any]:

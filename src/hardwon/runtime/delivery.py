@@ -82,7 +82,7 @@ def guides(grant: Grant) -> list[Handed]:
                 path for path in files_under(root, guide.path) if not path.endswith("/_index.json")
             )
         for path in (path for path in paths[:_MOST_FROM_A_FOLDER] if path not in found):
-            one = _file(root, path, "attached")
+            one = _file(root, path, "attached") if guide.draft is None else _drafted(path, guide.draft)
             if len(one.text) > min(room, MOST_PER_GUIDE):
                 one = Handed(path, "listed", size=one.size, version=one.version)
             room -= len(one.text)
@@ -115,6 +115,10 @@ def _file(root: Path, path: str, delivery: str, text: str | None = None) -> Hand
     return Handed(
         path, delivery, text, f"{len(text):,} characters", str(digest((root / path).read_bytes()))[:12]
     )
+
+
+def _drafted(path: str, text: str) -> Handed:
+    return Handed(path, "attached", text, f"{len(text):,} characters", str(digest(text.encode()))[:12])
 
 
 def _own_lessons(given: Delivery, learned: list[dict[str, Any]], step: str, attached: set[str]) -> None:

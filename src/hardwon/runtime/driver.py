@@ -6,6 +6,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,7 @@ def _drive(ledger: Ledger, stored: sa.Row[Any]) -> None:
     with _interruptible(run), _launched(run, path):
         with SetWorkflowID(f"{run_id}/{stored.segment}/{_VERSION}"):
             handle = DBOS.start_workflow(run_segment, run_id)
-        with queue.served(ledger, run.stop):
+        with queue.served(ledger, run.stop, partial(_pass_on_cancellation, run)):
             outcome = _followed(run, handle)
     if outcome and not interrupted.is_set():
         runs.finish(ledger, run_id, outcome["status"], outcome["error"])
@@ -55,21 +56,21 @@ def _drive(ledger: Ledger, stored: sa.Row[Any]) -> None:
 
 
 def _followed(run: Run, handle: WorkflowHandle[dict[str, Any]]) -> dict[str, Any] | None:
-    """The segment's outcome, or None on Ctrl-C. Meanwhile, passes on a cancellation from any process."""
-
-    def pass_on_cancellation() -> None:
-        with run.ledger.database.read() as connection:
-            if runs.is_cancelled(connection, run.id):
-                run.stop.set()
-
+    """The segment's outcome, or None on Ctrl-C."""
     try:
-        return awaited(handle, pass_on_cancellation)
+        return awaited(handle, partial(_pass_on_cancellation, run))
     except Interrupted:
         time.sleep(_SECONDS_TO_STOP)
         return None
     except Exception as error:
         run.stop.set()
         return {"status": "failed", "error": f"{type(error).__name__}: {error}"}
+
+
+def _pass_on_cancellation(run: Run) -> None:
+    with run.ledger.database.read() as connection:
+        if runs.is_cancelled(connection, run.id):
+            run.stop.set()
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """Staged edits to notes and learnings: seeing what they would give, and committing them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -17,13 +17,22 @@ def handed(details: dict[str, Any]) -> list[str]:
     return [path for path in seen if path.startswith("knowledgebase/") and path.endswith(".md")]
 
 
-def draft(root: Path, stage: Iterable[Any]) -> knowledge.Draft:
-    files = knowledge.Draft(root)
-    for edit in stage:
-        with suppress(ConflictError, InputError):
-            if "store" in edit:
-                knowledge.apply(files, edit)
-    return files
+class Staged:
+    """The files as a growing stage would leave them. Each edit is applied once."""
+
+    def __init__(self) -> None:
+        self._files: dict[str, tuple[bytes | None, bytes | None]] = {}
+        self._applied = 0
+
+    def draft(self, root: Path, stage: Sequence[Any], seen: Collection[str] = ()) -> knowledge.Draft:
+        files = knowledge.Draft(root)
+        files.files = self._files
+        for edit in stage[self._applied :]:
+            with suppress(ConflictError, InputError):
+                if "store" in edit:
+                    knowledge.apply(files, edit, seen)
+        self._applied, files.files = len(stage), dict(self._files)
+        return files
 
 
 def commit(change: Change, stage: Iterable[Any], seen: Collection[str], *, whole: bool = False) -> list[str]:

@@ -16,6 +16,7 @@ from hardwon.ledger.database import STATE_FOLDER
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import inbox, now, runs
 from hardwon.plan.workflow import Snapshot
+from hardwon.runtime.curation import jobs
 from hardwon.runtime.unit import Options
 
 _NEWEST_FIRST = (runs.c.started.desc(), runs.c.id.desc())
@@ -136,6 +137,7 @@ def cancel(ledger: Ledger, run: str) -> str:
             cancel_requested=True, status="cancelled", ended=now(), error="Cancelled."
         )
         connection.execute(ending.filter_by(id=found.id))
+        jobs.drop_pending(connection, found.id)
     return str(found.id)
 
 

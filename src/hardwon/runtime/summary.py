@@ -71,6 +71,7 @@ def _step(
         "calls_saved": details.get("skipped", 0) + answered["precedents"],
         **_usage(made),
         "failures": failures,
+        "rejected": sum("verdict" in outcome.details for outcome in outcomes),
         "notices": list(
             dict.fromkeys(notice for outcome in outcomes for notice in outcome.details.get("notices", ()))
         ),

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NotRequired, Protocol, TypedDict
 
@@ -22,7 +23,7 @@ _PLAIN_WORDS = 'Use a few plain words, such as "pricing".'
 
 
 class Edit(TypedDict):
-    """As it is staged and stored. `forget` takes a path, and removes what the file said as `text`."""
+    """As it is stored. `forget` takes a path, and removes what the file said: its bytes, as Latin-1."""
 
     store: Store
     op: Literal["add", "edit", "move", "forget"]
@@ -71,22 +72,15 @@ def apply(files: Files, edit: Edit, handed: Collection[str] = ()) -> Applied:
     path = edit["topic"] if edit["op"] == "forget" else path_of(files, store, edit["topic"])
     if edit["op"] == "add":
         return _add(files, store, path, edit["topic"], text, handed)
-    before = read(files, path)
-    if before is None and edit["op"] != "forget":
-        raise ConflictError(f"{path} does not exist")
     if edit["op"] == "forget":
-        _forget(files, path, before or "", text)
-    elif edit["op"] == "move":
-        return _move(files, store, path, before or "", edit)
-    else:
-        # The new wording may be there already, and is not to be there twice.
-        twin = (
-            text
-            and entries.signature(text) != entries.signature(edit["old"])
-            and entries.find(before or "", text)
-        )
-        whole = entries.find(before or "", edit["old"])
-        _write(files, path, entries.edited(before or "", edit["old"], "" if twin and whole else text))
+        _forget(files, path, text.encode("latin-1"))
+        return Applied(path, "")
+    before = read(files, path)
+    if before is None:
+        raise ConflictError(f"{path} does not exist")
+    if edit["op"] == "move":
+        return _move(files, store, path, before, edit)
+    write(files, path, entries.edited(before, edit["old"], text))
     return Applied(path, text)
 
 
@@ -94,7 +88,7 @@ def forgetting(root: Path) -> list[Edit]:
     """Edits that remove every note as it is now, and spare what is added before they apply."""
     draft = Draft(root)
     return [
-        {"store": "notes", "op": "forget", "topic": path, "text": read(draft, path) or ""}
+        {"store": "notes", "op": "forget", "topic": path, "text": (draft.read(path) or b"").decode("latin-1")}
         for path in paths(draft, "notes")
     ]
 
@@ -135,6 +129,7 @@ def topic_of(path: str) -> str:
     return path.removeprefix(f"{NOTES}/").removeprefix(f"{REFERENCES}/").removesuffix(".md")
 
 
+@lru_cache(maxsize=50_000)
 def slug(topic: str) -> str:
     kept = (
         c if unicodedata.category(c)[0] in "LNM" or c in "+#" else " "
@@ -148,13 +143,23 @@ def read(files: Files, path: str) -> str | None:
     return None if content is None else decode(content, path)
 
 
+def readable(files: Files, path: str) -> str:
+    """For a look through many files, which one that is not text must not stop. `health` reports those."""
+    try:
+        return read(files, path) or ""
+    except InputError:
+        return ""
+
+
 def _add(files: Files, store: Store, path: str, topic: str, text: str, handed: Iterable[str]) -> Applied:
     text = re.sub(r"\A\s*[-*+]\s+", "", text.replace("\r\n", "\n").replace("\r", "\n")).strip()
     if not text or "\0" in text:
         raise InputError("There is no text to add." if not text else "The text holds a NUL character.")
-    others = [SKILL, *paths(files, store)] if store == "learnings" else handed
+    # "Based in Oslo" is news under another topic. "Acme is based in Oslo" is not.
+    named = [one for one in handed if {*slug(topic_of(one)).split("-")} & {*slug(text).split("-")}]
+    others = [SKILL, *paths(files, store)] if store == "learnings" else named
     for candidate in dict.fromkeys([path, *others]):
-        if known := entries.find(read(files, candidate) or "", text):
+        if known := entries.find(readable(files, candidate), text):
             return Applied(candidate, known, repeat=True)
     _append(files, store, path, topic, text)
     return Applied(path, text)
@@ -163,7 +168,7 @@ def _add(files: Files, store: Store, path: str, topic: str, text: str, handed: I
 def _append(files: Files, store: Store, path: str, topic: str, text: str) -> None:
     before = read(files, path)
     start = SKILL_HEADER if path == SKILL else f"# {' '.join(topic_of(topic).split())}\n"
-    _write(files, path, entries.added(start if before is None else before, text))
+    write(files, path, entries.added(start if before is None else before, text))
     if store == "learnings" and before is None and path != SKILL:
         link = f"[{topic_of(path)}](references/{topic_of(path)}.md)"
         if link not in (read(files, SKILL) or ""):
@@ -171,12 +176,11 @@ def _append(files: Files, store: Store, path: str, topic: str, text: str) -> Non
 
 
 def _move(files: Files, store: Store, path: str, before: str, edit: Edit) -> Applied:
-    target, wanted = path_of(files, store, edit["to"]), entries.signature(edit["text"])
-    entry = next((one for one in entries.entries(before) if entries.signature(one.text) == wanted), None)
+    target, entry = path_of(files, store, edit["to"]), entries.whole(before, edit["text"])
     if entry is None:
         raise ConflictError(f"{path} has no such entry")
     if target != path:
-        _write(files, path, entries.edited(before, entry.text, ""))
+        write(files, path, entries.edited(before, entry.text, ""))
         there = read(files, target)
         if not entries.find(there or "", entry.text):
             start = f"# {edit['to']}\n" if there is None else there
@@ -185,23 +189,32 @@ def _move(files: Files, store: Store, path: str, before: str, edit: Edit) -> App
                 if entry.kind == "item" and start.rstrip().split("\n")[-1].startswith(("- ", "  "))
                 else "\n\n"
             )
-            _write(files, target, start.rstrip("\n") + gap + entry.source + "\n")
+            write(files, target, start.rstrip("\n") + gap + entry.source + "\n")
     return Applied(target, entry.text)
 
 
-def _forget(files: Files, path: str, now: str, then: str) -> None:
-    known, lines = {entry.text for entry in entries.entries(then)}, now.split("\n")
+def _forget(files: Files, path: str, then: bytes) -> None:
+    if files.read(path) in (then, None):
+        files.write(path, None)
+        return
+    now = read(files, path) or ""
+    known, lines = {entry.text for entry in entries.entries(decode(then, path))}, now.split("\n")
     for entry in reversed(entries.entries(now)):
         if entry.text in known:
             del lines[entry.start : entry.end]
-    _write(files, path, "\n".join(lines) if now != then else "")
+    write(files, path, "\n".join(lines))
 
 
-def _write(files: Files, path: str, text: str) -> None:
+def write(files: Files, path: str, text: str) -> None:
     """Keeps the file's line ends and byte-order mark. A note with nothing left but its title goes."""
     was = files.read(path) or b""
     if path.startswith(NOTES) and re.fullmatch(r"\s*(# .*\s*)?", text):
         files.write(path, None)
         return
+    as_utf8 = was.decode(errors="ignore")
+    if not as_utf8.isascii() and as_utf8.encode() != was and b"\0" not in was:
+        raise InputError(
+            f"{path} mixes UTF-8 with another encoding, and saving it would garble it. Save it as UTF-8."
+        )
     content = text.replace("\n", "\r\n" if b"\r\n" in was else "\n").encode(errors="replace")
     files.write(path, codecs.BOM_UTF8 * was.startswith(codecs.BOM_UTF8) + content)

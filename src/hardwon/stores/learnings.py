@@ -9,6 +9,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from hardwon.errors import InputError
 from hardwon.ledger import provenance, schema
 from hardwon.ledger.change import OWNER, Change
 from hardwon.ledger.ledger import Ledger
@@ -62,7 +63,7 @@ def lessons(connection: sa.Connection, root: Path, *, learned_only: bool = False
             if learned_only
             else {line["line"]: line["time"] for line in provenance.lines_of(connection, path)[0]}
         )
-        for entry in entries.entries(knowledge.read(draft, path) or ""):
+        for entry in entries.entries(knowledge.readable(draft, path)):
             record = confirmed.get(_key(entry.text), {"time": written.get(entry.start + 1), "steps": []})
             if not _LINK.fullmatch(entry.text) and (record["steps"] or not learned_only):
                 stale = bool(record["steps"]) and record["time"] < fresh_since
@@ -101,6 +102,10 @@ class Learnings:
                 "old": text,
                 "text": "",
             }
+            if not entries.whole(
+                knowledge.readable(change, knowledge.path_of(change, "learnings", subject)), text
+            ):
+                raise InputError(f'"{subject}" has no such lesson. `hardwon learning list` lists them.')
             applied = knowledge.apply(change, edit)
         return {"change": change.id, "path": applied.path}
 

@@ -23,10 +23,13 @@ def faults(root: Path) -> list[str]:
     found = [
         f'{SOUL}: the section "## {title}" is missing or empty.' for title in _REQUIRED if title not in told
     ]
+    untold: dict[tuple[str, ...], int] = {}
     for block in blocks(read_text(root / SOUL, SOUL)):
-        if block.level > 1 and not known.intersection(map(plain_title, block.headings)):
-            found.append(
-                f'{SOUL}, line {block.start + 1}: steps are not told "{block.headings[-1]}",'
-                f" only {', '.join(_TOLD)}."
-            )
+        if block.kind not in ("heading", "html", "rule") and not known.intersection(
+            map(plain_title, block.headings)
+        ):
+            untold.setdefault(block.headings, block.start + 1)
+    for headings, line in untold.items():
+        what = f'"{headings[-1]}"' if headings else "this"
+        found.append(f"{SOUL}, line {line}: steps are not told {what}, only {', '.join(_TOLD)}.")
     return found

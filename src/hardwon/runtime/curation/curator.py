@@ -3,49 +3,23 @@
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
-from hardwon.errors import HardwonError, InputError, RefusedError
-from hardwon.guard import nofollow
-from hardwon.guard.grant import WRITING_TOOLS, Grant, curators_grant
-from hardwon.json_schema import Schema
-from hardwon.ledger.rows import to_json
-from hardwon.llm.names import split_name
-from hardwon.plan.settings import StepLimits
-from hardwon.plan.steps import AgentConfig, Step
+from hardwon.errors import InputError, RefusedError
+from hardwon.guard.grant import WRITING_TOOLS
+from hardwon.plan.steps import Step
 from hardwon.rendering import render
-from hardwon.runtime import learned, records
 from hardwon.runtime.briefing import PROMPTS, context_characters
 from hardwon.runtime.commit import Work
 from hardwon.runtime.conversation import Conversation
 from hardwon.runtime.curation import small_model
+from hardwon.runtime.curation.seat import Seat
 from hardwon.runtime.tools.knowledge import stage
-from hardwon.runtime.unit import StepError, Unit
+from hardwon.runtime.unit import Unit
 from hardwon.stores import entries, knowledge
 from hardwon.stores.layout import SKILL
-from hardwon.text import parse_json
 
 _MOST_TOPICS = 100
-
-
-@dataclass(frozen=True)
-class _Seat(Unit[Step]):
-    """A curator's place: its calls count as its step's, under a grant of its own."""
-
-    store: str = ""
-    tools: tuple[str, ...] = ()
-
-    @property
-    def config(self) -> AgentConfig:
-        own = self.plan.configs.get(self.step.id, AgentConfig())
-        return AgentConfig(model=own.model, limits=StepLimits(tokens=own.limits.tokens, usd=own.limits.usd))
-
-    @cached_property
-    def grant(self) -> Grant:
-        # Outside the step's folder, since the step may not read what its curator is shown.
-        return curators_grant(self.run.workflow.root, self.store, self.run.folder / "curation", self.tools)
 
 
 class Curator:
@@ -55,10 +29,9 @@ class Curator:
 
     def __init__(self, unit: Unit[Any], store: str, job: int, work: Work) -> None:
         self.unit, self.work, self.notices = unit, work, list[str]()
-        self._store, self._job = store, job
+        self._store, self._seat = store, Seat.beside(unit, store, job)
         self._kind: knowledge.Store = "notes" if store == "knowledgebase" else "learnings"
-        self.is_small = split_name(self._seat(()).model)[0] == "local"
-        self._room = context_characters(self._seat(())) // 4
+        self.is_small, self._room = self._seat.is_small, context_characters(self._seat) // 4
 
     def extract(self, instruction: str, evidence: Sequence[str]) -> None:
         for part in _parts(evidence, small_model.CHARACTERS_AT_ONCE if self.is_small else self._room):
@@ -75,7 +48,7 @@ class Curator:
             )
             for found in form["findings"]:
                 try:
-                    draft = learned.draft(self.unit.run.workflow.root, self.work.stage)
+                    draft = self.work.draft(self.unit.run.workflow.root)
                     edit = small_model.edit_for(draft, self._kind, found["topic"], found["text"], part)
                     conversation.bench.take(stage(conversation.bench, edit))
                 except (InputError, RefusedError) as error:
@@ -90,7 +63,7 @@ class Curator:
         facts = [
             (knowledge.topic_of(path), entry.text)
             for path in knowledge.paths(draft, "notes")
-            for entry in entries.entries(knowledge.read(draft, path) or "")
+            for entry in entries.entries(knowledge.readable(draft, path))
         ]
         if len(facts) > small_model.MOST_FACTS_TO_SORT:
             raise InputError(
@@ -116,12 +89,6 @@ class Curator:
             except RefusedError as error:
                 self.notices.append(f'Left "{text}" where it is: {error}')
 
-    def _seat(self, tools: tuple[str, ...]) -> _Seat:
-        unit = self.unit
-        return _Seat(
-            unit.run, unit.plan, unit.step, unit.visit, to_json({"curator": self._store}), self._store, tools
-        )
-
     def _talk(
         self,
         task: str,
@@ -130,52 +97,21 @@ class Curator:
         tools: tuple[str, ...],
         form: dict[str, Any] | None = None,
     ) -> tuple[Conversation, Any]:
-        seat, verdict = self._seat(tools), "passed"
         system = render(PROMPTS / "curator.md", task=task, instruction=instruction, tools=tools)
-        conversation = Conversation(
-            seat,
-            {
-                "system": system,
-                "examples": small_model.EXAMPLES.get(task, []) if form else [],
-                "turns": [],
-                "handed": [],
-            },
-            self.work,
-        )
-        try:
-            reply = conversation.ask(request, form)
-            if self.work.cut_short or reply.finish_reason == "length":
-                raise StepError(self.work.cut_short or "The curator's reply was cut off at the length limit.")
-            filled = parse_json(reply.text or "", "The curator's reply") if form else None
-            if violations := Schema(form).violations(filled):
-                raise StepError(f"The curator's reply does not fit its form: {violations[0]}")
-            return conversation, filled
-        except HardwonError as error:
-            verdict = str(error)
-            raise
-        finally:
-            self.work.attempts += 1
-            log = {
-                "verdict": verdict,
-                "model": seat.model,
-                "calls": conversation.usage,
-                "messages": conversation.transcript(),
-            }
-            nofollow.write_bytes(
-                seat.grant.folder / f"job-{self._job}-{self.work.attempts}.json", records.json_bytes(log)
-            )
+        examples = small_model.EXAMPLES.get(task, []) if form else []
+        return self._seat.talk(self.work, system, request, tools=tools, form=form, examples=examples)
 
     def _request(self, evidence: str, query: str = "") -> str:
         """The evidence, after as much of the store as fits: all of it, or else what is nearest."""
         root, room, known = self.unit.run.workflow.root, self._room, {}
-        draft = learned.draft(root, self.work.stage)
+        draft = self.work.draft(root)
         paths = knowledge.paths(draft, self._kind)
         wanted = [SKILL, *paths] if self._kind == "learnings" else paths
         if len(paths) > _MOST_TOPICS or sum(len(draft.read(path) or b"") for path in wanted) > room:
             hits, _ = self.unit.run.index.search((query or evidence)[:2000], 20, {*wanted}.__contains__)
             wanted = [*(hit.path for hit in hits), *wanted[:_MOST_TOPICS]]
         for path in dict.fromkeys(wanted):
-            if (text := knowledge.read(draft, path)) and len(text) <= room:
+            if (text := knowledge.readable(draft, path)) and len(text) <= room:
                 known[path], room = text, room - len(text)
         return self._evidence(evidence, known, [knowledge.topic_of(path) for path in paths])
 

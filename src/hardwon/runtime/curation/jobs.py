@@ -1,10 +1,16 @@
 """The curators' jobs: rows in the database, in one queue for each store."""
 
-from collections.abc import Sequence
+import uuid
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import sqlalchemy as sa
+from filelock import FileLock, Timeout
 
+from hardwon.errors import HardwonError
+from hardwon.ledger.database import STATE_FOLDER
+from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import jobs, now
 from hardwon.plan.steps import Step
 from hardwon.runtime import records
@@ -39,6 +45,32 @@ def add(connection: sa.Connection, queue: str, kind: str, request: dict[str, Any
     return int(connection.scalar(entry.returning(jobs.c.id)) or 0)
 
 
+def submit(
+    ledger: Ledger, queue: str, kind: str, request: dict[str, Any], drain: Callable[[], None]
+) -> dict[str, Any]:
+    """Queue a request of the owner's, and wait for its result. It lapses if this process ends first."""
+    request = {**request, "lock": f"{STATE_FOLDER}/requests/{uuid.uuid4().hex}.lock"}
+    with FileLock(ledger.root / request["lock"]):
+        with ledger.database.write() as connection:
+            job = add(connection, queue, kind, request)
+        drain()
+    (ledger.root / request["lock"]).unlink(missing_ok=True)
+    with ledger.database.read() as connection:
+        result: dict[str, Any] = connection.scalar(sa.select(jobs.c.result).filter_by(id=job)) or {
+            "error": "Interrupted."
+        }
+    if "error" in result:
+        raise HardwonError(f"{result['error']} Nothing was changed.")
+    return result
+
+
+def has_lapsed(ledger: Ledger, job: Job) -> bool:
+    """Whether whoever asked for a job has stopped waiting, so that nobody would see what it did."""
+    with suppress(Timeout, KeyError), FileLock(ledger.root / job.request["lock"], timeout=0):
+        return True
+    return False
+
+
 def newest(connection: sa.Connection) -> int:
     return connection.scalar(sa.select(sa.func.max(jobs.c.id))) or 0
 
@@ -68,10 +100,6 @@ def drop_pending(connection: sa.Connection, run: str) -> None:
     connection.execute(sa.update(jobs).filter_by(run=run, status="pending").values(status="dropped"))
 
 
-def outcome(connection: sa.Connection, job: int) -> Job:
-    return connection.execute(sa.select(jobs).filter_by(id=job)).one()
-
-
 def of_run(connection: sa.Connection, run: str) -> list[dict[str, Any]]:
     """A run's curation, a batch to an entry."""
     batches: dict[Any, dict[str, Any]] = {}
@@ -87,6 +115,7 @@ def of_run(connection: sa.Connection, run: str) -> list[dict[str, Any]]:
         told = {
             "files": result.get("files", []),
             "error": result.get("error"),
+            "proposal": result.get("proposal"),
             "notices": result.get("notices", []),
         }
         batches.setdefault((*entry.values(), result.get("batch")), entry | told)["jobs"] += 1

@@ -1,7 +1,7 @@
 """Works through the curators' queues: one writer for each across processes, in the order of arrival."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,12 +9,12 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from hardwon.errors import HardwonError, StoppedError
-from hardwon.ledger.change import OWNER, Author
+from hardwon.ledger.change import OWNER, Author, Change
 from hardwon.ledger.crash import crash_point
 from hardwon.ledger.database import STATE_FOLDER
 from hardwon.ledger.ledger import Ledger
 from hardwon.progress import say
-from hardwon.runtime import learned
+from hardwon.runtime import learned, proposals
 from hardwon.runtime.curation import jobs
 from hardwon.stores import knowledge, notes
 
@@ -22,7 +22,7 @@ _POLL_SECONDS = 0.2
 
 
 @dataclass
-class Proposal:
+class Wanted:
     """What a job wants changed. The owner's own requests apply `whole` or not at all."""
 
     author: Author
@@ -31,10 +31,15 @@ class Proposal:
     seen: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     whole: bool = False
+    # What becomes of it if it loses anything: "rejected", or "proposed". With None it is not checked.
+    on_loss: str | None = None
+    result: dict[str, Any] = field(default_factory=dict)
 
 
 @contextmanager
-def served(ledger: Ledger, stop: threading.Event) -> Iterator[None]:
+def served(
+    ledger: Ledger, stop: threading.Event, meanwhile: Callable[[], None] = lambda: None
+) -> Iterator[None]:
     """Curate beside the block's own work, and at its end drain what has arrived by then."""
     drain_up_to: list[int] = []
     wake = threading.Event()
@@ -56,7 +61,9 @@ def served(ledger: Ledger, stop: threading.Event) -> Iterator[None]:
             drain_up_to.append(jobs.newest(connection))
         wake.set()
         for worker in workers:
-            worker.join()
+            while worker.is_alive():
+                meanwhile()
+                worker.join(_POLL_SECONDS)
     except BaseException:
         stop.set()
         raise
@@ -85,19 +92,12 @@ def _do(ledger: Ledger, batch: Sequence[jobs.Job], stop: threading.Event) -> Non
     ids, head = [job.id for job in batch], batch[0]
     try:
         crash_point("before-curation")
-        proposal = _proposed(ledger, batch, stop)
-        with ledger.change(proposal.author, proposal.reason) as change:
-            notices = proposal.notices + learned.commit(
-                change, proposal.stage, proposal.seen, whole=proposal.whole
-            )
-            change.record()
-            result = {
-                "batch": head.id,
-                "change": change.id,
-                "files": sorted(change.files),
-                "notices": notices,
-            }
-            if not jobs.end(change.connection, ids, "done", result):
+        if jobs.has_lapsed(ledger, head):
+            raise HardwonError("Whoever asked for this has stopped waiting.")
+        wanted = _worked_out(ledger, batch, stop)
+        with ledger.change(wanted.author, wanted.reason) as change:
+            result = {"batch": head.id, **wanted.result, **_apply(change, wanted)}
+            if jobs.has_lapsed(ledger, head) or not jobs.end(change.connection, ids, "done", result):
                 raise StoppedError("The job was dropped meanwhile.")
         crash_point("after-curation")
     except BaseException as error:
@@ -110,10 +110,32 @@ def _do(ledger: Ledger, batch: Sequence[jobs.Job], stop: threading.Event) -> Non
                 say(f"{head.step}: the curator of the {head.queue} failed: {message}")
 
 
-def _proposed(ledger: Ledger, batch: Sequence[jobs.Job], stop: threading.Event) -> Proposal:
-    if batch[0].kind == "clear":
-        return Proposal(OWNER, "Cleared the notes", knowledge.forgetting(ledger.root), whole=True)
-    # Imported here, so that a queue that needs no model loads no model library.
-    from hardwon.runtime.curation.tasks import propose
+def _apply(change: Change, wanted: Wanted) -> dict[str, Any]:
+    if wanted.on_loss:
+        from hardwon.runtime.curation.loss import losses
 
-    return propose(ledger, batch, stop)
+        draft = learned.Staged().draft(change.root, wanted.stage, wanted.seen)
+        if lost := losses(draft, wanted.stage, allow_added=not wanted.whole):
+            held = proposals.add(
+                change.connection,
+                wanted.author,
+                wanted.reason,
+                draft.files,
+                lost,
+                stage=wanted.stage,
+                status=wanted.on_loss,
+            )
+            notice = f"Its edits would lose or change text, so they are held as {held}."
+            return {"change": None, "files": [], "notices": [*wanted.notices, notice], "proposal": held}
+    notices = wanted.notices + learned.commit(change, wanted.stage, wanted.seen, whole=wanted.whole)
+    change.record()
+    return {"change": change.id, "files": sorted(change.files), "notices": notices}
+
+
+def _worked_out(ledger: Ledger, batch: Sequence[jobs.Job], stop: threading.Event) -> Wanted:
+    if batch[0].kind == "clear":
+        return Wanted(OWNER, "Cleared the notes", knowledge.forgetting(ledger.root), whole=True)
+    # Imported here, so that a queue that needs no model loads no model library.
+    from hardwon.runtime.curation.tasks import work_out
+
+    return work_out(ledger, batch, stop)

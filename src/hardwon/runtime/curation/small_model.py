@@ -29,14 +29,14 @@ _SMALL_WORDS = {
 }
 
 
-def _form(**fields: Any) -> dict[str, Any]:
+def form_of(**fields: Any) -> dict[str, Any]:
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
 _TOPIC = {"type": "string", "minLength": 1, "maxLength": 40}
-_FINDING = _form(topic=_TOPIC, text={"type": "string", "minLength": 1, "maxLength": 240})
-FINDINGS = _form(findings={"type": "array", "items": _FINDING, "maxItems": 12})
-TOPIC = _form(topic=_TOPIC)
+_FINDING = form_of(topic=_TOPIC, text={"type": "string", "minLength": 1, "maxLength": 240})
+FINDINGS = form_of(findings={"type": "array", "items": _FINDING, "maxItems": 12})
+TOPIC = form_of(topic=_TOPIC)
 # A small model follows an example far better than a rule.
 EXAMPLES = {
     "notes": [
@@ -68,7 +68,7 @@ def edit_for(
 ) -> knowledge.Edit:
     """Raises RefusedError for a statement that the evidence does not support."""
     _require_support(store, text, evidence)
-    topic = _usual_topic(draft, store, topic)
+    topic = _usual_topic(draft, store, topic, text)
     note = knowledge.read(draft, knowledge.path_of(draft, store, topic)) or ""
     edit: knowledge.Edit = {"store": store, "op": "add", "topic": topic, "text": text}
     if entries.find(note, text):
@@ -92,15 +92,19 @@ def _require_support(store: knowledge.Store, text: str, evidence: str) -> None:
         raise RefusedError("that is not a statement.")
 
 
-def _usual_topic(draft: knowledge.Draft, store: knowledge.Store, topic: str) -> str:
-    """The existing topic that this one only lengthens, as "Acme's staff" does "acme", or else itself."""
-    wanted = entries.words(topic)
-    for path in knowledge.paths(draft, store):
-        known = entries.words(knowledge.topic_of(path))
-        if known and wanted[: len(known)] == known:
-            return knowledge.topic_of(path)
-    return topic
+def _usual_topic(draft: knowledge.Draft, store: knowledge.Store, topic: str, text: str) -> str:
+    """An existing topic that the statement is about, or else the model's, unless that is another's name."""
+    said, wanted = (f"-{knowledge.slug(part)}-" for part in (text, topic))
+    known = {
+        f"-{knowledge.slug(name)}-": name for name in map(knowledge.topic_of, knowledge.paths(draft, store))
+    }
+    if wanted in said or store == "learnings":
+        return next((name for mark, name in known.items() if wanted.startswith(mark)), topic)
+    name = re.search(r"\b[A-Z]\w+(?: [A-Z]\w+)+", text)
+    named = sorted((said.index(mark), name) for mark, name in known.items() if mark in said)
+    return named[0][1] if named else name[0] if name else topic
 
 
 def _content(text: str) -> set[str]:
-    return {*entries.words(text)} - _SMALL_WORDS
+    plain = {word.casefold() for word in entries.words(text)} - _SMALL_WORDS
+    return {word.removesuffix("s") if len(word) > 3 else word for word in plain}

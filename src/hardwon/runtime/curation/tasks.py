@@ -17,14 +17,17 @@ from hardwon.plan.workflow import load
 from hardwon.progress import task
 from hardwon.runtime import learned, records, runs
 from hardwon.runtime.commit import Work
+from hardwon.runtime.curation import loss
 from hardwon.runtime.curation.curator import Curator
 from hardwon.runtime.curation.jobs import Job
-from hardwon.runtime.curation.queue import Proposal
+from hardwon.runtime.curation.placement import kinds_of
+from hardwon.runtime.curation.queue import Wanted
+from hardwon.runtime.curation.seat import Seat
 from hardwon.runtime.unit import Options, Run, Unit, item_name
 from hardwon.stores import knowledge
 
 
-def propose(ledger: Ledger, batch: Sequence[Job], stop: threading.Event) -> Proposal:
+def work_out(ledger: Ledger, batch: Sequence[Job], stop: threading.Event) -> Wanted:
     head = batch[0]
     if head.kind == "step":
         return _after_step(ledger, batch, stop)
@@ -36,10 +39,13 @@ def propose(ledger: Ledger, batch: Sequence[Job], stop: threading.Event) -> Prop
     else:
         options = Options(workflow.groups([])[:1])
     run = Run(f"kb-{head.id}", ledger, workflow, replace(options, model=head.request["model"]), stop)
+    if head.kind == "place":
+        seat = Seat.beside(run.unit(run.options.groups[0], head.request["step"], 1), head.queue, head.id)
+        return Wanted(Author("consolidator"), "", [], result={"kinds": kinds_of(seat, head.request["texts"])})
     return _update(run, head) if head.kind == "update" else _reorganize(run, head)
 
 
-def _after_step(ledger: Ledger, batch: Sequence[Job], stop: threading.Event) -> Proposal:
+def _after_step(ledger: Ledger, batch: Sequence[Job], stop: threading.Event) -> Wanted:
     head, work = batch[0], Work()
     with ledger.database.read() as connection:
         stored = runs.find(connection, head.run)
@@ -60,16 +66,17 @@ def _after_step(ledger: Ledger, batch: Sequence[Job], stop: threading.Event) -> 
             _extract_facts(curator, outcomes)
     items = f" ({len(batch)} items)" if len(batch) > 1 else f" [{item_name(head.item)}]" if head.item else ""
     author = Author(f"curator:{head.queue}", run.id, unit.step.id)
-    return Proposal(
+    return Wanted(
         author,
         f"Learned from step {unit.name}{items}",
         work.stage,
         learned.handed(work.details),
         curator.notices,
+        on_loss="proposed" if loss.takes_away(work.stage) else None,
     )
 
 
-def _update(run: Run, job: Job) -> Proposal:
+def _update(run: Run, job: Job) -> Wanted:
     source, replacing = job.request["run"], job.request["replace"]
     work, notices = (
         Work(stage=knowledge.forgetting(run.workflow.root) if replacing else []),
@@ -89,18 +96,33 @@ def _update(run: Run, job: Job) -> Proposal:
     if replacing and all(edit["op"] == "forget" for edit in work.stage):
         raise InputError(f"The curator found no facts in run {source}, so the old notes stay.")
     reason = f"{'Replaced' if replacing else 'Updated'} the notes from run {source}"
-    return Proposal(
-        Author("curator:knowledgebase"), reason, work.stage, learned.handed(work.details), notices, whole=True
+    return Wanted(
+        Author("curator:knowledgebase"),
+        reason,
+        work.stage,
+        learned.handed(work.details),
+        notices,
+        whole=True,
+        on_loss="proposed" if loss.takes_away(work.stage) and not replacing else None,
     )
 
 
-def _reorganize(run: Run, job: Job) -> Proposal:
+def _reorganize(run: Run, job: Job) -> Wanted:
     plan, work = next(iter(run.plans.values())), Work()
     curator = Curator(Unit(run, plan, Curator.NO_STEP, 1), "knowledgebase", job.id, work)
     with task("Reorganizing the notes"):
         curator.reorganize(job.request["instruction"])
+    asked = job.request["allow_loss"] or loss.asks_for_loss(job.request["instruction"])
+    on_loss = "proposed" if asked else "rejected"
     reason = f"Reorganized the notes: {job.request['instruction']}"
-    return Proposal(Author("curator:knowledgebase"), reason, work.stage, notices=curator.notices, whole=True)
+    return Wanted(
+        Author("curator:knowledgebase"),
+        reason,
+        work.stage,
+        notices=curator.notices,
+        whole=True,
+        on_loss=on_loss,
+    )
 
 
 def _contributions(run: Run, source: str) -> Iterator[tuple[Unit[Any], list[Any]]]:

@@ -32,7 +32,9 @@ class ReadFile(Tool):
 
     def run(self, bench: Bench) -> Result:
         path = _readable(bench.unit, self.path)
-        content = nofollow.read_bytes(path, MAX_READ_BYTES)
+        drafts = {guide.path: guide.draft for guide in bench.unit.grant.guides}
+        drafted = drafts.get(bench.unit.shown(path))
+        content = nofollow.read_bytes(path, MAX_READ_BYTES) if drafted is None else drafted.encode()
         text, end = decode(content, self.path), self.offset + bench.longest - 200
         more = f"\n[{len(text) - end:,} more characters. Go on with offset={end}.]" if len(text) > end else ""
         seen = {str(path): digest(content)}

@@ -102,7 +102,7 @@ class LearningEdit(Tool):
 def stage(bench: Bench, edit: Edit) -> Result:
     # On one line, a model's text cannot open a heading or a fence, or pass for several entries.
     edit["text"] = " ".join(edit["text"].split())
-    draft = learned.draft(bench.unit.run.workflow.root, bench.work.stage)
+    draft = bench.work.draft(bench.unit.run.workflow.root)
     if knowledge.FOLDERS[edit["store"]].split("/")[0] not in bench.unit.grant.stores:
         # Even "that is there already" would tell a write-only step what the store holds.
         knowledge.check_topic(edit["store"], edit["topic"])

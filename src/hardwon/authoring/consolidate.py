@@ -1,0 +1,252 @@
+"""Makes a step's description lean, and applies that only once it is shown to lose nothing and to work."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from typing import Any
+
+from hardwon.authoring.check import require_sound
+from hardwon.authoring.edits import draft_of, review, set_fields
+from hardwon.errors import HardwonError, InputError
+from hardwon.ledger.change import Author
+from hardwon.ledger.history import file_diffs
+from hardwon.ledger.ledger import Ledger
+from hardwon.llm.names import split_name
+from hardwon.no_loss.check import check_no_loss
+from hardwon.no_loss.telling import described
+from hardwon.plan.steps import AgentStep
+from hardwon.plan.workflow import Snapshot, Workflow, fingerprint, load
+from hardwon.runtime import briefing, delivery, proposals, records, runs
+from hardwon.runtime.curation import jobs
+from hardwon.runtime.summary import summary
+from hardwon.runtime.unit import Options, Run, Unit
+from hardwon.stores.layout import REFERENCES, files_under
+from hardwon.stores.notes import refresh_index
+from hardwon.text import read_text
+from hardwon.upkeep import health, measures
+from hardwon.upkeep.pieces import Piece, cut
+from hardwon.upkeep.rearrange import SHARED, Rearranged, Room, rearrange, render
+
+LONGEST_DESCRIPTION = 200_000
+# Past this many, the embedded model is asked about whole sections, since each call takes seconds.
+_MOST_ASKED_SINGLY = 24
+_TRIES = 3
+
+
+@dataclass
+class Consolidation:
+    """`work` runs the engine for a run's id, or the queues for None."""
+
+    ledger: Ledger
+    work: Callable[[str | None], None]
+    step: str
+    model: str | None = None
+
+    def __post_init__(self) -> None:
+        self.before = load(self.ledger.root)
+        self.options = Options(self.before.groups([]), self.step, model=self.model, test=True)
+        require_sound(self.ledger.root, self.before.snapshot, self.options, warn=False)
+        self.units = self._units(self.before)
+        if not isinstance(self.units[0].step, AgentStep):
+            raise InputError(f'Step "{self.step}" is no agent step, so no model is sent its description.')
+        self.text = health.descriptions(self.before)[self.step].replace("\r\n", "\n")
+        if len(self.text) > LONGEST_DESCRIPTION:
+            raise InputError(
+                f"The description is over {LONGEST_DESCRIPTION:,} characters. Split the step first."
+            )
+        self.author = Author("consolidator", step=self.step)
+
+    def run(self, *, dry_run: bool, again: bool) -> dict[str, Any]:
+        raw = (self.before.raw_steps[self.step], self.before.raw_configs.get(self.step))
+        mark = fingerprint([raw, self.units[0].model, self._untestable()])
+        with self.ledger.database.read() as connection:
+            earlier = proposals.recall(connection, mark)
+        told: dict[str, Any] = {
+            "step": self.step,
+            "change": None,
+            "proposal": None,
+            "test_run": None,
+            "why": [],
+        }
+        if earlier and not again and not dry_run:
+            why = [*earlier["why"], "The step is as it was then, so it was not tried again; --again does."]
+            return told | {
+                "status": earlier["status"],
+                "proposal": earlier["id"],
+                "why": why,
+                "files": earlier["files"],
+            }
+
+        moves, faults = self._lossless(self._placed())
+        edited = deepcopy(self.before.snapshot) | moves.created
+        if moves.moved:
+            set_fields(edited, self.step, {"description": moves.description})
+        after, reviewed = review(self.before, edited, own_guides=[*moves.created, *moves.reused])
+        draft = draft_of(self.ledger.root, self.before.snapshot, edited)
+        told |= self._account(moves) | {"files": file_diffs(draft.files)}
+        faults += self._undelivered(moves, after)
+        doubts = reviewed["widenings"] + self._untestable()
+        if not moves.moved and not faults:
+            return told | {"status": "unchanged"}
+        if dry_run:
+            return told | {"status": "preview", "why": faults + doubts}
+        if not faults and not doubts:
+            told["test_run"], faults, doubts = self._test(edited)
+
+        status = "rejected" if faults else "proposed" if doubts else "applied"
+        history = (
+            f"\n\nHistory moved here from its description:\n\n{render(moves.history)}"
+            if moves.history
+            else ""
+        )
+        reason = f"Consolidated step {self.step}{history}"
+        with self.ledger.change(self.author, reason) as change:
+            for path, (base, content) in draft.files.items() if status == "applied" else ():
+                # What was checked and tested is exactly these files, so nothing is merged into them.
+                change.require(path, base)
+                change.write(path, content)
+            proposals.forget(change.connection, mark)
+            told["proposal"] = proposals.add(
+                change.connection, self.author, reason, draft.files, faults + doubts, status=status, mark=mark
+            )
+        refresh_index(self.ledger)
+        return told | {"status": status, "change": change.id, "why": faults + doubts}
+
+    def _units(self, workflow: Workflow) -> list[Unit[Any]]:
+        run = Run("consolidation", self.ledger, workflow, self.options)
+        return [run.unit(group, self.step, 1) for group in self.options.groups]
+
+    def _placed(self) -> dict[Piece, str]:
+        """What other steps have too is found by code. The model is asked about the rest."""
+        pieces = [piece for piece in cut(self.text) if not piece.stays]
+        others = {**health.descriptions(self.before), **self._shared_guides(), self.step: self.text}
+        spans = measures.repeats(others)[self.step]
+        flat = {name: " ".join(text.split()) for name, text in others.items()}
+
+        def is_shared(piece: Piece) -> bool:
+            near = (
+                name
+                for first, last, _, names in spans
+                if piece.start <= last and first < piece.end
+                for name in names
+            )
+            return any(" ".join(piece.text.split()) in flat[name] for name in near)
+
+        shared = {piece for piece in pieces if is_shared(piece) and not piece.may_be_history}
+        by_section = split_name(self.units[0].model)[0] == "local" and len(pieces) > _MOST_ASKED_SINGLY
+        questions: dict[object, list[Piece]] = {}
+        for piece in (piece for piece in pieces if piece not in shared):
+            together = by_section and piece.scope and not measures.DATED.search(piece.text)
+            questions.setdefault(piece.scope if together else piece, []).append(piece)
+        texts = [
+            "\n".join([" > ".join(some[0].scope[-2:]), *(one.text for one in some)]).strip()
+            for some in questions.values()
+        ]
+        request = {"step": self.step, "texts": texts, "model": self.model}
+        kinds = (
+            jobs.submit(self.ledger, "learnings", "place", request, lambda: self.work(None))["kinds"]
+            if texts
+            else []
+        )
+        placed = {piece: kind for some, kind in zip(questions.values(), kinds, strict=True) for piece in some}
+        return {piece: kind for piece in pieces if (kind := "shared" if piece in shared else placed[piece])}
+
+    def _shared_guides(self) -> dict[str, str]:
+        paths = (path for path in files_under(self.ledger.root, REFERENCES) if path.startswith(SHARED))
+        return {
+            path: read_text(self.ledger.root / path, path) for path in sorted(paths) if path.endswith(".md")
+        }
+
+    def _lossless(self, placed: dict[Piece, str]) -> tuple[Rearranged, list[str]]:
+        """Rearrange, leaving as it was any section in which the check cannot show a move to be harmless."""
+        root, grants = self.ledger.root, [unit.grant for unit in self.units]
+        room = Room(
+            characters=delivery.MOST_IN_GUIDES
+            - max(sum(len(one.text) for one in delivery.guides(grant)) for grant in grants),
+            reads_files=all("read_file" in grant.tools for grant in grants),
+            has_notes=self.before.settings.use_knowledgebase,
+            exists=lambda path: (root / path).exists(),
+            shared_guides=self._shared_guides(),
+        )
+        phases = [str(item.get("message")) for item in self.before.raw_steps[self.step].get("items", ())]
+        for _ in range(_TRIES):
+            moves = rearrange(self.step, self.text, placed, room)
+            new = {
+                "description": moves.description,
+                **moves.created,
+                **moves.reused,
+                "reason": f"# Notes\n\n{render(moves.history)}",
+            }
+            report = check_no_loss([self.text, *phases], [*new.values(), *phases])
+            lines = {one.line - 1 for one in (*report.lost, *report.changed) if one.source == 0}
+            doubted = {
+                one.headings for one in cut(self.text) if lines.intersection(range(one.start, one.end))
+            }
+            if not any(piece.headings in doubted for piece in moves.moved):
+                break
+            placed = {piece: kind for piece, kind in placed.items() if piece.headings not in doubted}
+        return moves, described(
+            report, ["description", *["items"] * len(phases)], [*new, *["items"] * len(phases)]
+        )
+
+    def _undelivered(self, moves: Rearranged, after: Workflow) -> list[str]:
+        """Judged by the delivery itself: no hard rule, nor a guide that was attached, may end up listed."""
+        binding = {path for piece, path in moves.moved.items() if piece.is_hard} & {
+            *moves.created,
+            *moves.reused,
+        }
+        faults = set()
+        for old, new in zip(self.units, self._units(after), strict=True):
+            was, now = (
+                {one.path for one in delivery.guides(unit.grant) if one.delivery == "attached"}
+                for unit in (old, new)
+            )
+            faults |= {f"{path} would not be attached to the step." for path in (was | binding) - now}
+        return sorted(faults)
+
+    def _untestable(self) -> list[str]:
+        unit, why = self.units[0], []
+        if "shell" in unit.grant.tools and (unit.config.network or unit.config.secrets):
+            why.append("The step cannot be tested, because a test withholds its network and secrets.")
+        order = list(unit.plan.steps)
+        needed = [*briefing.handed(unit.step), *([unit.step.for_each.source] if unit.step.for_each else [])]
+        needed = [step for step in needed if step in order[: order.index(self.step)]]
+        with self.ledger.database.read() as connection:
+            lacking = set(needed) - records.outputs(connection, unit, needed).keys()
+        return why + [
+            f'The step cannot be tested until "{step}" has given an output.' for step in sorted(lacking)
+        ]
+
+    def _test(self, edited: Snapshot) -> tuple[str, list[str], list[str]]:
+        """The run's id, its faults and its doubts. It works from the snapshot, so no file changes for it."""
+        run_id = runs.create(self.ledger, edited, replace(self.options, groups=self.options.groups[:1]))
+        self.work(run_id)
+        told = summary(self.ledger, run_id)
+        if told["status"] == "completed":
+            return (
+                run_id,
+                [],
+                [] if told["model_calls"] else ["The step cannot be tested, because it has no items."],
+            )
+        if not any(step["rejected"] for step in told["steps"]):
+            # This says nothing of the new description, so it is not remembered against it.
+            raise HardwonError(
+                f"The test run {run_id} is {told['status']}, so nothing was changed. {told['error'] or ''}"
+            )
+        return run_id, [f"The test run {run_id} did not validate. {told['error']}"], []
+
+    def _account(self, moves: Rearranged) -> dict[str, Any]:
+        after = len(moves.description) if moves.moved else len(self.text)
+        return {
+            "sizes": {
+                "before": len(self.text),
+                "after": after,
+                "guides": {path: len(text) for path, text in moves.created.items()},
+            },
+            "moved": [
+                {"line": piece.start + 1, "to": place, "text": piece.text}
+                for piece, place in moves.moved.items()
+            ],
+            "history": [piece.text for piece in moves.history],
+            "held_back": [piece.text for piece in moves.held_back],
+        }

@@ -1,0 +1,206 @@
+"""`Workspace.plan`: typed edits to the plan, each with a reason, and checked before it commits."""
+
+import json
+from collections.abc import Callable, Collection, Mapping
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+from hardwon.authoring.check import check
+from hardwon.errors import InputError, did_you_mean
+from hardwon.guard.widening import widenings
+from hardwon.ledger.change import OWNER, Author
+from hardwon.ledger.history import file_diffs
+from hardwon.ledger.ledger import Ledger
+from hardwon.ledger.rows import to_json
+from hardwon.plan.guides import guides_of
+from hardwon.plan.workflow import Snapshot, Workflow, load, read_snapshot
+from hardwon.runtime import proposals
+from hardwon.runtime.unit import Options
+from hardwon.stores import knowledge, merge
+from hardwon.stores.layout import PLAN, STEP_CONFIG, TABLES
+from hardwon.text import parse_json
+from hardwon.upkeep import health
+
+Fields = Mapping[str, Any]
+
+
+class PlanEdits:
+    """A field set to None is removed. A widening by anyone but the owner becomes a proposal in the inbox."""
+
+    def __init__(self, ledger: Ledger, author: Author = OWNER) -> None:
+        self._ledger, self._author = ledger, author
+
+    def acting_as(self, actor: str) -> "PlanEdits":
+        return PlanEdits(self._ledger, Author(actor))
+
+    def add_step(
+        self,
+        step: Fields,
+        *,
+        reason: str,
+        after: str | None = None,
+        config: Fields | None = None,
+        script: str | None = None,
+    ) -> dict[str, Any]:
+        """Add a step after another, or at the end."""
+
+        def edit(files: Snapshot) -> None:
+            steps = files[PLAN]["steps"]
+            steps.insert(_index(files, after) + 1 if after else len(steps), dict(step))
+            _configure(files, str(step.get("id")), config or {})
+            files |= {} if script is None else {f"code/{step.get('id')}/main.py": script}
+
+        return self._commit(edit, reason)
+
+    def change_step(self, step: str, fields: Fields, *, reason: str) -> dict[str, Any]:
+        if fields.get("id", step) != step:
+            raise InputError(
+                "A step's id cannot change, because its saved items and history go by it. Add a new step."
+            )
+        return self._commit(lambda files: set_fields(files, step, fields), reason)
+
+    def remove_step(self, step: str, *, reason: str) -> dict[str, Any]:
+        """Its description and config go with it. Its script and rows stay."""
+
+        def edit(files: Snapshot) -> None:
+            del files[PLAN]["steps"][_index(files, step)]
+            files.pop(f"planning/steps/{step}.md", None)
+            if entry := _config_entry(files, step):
+                files[STEP_CONFIG]["steps"].remove(entry)
+            for table in files.get(TABLES, {}).get("tables", {}).values():
+                if step in (writers := table.get("writers") or ()):
+                    table["writers"] = [name for name in writers if name != step] if writers != step else []
+
+        return self._commit(edit, reason)
+
+    def move_step(self, step: str, *, after: str | None, reason: str) -> dict[str, Any]:
+        """Put a step after another, or with None, first."""
+
+        def edit(files: Snapshot) -> None:
+            if after != step:
+                moved = files[PLAN]["steps"].pop(_index(files, step))
+                files[PLAN]["steps"].insert(_index(files, after) + 1 if after else 0, moved)
+
+        return self._commit(edit, reason)
+
+    def set_config(self, step: str, config: Fields, *, reason: str) -> dict[str, Any]:
+        def edit(files: Snapshot) -> None:
+            _index(files, step)
+            _configure(files, step, config)
+
+        return self._commit(edit, reason)
+
+    def declare_table(self, name: str, declaration: Fields, *, reason: str) -> dict[str, Any]:
+        """Declare a table, or change these fields of its declaration."""
+
+        def edit(files: Snapshot) -> None:
+            _update(files.setdefault(TABLES, {}).setdefault("tables", {}).setdefault(name, {}), declaration)
+
+        return self._commit(edit, reason)
+
+    def _commit(self, edit: Callable[[Snapshot], None], reason: str) -> dict[str, Any]:
+        if not reason.strip():
+            raise InputError("A plan edit needs a reason, which is where its history goes.")
+        root, proposal = self._ledger.root, None
+        with self._ledger.change(self._author, reason) as change:
+            before = load(root, read_snapshot(root))
+            edited = deepcopy(before.snapshot)
+            edit(edited)
+            try:
+                edited = parse_json(to_json(edited), "The edit")
+            except (TypeError, ValueError) as error:
+                raise InputError(f"An edit takes JSON values: {error}.") from None
+            after, told = review(before, edited)
+            draft = draft_of(root, before.snapshot, edited)
+            if told["widenings"] and self._author.actor != OWNER.actor:
+                proposal = proposals.add(
+                    change.connection, self._author, reason, draft.files, told["widenings"]
+                )
+            else:
+                for path, (base, content) in draft.files.items():
+                    change.edit(path, base, content)
+                for name, table in after.tables.items():
+                    if name in before.tables and table.key != before.tables[name].key:
+                        merge.rekey(change, table)
+        return {"change": change.id, "proposal": proposal, "files": file_diffs(draft.files), **told}
+
+
+def review(
+    before: Workflow, edited: Snapshot, own_guides: Collection[str] = ()
+) -> tuple[Workflow, dict[str, Any]]:
+    """Raises InputError for a fault that the edit brings. Faults that were there do not stand in its way."""
+    root, everyone = before.root, Options([group.name for group in before.variables.groups])
+    old, new = (check(root, everyone, files, read_items=False) for files in (before.snapshot, edited))
+    if errors := [error for error in new.errors if error not in old.errors]:
+        raise InputError("\n".join([*errors, "Nothing was changed."]))
+    after, wider, missing = load(root, edited), list[str](), list[str]()
+    for group in before.groups(everyone.groups):
+        # A variable that is given only for a run has a stand-in here.
+        unset = {
+            one.name: one.name
+            for one in before.variables.variables
+            if one.name not in before.variables.values_for(group)
+        }
+        try:
+            plan = after.plan(group, unset)
+            named = (guide for step in plan.steps.values() for guide in guides_of(plan, step))
+            missing += [
+                guide.path
+                for guide in named
+                if not guide.refusal and guide.draft is None and not (root / guide.path).exists()
+            ]
+            wider += widenings(before.plan(group, unset), plan, own_guides)
+        except InputError:
+            wider.append("The plan has faults, so what its steps may do cannot be compared.")
+    return after, {
+        "widenings": list(dict.fromkeys(wider)),
+        "missing_guides": list(dict.fromkeys(missing)),
+        "warnings": [warning for warning in new.warnings if warning not in old.warnings],
+        "health": health.caused(before, after),
+    }
+
+
+def draft_of(root: Path, before: Snapshot, after: Snapshot) -> knowledge.Draft:
+    """The files that differ, and no others."""
+    draft = knowledge.Draft(root)
+    for path in {**before, **after}:
+        if path not in after:
+            draft.write(path, None)
+        elif to_json(before.get(path)) != to_json(value := after[path]):
+            text = json.dumps(value, indent=2, ensure_ascii=False) + "\n" if path.endswith(".json") else value
+            knowledge.write(draft, path, text)
+    return draft
+
+
+def set_fields(files: Snapshot, step: str, fields: Fields) -> None:
+    """A description is changed where it is kept."""
+    raw, path, fields = files[PLAN]["steps"][_index(files, step)], f"planning/steps/{step}.md", dict(fields)
+    if isinstance(fields.get("description"), str) and path in files and not raw.get("description"):
+        files[path] = fields.pop("description")
+    _update(raw, fields)
+
+
+def _index(files: Snapshot, step: str) -> int:
+    ids = [str(raw.get("id")) for raw in files[PLAN]["steps"]]
+    if step not in ids:
+        raise InputError(f'The plan has no step "{step}".' + did_you_mean(step, ids))
+    return ids.index(step)
+
+
+def _config_entry(files: Snapshot, step: str) -> dict[str, Any] | None:
+    entries = files.get(STEP_CONFIG, {}).get("steps", ())
+    return next((entry for entry in entries if entry.get("step_id", entry.get("id")) == step), None)
+
+
+def _configure(files: Snapshot, step: str, config: Fields) -> None:
+    if config:
+        if (entry := _config_entry(files, step)) is None:
+            files.setdefault(STEP_CONFIG, {"steps": []})["steps"].append(entry := {"step_id": step})
+        _update(entry.setdefault("agent_configs", {}), config)
+
+
+def _update(target: dict[str, Any], fields: Fields) -> None:
+    target.update(fields)
+    for name in (name for name, value in fields.items() if value is None):
+        del target[name]

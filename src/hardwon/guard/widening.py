@@ -1,0 +1,74 @@
+"""What a plan lets its steps do that it did not before an edit."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from hardwon.guard.grant import Grant, grant_for, readable_path
+from hardwon.plan.steps import AgentConfig, AgentStep, ScriptedStep, Step
+from hardwon.plan.workflow import Plan
+
+
+def widenings(before: Plan, after: Plan, own_guides: Collection[str] = ()) -> list[str]:
+    """`own_guides` hold only what the step was told already. A new step is held to the default grant."""
+    # Declaring a table opens nothing that was closed.
+    tables = after.workflow.tables | before.workflow.tables
+    before = replace(before, workflow=replace(before.workflow, tables=tables))
+    found = []
+    for step in after.steps.values():
+        earlier = before
+        if step.id not in before.steps:
+            bare = AgentStep(id=step.id, context_dependencies=step.context_dependencies)
+            workflow = replace(before.workflow, raw_steps={**before.workflow.raw_steps, step.id: {}})
+            earlier = replace(
+                before, workflow=workflow, steps={step.id: bare}, configs={step.id: AgentConfig()}
+            )
+        gains = _gains(earlier, after, step, {after.workflow.root / path for path in own_guides})
+        found += [f'Step "{step.id}" may now {gain}.' for gain in dict.fromkeys(gains)]
+    return found
+
+
+def _gains(before: Plan, after: Plan, step: Step, own_guides: set[Path]) -> Iterator[str]:
+    root, old_step = after.workflow.root, before.steps[step.id]
+    old, new = _grant(before, old_step), _grant(after, step)
+
+    def shown(path: Path) -> str:
+        return str(path.relative_to(root) if path.is_relative_to(root) else path)
+
+    # A hidden path that is hidden no longer is a gain too, although nothing new is named.
+    opened = [path for path in old.files.hidden if new.files.may_read(path)]
+    sources = {*_source(after, step)} - {*_source(before, old_step)}
+    for path in (*new.files.read, *opened, *sources):
+        if not old.files.may_read(path) and path not in own_guides and path != root / "code" / step.id:
+            yield f"read {shown(path)}"
+    yield from (f"write {shown(path)}" for path in new.write_paths if not old.files.may_write(path))
+    # Search finds only what may be read.
+    yield from (f"use {tool}" for tool in new.tools if tool not in (*old.tools, "search"))
+    yield from (
+        f'write the table "{name}"' for name in new.writable_tables if name not in old.writable_tables
+    )
+    yield from (f"have a curator write the {store}" for store in new.curated if store not in old.curated)
+    yield from (f"read the secret {name}" for name in new.secrets if name not in old.secrets)
+    if new.files.network and not old.files.network:
+        yield "reach the network"
+    if isinstance(step, ScriptedStep) and not isinstance(old_step, ScriptedStep):
+        yield "run a script"
+    if getattr(step, "save_as", None) and not getattr(old_step, "save_as", None):
+        yield "save rows as the owner"
+
+
+def _grant(plan: Plan, step: Step) -> Grant:
+    folder = plan.workflow.root / "runs/<run>"
+    return grant_for(
+        plan, step, folder / step.id, tuple(folder / name for name in step.inputs if name != step.id)
+    )
+
+
+def _source(plan: Plan, step: Step) -> list[Path]:
+    """Hardwon reads a file of items on the step's behalf."""
+    source = step.for_each.source if isinstance(step, AgentStep) and step.for_each else None
+    return (
+        [readable_path(plan, source)]
+        if source and source not in plan.steps and not plan.table(source)
+        else []
+    )

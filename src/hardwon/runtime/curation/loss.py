@@ -1,0 +1,58 @@
+"""Holds a curator's removals and merges to the no-loss check."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from hardwon.markdown.front_matter import header_length
+from hardwon.no_loss.check import check_no_loss
+from hardwon.no_loss.telling import described
+from hardwon.stores import entries
+from hardwon.stores.knowledge import Draft
+from hardwon.text import decode
+
+_ASKS_FOR_LOSS = re.compile(
+    r"\b(remov|delet|drop|forget|purg|discard|eras|prun|trim|shorten|condens|summari[sz]|reword|rewrit|rephras"
+    r"|replac|correct|translat|get rid|keep only|only keep)",
+    re.IGNORECASE,
+)
+
+
+def asks_for_loss(instruction: str) -> bool:
+    return bool(_ASKS_FOR_LOSS.search(instruction))
+
+
+def takes_away(stage: Sequence[Any]) -> bool:
+    """Whether any edit does more than put one statement, or one value, in the place of another."""
+    for edit in (edit for edit in stage if edit["op"] == "edit"):
+        old, new = entries.words(edit["old"]), entries.words(edit["text"])
+        if not new or {*new} < {*old} or re.search(r"[.!?]\s+[A-Z]\w* \w|\n\s*[-*] ", edit["old"].strip()):
+            return True
+    return False
+
+
+def losses(draft: Draft, stage: Sequence[Any], *, allow_added: bool) -> list[str]:
+    """What the draft loses or bends, a line each."""
+    paths = list(draft.files)
+    before, after = ([_body(draft.files[path][side], path) for path in paths] for side in (0, 1))
+    found = described(check_no_loss(before, after), paths, paths, with_added=not allow_added)
+    for edit in (edit for edit in stage if edit["op"] == "move"):
+        # A note's title is no scope to the check, yet it is all that says whom "The CEO is Ann" is about.
+        topic, target, said = (
+            {*entries.words(edit[name].replace("-", " "))} for name in ("topic", "to", "text")
+        )
+        if (
+            not topic & (target | said)
+            and not target & said
+            and re.match(r"(?i)(the|its?|they|their|he|she)\b", edit["text"])
+        ):
+            found.append(
+                f'changed: "{edit["text"]}" leaves "{edit["topic"]}" without naming what it is about'
+            )
+    return found
+
+
+def _body(content: bytes | None, path: str) -> str:
+    lines = decode(content or b"", path).split("\n")
+    skipped = header_length("\n".join(lines))
+    return "\n".join([""] * skipped + lines[skipped:])

@@ -1,0 +1,82 @@
+"""A conversation that is held about a step and not by it: its calls count as the step's."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from hardwon.errors import HardwonError
+from hardwon.guard import nofollow
+from hardwon.guard.grant import Grant, curators_grant
+from hardwon.json_schema import Schema
+from hardwon.ledger.rows import to_json
+from hardwon.llm.names import split_name
+from hardwon.plan.settings import StepLimits
+from hardwon.plan.steps import AgentConfig, Step
+from hardwon.runtime import records
+from hardwon.runtime.agent import json_in
+from hardwon.runtime.briefing import Briefing
+from hardwon.runtime.commit import Work
+from hardwon.runtime.conversation import Conversation
+from hardwon.runtime.unit import StepError, Unit
+
+
+@dataclass(frozen=True)
+class Seat(Unit[Step]):
+    store: str = ""
+    job: int = 0
+    tools: tuple[str, ...] = ()
+
+    @classmethod
+    def beside(cls, unit: Unit[Any], store: str, job: int) -> "Seat":
+        return cls(unit.run, unit.plan, unit.step, unit.visit, to_json({"curator": store}), store, job)
+
+    @property
+    def config(self) -> AgentConfig:
+        own = self.plan.configs.get(self.step.id, AgentConfig())
+        return AgentConfig(model=own.model, limits=StepLimits(tokens=own.limits.tokens, usd=own.limits.usd))
+
+    @cached_property
+    def grant(self) -> Grant:
+        # Outside the step's folder, since the step may not read what its curator is shown.
+        return curators_grant(self.run.workflow.root, self.store, self.run.folder / "curation", self.tools)
+
+    @property
+    def is_small(self) -> bool:
+        return split_name(self.model)[0] == "local"
+
+    def talk(
+        self,
+        work: Work,
+        system: str,
+        request: str,
+        *,
+        tools: tuple[str, ...] = (),
+        form: dict[str, Any] | None = None,
+        examples: Sequence[list[str]] = (),
+    ) -> tuple[Conversation, Any]:
+        """One request, worked with tools or answered by filling in a form. It leaves a transcript."""
+        told: Briefing = {"system": system, "examples": list(examples), "turns": [], "handed": []}
+        conversation, verdict = Conversation(replace(self, tools=tools), told, work), "passed"
+        try:
+            reply = conversation.ask(request, form)
+            if work.cut_short or reply.finish_reason == "length":
+                raise StepError(work.cut_short or "The model's reply was cut off at the length limit.")
+            filled = json_in(reply.text or "") if form else None
+            if violations := Schema(form).violations(filled):
+                raise StepError(f"The model's reply does not fit its form: {violations[0]}")
+            return conversation, filled
+        except HardwonError as error:
+            verdict = str(error)
+            raise
+        finally:
+            work.attempts += 1
+            log = {
+                "verdict": verdict,
+                "model": self.model,
+                "calls": conversation.usage,
+                "messages": conversation.transcript(),
+            }
+            nofollow.write_bytes(
+                self.grant.folder / f"job-{self.job}-{work.attempts}.json", records.json_bytes(log)
+            )

@@ -1,0 +1,144 @@
+"""The health of a workspace's descriptions and stores, or of any instruction files."""
+
+import re
+import statistics
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from hardwon.errors import InputError
+from hardwon.ledger.schema import changes, file_edits
+from hardwon.plan.workflow import Workflow
+from hardwon.runtime.delivery import MOST_PER_GUIDE
+from hardwon.stores.layout import NOTES, SKILL, files_under
+from hardwon.stores.learnings import lessons
+from hardwon.text import read_text
+from hardwon.upkeep.measures import Trigger, measure, size_budget
+
+NOTE_STALE_AFTER_DAYS = 90
+LONGEST_SKILL = 8_000
+_FOCUS = {"knowledgebase": "knowledge_design", "learnings": "learning_quality"}
+
+
+def descriptions(workflow: Workflow) -> dict[str, str]:
+    """Those of the agent steps, as written."""
+    steps = workflow.raw_steps.items()
+    return {
+        name: str(raw.get("description", "")) for name, raw in steps if raw.get("type", "agent") == "agent"
+    }
+
+
+def of_plan(workflow: Workflow) -> list[Trigger]:
+    return measure(descriptions(workflow), layout=True)
+
+
+def caused(before: Workflow, after: Workflow) -> list[dict[str, Any]]:
+    """The triggers that an edit brought about or made worse."""
+    earlier: dict[tuple[str, str], list[Trigger]] = {}
+    for trigger in of_plan(before):
+        earlier.setdefault((trigger.kind, trigger.subject), []).append(trigger)
+
+    def covers(old: Trigger, new: Trigger) -> bool:
+        return (
+            new.characters <= old.characters
+            if new.characters
+            else {*re.findall(r"[\w-]+", new.detail)} <= {*re.findall(r"[\w-]+", old.detail)}
+        )
+
+    found = of_plan(after)
+    return [
+        asdict(new)
+        for new in found
+        if not any(covers(old, new) for old in earlier.get((new.kind, new.subject), ()))
+    ]
+
+
+def of_workspace(connection: sa.Connection, workflow: Workflow) -> dict[str, Any]:
+    return _report(descriptions(workflow), [*of_plan(workflow), *_of_stores(connection, workflow)])
+
+
+def of_files(paths: Sequence[Path]) -> dict[str, Any]:
+    """The layout is that of a step, so it is not asked of these."""
+    texts = {str(path): read_text(path) for path in {path.resolve(): path for path in paths}.values()}
+    return _report(texts, measure(texts, layout=False))
+
+
+def _report(texts: Mapping[str, str], triggers: list[Trigger]) -> dict[str, Any]:
+    sizes = {name: len(text) for name, text in texts.items()}
+    return {
+        "triggers": [asdict(trigger) for trigger in triggers],
+        "sizes": sizes,
+        "total": sum(sizes.values()),
+        "largest": max(sizes.values(), default=0),
+        "median": statistics.median(sizes.values() or [0]),
+        "budget": size_budget(texts),
+    }
+
+
+def _of_stores(connection: sa.Connection, workflow: Workflow) -> Iterator[Trigger]:
+    root, authority = workflow.root, _step_as_authority(workflow)
+    written = sa.select(file_edits.c.path, sa.func.max(changes.c.time)).join(
+        changes, changes.c.id == file_edits.c.change_id
+    )
+    last_written = dict[str, str](connection.execute(written.group_by(file_edits.c.path)).all())
+    for store, focus in _FOCUS.items():
+        for path in sorted(path for path in files_under(root, store) if path.endswith(".md")):
+            try:
+                text = read_text(root / path, path)
+            except InputError as error:
+                yield Trigger("unreadable", path, str(error), focus=focus)
+                continue
+            if len(text) > (most := LONGEST_SKILL if path == SKILL else MOST_PER_GUIDE):
+                why = (
+                    "which every reader is sent"
+                    if path == SKILL
+                    else "which is the most that a guide is attached with"
+                )
+                yield Trigger(
+                    "oversized",
+                    path,
+                    f"{len(text):,} characters, over {most:,}, {why}",
+                    None,
+                    len(text),
+                    focus,
+                )
+            if not path.startswith(NOTES):
+                continue
+            # A checkout renews a file's own time, and history is young in an imported workspace.
+            changed = min(
+                datetime.fromtimestamp((root / path).stat().st_mtime, UTC),
+                datetime.fromisoformat(last_written.get(path, "9999-01-01T00:00Z")),
+            )
+            if datetime.now(UTC) - changed > timedelta(NOTE_STALE_AFTER_DAYS):
+                yield Trigger("stale", path, f"unchanged since {changed:%Y-%m-%d}", focus=focus)
+            for number, line in enumerate(text.split("\n"), 1):
+                if authority.search(line):
+                    yield Trigger(
+                        "defers_to_step",
+                        path,
+                        "names a step's description as its authority",
+                        number,
+                        focus=focus,
+                    )
+    for lesson in lessons(connection, root, learned_only=True):
+        if lesson["stale"]:
+            detail = f"not confirmed since {lesson['confirmed'][:10]}: {lesson['text']:.100}"
+            yield Trigger("stale", lesson["path"], detail, focus=_FOCUS["learnings"])
+
+
+def _step_as_authority(workflow: Workflow) -> re.Pattern[str]:
+    step = rf"[`\"'*]*(?<![\w-])(?:{'|'.join(map(re.escape, workflow.raw_steps))})(?![\w-])[`\"'*]*"
+    text = "(?:description|instructions|prompt)"
+    forms = [
+        rf"\bstep(?:['\u2019]s)? (?:{step} )?{text}",
+        rf"{step}(?: step)?['\u2019]s {text}",
+        rf"{text} (?:of|for|in) (?:the )?(?:step\b|{step} step)",
+        r"\b(?:see|per|defined in|follow|authority:?(?: is)?) (?:the )?"
+        rf"(?:step {step}|{step} (?:step|{text}))",
+        r"planning/(?:steps/|plan\.json)",
+    ]
+    return re.compile("|".join(forms), re.IGNORECASE)

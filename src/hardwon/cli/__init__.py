@@ -2,9 +2,14 @@
 
 from hardwon.cli import history, knowledge, plan, runs, setup, tables, upkeep
 from hardwon.cli.command import app
+from hardwon.runtime.child import leave_if_interrupted
 
 __all__ = ["app", "history", "knowledge", "main", "plan", "runs", "setup", "tables", "upkeep"]
 
 
 def main() -> None:
-    app(prog_name="hardwon")
+    try:
+        app(prog_name="hardwon")
+    except SystemExit as ending:
+        leave_if_interrupted(int(ending.code or 0))
+        raise

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from dbos import DBOS, WorkflowHandle
 
 from hardwon.errors import ConflictError, HardwonError, InputError, StoppedError
-from hardwon.runtime.unit import HaltError, StepError, UnansweredError
+from hardwon.runtime.unit import HaltError, StepError, UnansweredError, interrupted
 
 Value = TypeVar("Value")
 # The tags are stored, so they outlive any renaming of the classes. The first that fits is used.
@@ -21,9 +21,6 @@ _TAGS: dict[str, type[HardwonError]] = {
     "unanswered": UnansweredError,
     "failed": StepError,
 }
-
-# Set on Ctrl-C. Work then ends as in a crash, with no outcome, so that `resume` goes on from it.
-interrupted = threading.Event()
 
 
 class Interrupted(BaseException):

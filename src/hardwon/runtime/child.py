@@ -10,6 +10,7 @@ from hardwon.errors import HardwonError
 from hardwon.ledger.ledger import Ledger
 from hardwon.plan.settings import environment, open_ledger
 from hardwon.runtime.curation import queue
+from hardwon.runtime.unit import interrupted
 
 
 def work(ledger: Ledger, run_id: str | None) -> None:
@@ -24,6 +25,13 @@ def work(ledger: Ledger, run_id: str | None) -> None:
             pass
 
 
+def leave_if_interrupted(code: int) -> None:
+    """Python would wait for a thread that cannot be stopped, such as one that downloads a model."""
+    if interrupted.is_set():
+        sys.stdout.flush()
+        os._exit(code)
+
+
 if __name__ == "__main__":
     try:
         with closing(open_ledger(Path(sys.argv[1]))) as opened:
@@ -31,3 +39,4 @@ if __name__ == "__main__":
     except (HardwonError, OSError) as error:
         print(error)
         sys.exit(1)
+    leave_if_interrupted(0)

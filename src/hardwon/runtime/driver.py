@@ -16,10 +16,10 @@ from dbos import DBOS, DBOSPortableJSONSerializer, SetWorkflowID, WorkflowHandle
 from hardwon.ledger.ledger import Ledger
 from hardwon.plan.workflow import load
 from hardwon.runtime import runs
-from hardwon.runtime.checkpoint import Interrupted, awaited, interrupted
+from hardwon.runtime.checkpoint import Interrupted, awaited
 from hardwon.runtime.curation import queue
 from hardwon.runtime.engine import run_segment
-from hardwon.runtime.unit import ACTIVE_RUNS, Options, Run
+from hardwon.runtime.unit import ACTIVE_RUNS, Options, Run, interrupted
 from hardwon.stores import copies
 
 # The order of checkpoints within a workflow; change it when that changes. A pending segment of

@@ -82,6 +82,8 @@ class Run:
         return Unit(self, self.plans[group], self.plans[group].step(step), visit)
 
 
+# Set on Ctrl-C. Work then ends as in a crash, with no outcome, so that `resume` goes on from it.
+interrupted = threading.Event()
 # A workflow's arguments are stored as JSON, so it is handed an id and finds its run here.
 ACTIVE_RUNS: dict[str, Run] = {}
 

@@ -209,6 +209,9 @@ def test_text_that_steps_share_ends_up_in_one_guide(project, model):
         ("Tickets opened after 2026-01-01 go to Lyon.", False),
         ("The tickets opened after 2026-01-01 go to Lyon.", False),
         ("On 2026-03-02 it failed, and we switched to port 8080.", False),
+        ("On 2026-03-02 the export failed, use the v2 endpoint.", False),
+        ("On 2026-03-03 the upload timed out: keep batches small.", False),
+        ("On 2026-03-04 the job crashed and Legal ruled out big refunds.", False),
         ("Am 2026-03-02 nie zweimal bieten.", False),
     ],
 )
@@ -236,3 +239,41 @@ def test_whatever_the_model_says_no_line_is_dropped_and_no_loss_is_found(parts, 
     new = [moves.description, *moves.created.values(), render(moves.history)]
     assert all(piece.text in "\n".join(new) for piece in placed)
     assert check_no_loss(text, new).lost == []
+
+
+def test_condition_stays_with_what_it_governs_and_a_named_section_stays_put():
+    text = "## Goal\nSee the Paging section.\n## Paging\nScroll.\n"
+    text += "## Refunds\nThe following applies to Germans.\n\nRefund.\n\nAsk."
+    _, paging, refunds = cut(text)
+    assert (paging.stays, refunds.text.endswith("Ask.")) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "fits"), [("The desk is in Lyon.", True), ("Escalate refunds to the manager.", False)]
+)
+def test_order_never_becomes_a_note(text, fits):
+    assert cut(f"## Desk\n{text}")[0].may_be_note == fits
+
+
+def test_consolidation_that_would_push_out_another_steps_guide_is_rejected(project, model):
+    project.write("learnings/_global/references/zz.md", "Never do it. " * 280)
+    other = {"id": "other", "description": "## Guides\nlearnings/_global/references/"}
+    bloat(project, "## Goal\nLabel it.\n" + sections(20, "The tip is number {}."), other)
+    sorting(model, kinds={})
+    assert 'attached to step "other"' in project.run("work", command="consolidate", code=1)["why"][0]
+
+
+def test_proposal_lapses_when_a_guide_that_it_counted_on_grows(project, model):
+    project.write("learnings/old.md", "Short.")
+    bloat(
+        project,
+        DESCRIPTION + "\n## Guides\n- learnings/old.md\n",
+        {"id": "fetch"},
+        context_dependencies=["fetch"],
+    )
+    sorting(model)
+    first = project.run("work", command="consolidate", code=3)["proposal"]
+    project.write("learnings/old.md", "Longer.")
+    assert project.cli("answer", first, "yes").code == 1
+    second = project.run("work", command="consolidate", code=3)["proposal"]
+    assert [one["id"] for one in project.workspace.inbox()] == [second] != [first]

@@ -36,6 +36,7 @@ def test_steps_are_added_moved_changed_and_removed_with_their_reasons(project, d
         (lambda plan: plan.change_step("work", {"id": "other"}, **WHY), "cannot change"),
         (lambda plan: plan.add_step({"id": "work"}, **WHY), "duplicate id"),
         (lambda plan: plan.add_step({"id": "../x", "type": "scripted"}, script="", **WHY), "needs an"),
+        (lambda plan: plan.move_step("gone", after="gone", **WHY), 'no step "gone"'),
         (lambda plan: plan.remove_step("work", **WHY), 'no step "work"'),
         (lambda plan: plan.set_config("work", {"write_paths": ["soul"]}, **WHY), "holds or lies in"),
         (lambda plan: plan.declare_table("rows", {"key": ["city"]}, **WHY), "does not fit its rows"),
@@ -109,3 +110,27 @@ def test_models_widening_waits_for_the_owner_and_never_lands_on_a_changed_file(p
     )
     with pytest.raises(ConflictError, match="has changed since"):
         project.workspace.decide(second["proposal"], approve=True)
+
+
+def test_going_round_a_person_or_to_another_provider_is_a_widening(project):
+    project.plan({"id": "ask", "type": "human_input", "question": "Send?"}, {"id": "work"})
+    plan = project.workspace.plan
+    assert "without waiting for a person" in plan.remove_step("ask", **WHY)["widenings"][0]
+    assert "to openai" in plan.set_config("work", {"model": "openai:gpt-5"}, **WHY)["widenings"][0]
+
+
+def test_declined_edit_does_not_come_back_after_other_edits(project):
+    builder = project.workspace.plan.acting_as("builder")
+    project.workspace.decide(builder.set_config("work", {"network": True}, **WHY)["proposal"], approve=False)
+    project.workspace.plan.set_config("work", {"retries": 1}, **WHY)
+    assert (builder.set_config("work", {"network": True}, **WHY)["status"], project.workspace.inbox()) == (
+        "declined",
+        [],
+    )
+
+
+def test_new_step_cannot_overwrite_code(project):
+    project.write("code/kept/main.py", "print(1)")
+    for step in ({"id": "kept", "type": "scripted"}, {"id": "shared", "description": "x"}):
+        with pytest.raises(InputError, match="only for a scripted step"):
+            project.workspace.plan.add_step(step, script="print(2)", **WHY)

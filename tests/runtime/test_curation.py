@@ -334,7 +334,10 @@ def test_lossy_reorganization_is_rejected_whole_and_remembered(project, model, e
     project.workspace.notes.add("acme", "Acme buys bolts, but never in May.")
     before = snapshot(project)
     curating(model, edits)
-    first, second = (project.cli("kb", "reorganize", "Merge the notes", "--json") for _ in range(2))
+    first, second = (
+        project.cli("kb", "reorganize", "Merge the notes. Do not remove anything.", "--json")
+        for _ in range(2)
+    )
     assert (first.code, first.json["status"], snapshot(project), project.workspace.inbox()) == (
         1,
         "rejected",
@@ -366,3 +369,11 @@ def test_curators_lossy_merge_is_held_once_and_not_asked_again_after_a_no(projec
     project.cli("answer", waiting["id"], "no")
     project.run()
     assert (snapshot(project), project.workspace.inbox()) == (before, [])
+
+
+def test_curator_cannot_shorten_a_fact_unseen(project, model):
+    fact = "Acme pays net 30, needs a PO number, and never accepts cheques."
+    project.workspace.notes.add("acme", fact)
+    project.plan({"id": "work", "config": NOTING})
+    curating(model, call("note_edit", topic="acme", old=fact, new="Acme has payment terms."))
+    assert project.run()["curation"][0]["proposal"] and fact in project.read(ACME)

@@ -77,3 +77,22 @@ def test_what_a_script_reads_or_code_cannot_read_stays(project, older):
     kept = " ".join(project.workspace.tidy()["kept"])
     assert "rules.md stays, because code/work/main.py" in kept and "graph.json stays" in kept
     assert {"knowledgebase/rules.md", "knowledgebase/graph.json"} <= files(project).keys()
+
+
+@pytest.mark.parametrize(
+    ("guide", "encoding"),
+    [("knowledgebase/context/", "utf-8"), ("knowledgebase\\context\\context.md", "utf-16")],
+)
+def test_step_is_still_handed_its_guide_however_it_names_it(project, older, guide, encoding):
+    project.plan({"id": "work", "description": ""})
+    project.write("planning/steps/work.md", f"## Guides\n- {guide}\n".encode(encoding))
+    project.workspace.tidy()
+    assert "We sell bells." in project.workspace.prompt("work")["messages"][0]["content"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("index.json", '{"login": "Twice"}'), ("SKILL.md", "---\nrules: [Pay once]\n---\n")]
+)
+def test_content_that_only_looks_like_metadata_stays(project, name, text):
+    project.write(f"learnings/fetch/{name}", text)
+    assert project.workspace.tidy()["change"] is None

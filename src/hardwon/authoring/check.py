@@ -125,7 +125,8 @@ def _check_plan(plan: Plan, options: Options, found: Findings, read_items: bool)
         if will_run:
             with found.at(place):
                 found.unready += _lacking(plan, step, grant, options)
-    for step_id in _unreachable(plan):
+    reached = plan.reached()
+    for step_id in (step_id for step_id in plan.steps if step_id not in reached):
         found.warnings.append(f'{PLAN}, step "{step_id}": no step leads here, so it runs only with --step.')
 
 
@@ -157,12 +158,6 @@ def _shared_by_groups(plan: Plan) -> list[str]:
     ]
 
 
-def _successors(plan: Plan, step: Step) -> list[str]:
-    if isinstance(step, RoutingStep):
-        return [*step.routes.values(), *filter(None, [step.default])]
-    return [plan.after(step)]
-
-
 def _dangling(plan: Plan, step: Step) -> Iterator[str]:
     named = [("context_dependencies", name) for name in step.context_dependencies]
     leads = [("next_step_id", step.next_step_id)]
@@ -172,14 +167,6 @@ def _dangling(plan: Plan, step: Step) -> Iterator[str]:
     for field_name, name in [*named, *(lead for lead in leads if lead[1] != END)]:
         if name is not None and name not in plan.steps:
             yield f'{field_name}: the plan has no step "{name}".' + did_you_mean(name, plan.steps)
-
-
-def _unreachable(plan: Plan) -> list[str]:
-    reached = list(plan.steps)[:1]
-    for step_id in reached:
-        onward = dict.fromkeys(_successors(plan, plan.steps[step_id]))
-        reached += [name for name in onward if name in plan.steps and name not in reached]
-    return [step_id for step_id in plan.steps if step_id not in reached]
 
 
 def _check_save_to(plan: Plan, step: Step) -> None:

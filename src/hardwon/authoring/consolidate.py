@@ -46,7 +46,7 @@ class Consolidation:
         self.before = load(self.ledger.root)
         self.options = Options(self.before.groups([]), self.step, model=self.model, test=True)
         require_sound(self.ledger.root, self.before.snapshot, self.options, warn=False)
-        self.units = self._units(self.before)
+        self.units = self._units(self.before, self.step)
         if not isinstance(self.units[0].step, AgentStep):
             raise InputError(f'Step "{self.step}" is no agent step, so no model is sent its description.')
         self.text = health.descriptions(self.before)[self.step].replace("\r\n", "\n")
@@ -60,7 +60,7 @@ class Consolidation:
         raw = (self.before.raw_steps[self.step], self.before.raw_configs.get(self.step))
         mark = fingerprint([raw, self.units[0].model, self._untestable()])
         with self.ledger.database.read() as connection:
-            earlier = proposals.recall(connection, mark)
+            earlier = proposals.recall(connection, self.ledger.root, mark)
         told: dict[str, Any] = {
             "step": self.step,
             "change": None,
@@ -86,8 +86,13 @@ class Consolidation:
         told |= self._account(moves) | {"files": file_diffs(draft.files)}
         faults += self._undelivered(moves, after)
         doubts = reviewed["widenings"] + self._untestable()
-        if not moves.moved and not faults:
-            return told | {"status": "unchanged"}
+        if not faults and not _is_worth_it(moves, self.text):
+            return told | {"status": "unchanged", "files": []} | self._account(Rearranged())
+        # Its hard rules are attached only while the guides before them stay as they are.
+        for guide in (
+            one for unit in self.units for one in delivery.guides(unit.grant) if one.delivery == "attached"
+        ):
+            draft.write(guide.path, draft.read(guide.path))
         if dry_run:
             return told | {"status": "preview", "why": faults + doubts}
         if not faults and not doubts:
@@ -101,20 +106,18 @@ class Consolidation:
         )
         reason = f"Consolidated step {self.step}{history}"
         with self.ledger.change(self.author, reason) as change:
-            for path, (base, content) in draft.files.items() if status == "applied" else ():
-                # What was checked and tested is exactly these files, so nothing is merged into them.
-                change.require(path, base)
-                change.write(path, content)
+            if status == "applied":
+                proposals.apply_files(change, draft.files)
             proposals.forget(change.connection, mark)
             told["proposal"] = proposals.add(
-                change.connection, self.author, reason, draft.files, faults + doubts, status=status, mark=mark
+                change, self.author, reason, draft.files, faults + doubts, status=status, mark=mark
             )
         refresh_index(self.ledger)
         return told | {"status": status, "change": change.id, "why": faults + doubts}
 
-    def _units(self, workflow: Workflow) -> list[Unit[Any]]:
+    def _units(self, workflow: Workflow, step: str) -> list[Unit[Any]]:
         run = Run("consolidation", self.ledger, workflow, self.options)
-        return [run.unit(group, self.step, 1) for group in self.options.groups]
+        return [run.unit(group, step, 1) for group in self.options.groups]
 
     def _placed(self) -> dict[Piece, str]:
         """What other steps have too is found by code. The model is asked about the rest."""
@@ -195,13 +198,15 @@ class Consolidation:
             *moves.created,
             *moves.reused,
         }
-        faults = set()
-        for old, new in zip(self.units, self._units(after), strict=True):
-            was, now = (
-                {one.path for one in delivery.guides(unit.grant) if one.delivery == "attached"}
-                for unit in (old, new)
-            )
-            faults |= {f"{path} would not be attached to the step." for path in (was | binding) - now}
+        faults, others = set(), [step for step in after.raw_steps if step != self.step]
+        for step in (self.step, *others):
+            for old, new in zip(self._units(self.before, step), self._units(after, step), strict=True):
+                was, now = (
+                    {one.path for one in delivery.guides(unit.grant) if one.delivery == "attached"}
+                    for unit in (old, new)
+                )
+                lost = (was | binding if step == self.step else was) - now
+                faults |= {f'{path} would not be attached to step "{step}".' for path in lost}
         return sorted(faults)
 
     def _untestable(self) -> list[str]:
@@ -250,3 +255,8 @@ class Consolidation:
             "history": [piece.text for piece in moves.history],
             "held_back": [piece.text for piece in moves.held_back],
         }
+
+
+def _is_worth_it(moves: Rearranged, before: str) -> bool:
+    """Naming a guide can take more room than the little that moved there."""
+    return bool(moves.moved) and (len(moves.description) < len(before) or "Rules" in moves.moved.values())

@@ -14,10 +14,10 @@ from hardwon.ledger.history import file_diffs
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.rows import to_json
 from hardwon.plan.guides import guides_of
-from hardwon.plan.workflow import Snapshot, Workflow, load, read_snapshot
+from hardwon.plan.workflow import Snapshot, Workflow, fingerprint, load, read_snapshot
 from hardwon.runtime import proposals
 from hardwon.runtime.unit import Options
-from hardwon.stores import knowledge, merge
+from hardwon.stores import knowledge
 from hardwon.stores.layout import PLAN, STEP_CONFIG, TABLES
 from hardwon.text import parse_json
 from hardwon.upkeep import health
@@ -49,16 +49,26 @@ class PlanEdits:
             steps = files[PLAN]["steps"]
             steps.insert(_index(files, after) + 1 if after else len(steps), dict(step))
             _configure(files, str(step.get("id")), config or {})
-            files |= {} if script is None else {f"code/{step.get('id')}/main.py": script}
+            if script is not None:
+                path = f"code/{step.get('id')}/main.py"
+                if (
+                    step.get("type") != "scripted"
+                    or step.get("id") == "shared"
+                    or (self._ledger.root / path).exists()
+                ):
+                    raise InputError(
+                        f"A script can be given only for a scripted step that has no {path} yet."
+                    )
+                files[path] = script
 
-        return self._commit(edit, reason)
+        return self._commit(edit, reason, dict(step), config, script)
 
     def change_step(self, step: str, fields: Fields, *, reason: str) -> dict[str, Any]:
         if fields.get("id", step) != step:
             raise InputError(
                 "A step's id cannot change, because its saved items and history go by it. Add a new step."
             )
-        return self._commit(lambda files: set_fields(files, step, fields), reason)
+        return self._commit(lambda files: set_fields(files, step, fields), reason, step, dict(fields))
 
     def remove_step(self, step: str, *, reason: str) -> dict[str, Any]:
         """Its description and config go with it. Its script and rows stay."""
@@ -72,24 +82,25 @@ class PlanEdits:
                 if step in (writers := table.get("writers") or ()):
                     table["writers"] = [name for name in writers if name != step] if writers != step else []
 
-        return self._commit(edit, reason)
+        return self._commit(edit, reason, step)
 
     def move_step(self, step: str, *, after: str | None, reason: str) -> dict[str, Any]:
         """Put a step after another, or with None, first."""
 
         def edit(files: Snapshot) -> None:
+            position = _index(files, step)
             if after != step:
-                moved = files[PLAN]["steps"].pop(_index(files, step))
+                moved = files[PLAN]["steps"].pop(position)
                 files[PLAN]["steps"].insert(_index(files, after) + 1 if after else 0, moved)
 
-        return self._commit(edit, reason)
+        return self._commit(edit, reason, step, after)
 
     def set_config(self, step: str, config: Fields, *, reason: str) -> dict[str, Any]:
         def edit(files: Snapshot) -> None:
             _index(files, step)
             _configure(files, step, config)
 
-        return self._commit(edit, reason)
+        return self._commit(edit, reason, step, dict(config))
 
     def declare_table(self, name: str, declaration: Fields, *, reason: str) -> dict[str, Any]:
         """Declare a table, or change these fields of its declaration."""
@@ -97,9 +108,9 @@ class PlanEdits:
         def edit(files: Snapshot) -> None:
             _update(files.setdefault(TABLES, {}).setdefault("tables", {}).setdefault(name, {}), declaration)
 
-        return self._commit(edit, reason)
+        return self._commit(edit, reason, name, dict(declaration))
 
-    def _commit(self, edit: Callable[[Snapshot], None], reason: str) -> dict[str, Any]:
+    def _commit(self, edit: Callable[[Snapshot], None], reason: str, *request: object) -> dict[str, Any]:
         if not reason.strip():
             raise InputError("A plan edit needs a reason, which is where its history goes.")
         root, proposal = self._ledger.root, None
@@ -111,19 +122,26 @@ class PlanEdits:
                 edited = parse_json(to_json(edited), "The edit")
             except (TypeError, ValueError) as error:
                 raise InputError(f"An edit takes JSON values: {error}.") from None
-            after, told = review(before, edited)
+            _, told = review(before, edited)
             draft = draft_of(root, before.snapshot, edited)
+            status = "applied"
             if told["widenings"] and self._author.actor != OWNER.actor:
+                # It was checked against this plan, so it waits on that too.
+                draft.write(PLAN, draft.read(PLAN))
+                mark = fingerprint([told["widenings"], repr(request)])
                 proposal = proposals.add(
-                    change.connection, self._author, reason, draft.files, told["widenings"]
+                    change, self._author, reason, draft.files, told["widenings"], mark=mark
                 )
+                status = proposals.find(change.connection, proposal)["status"]
             else:
-                for path, (base, content) in draft.files.items():
-                    change.edit(path, base, content)
-                for name, table in after.tables.items():
-                    if name in before.tables and table.key != before.tables[name].key:
-                        merge.rekey(change, table)
-        return {"change": change.id, "proposal": proposal, "files": file_diffs(draft.files), **told}
+                proposals.apply_files(change, draft.files)
+        return {
+            "status": status,
+            "change": change.id,
+            "proposal": proposal,
+            "files": file_diffs(draft.files),
+            **told,
+        }
 
 
 def review(
@@ -148,7 +166,7 @@ def review(
             missing += [
                 guide.path
                 for guide in named
-                if not guide.refusal and guide.draft is None and not (root / guide.path).exists()
+                if not guide.refusal and not guide.drafts and not (root / guide.path).exists()
             ]
             wider += widenings(before.plan(group, unset), plan, own_guides)
         except InputError:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hardwon.guard.grant import Grant, grant_for, readable_path
+from hardwon.llm.names import DEFAULT_MODEL, split_name
 from hardwon.plan.steps import AgentConfig, AgentStep, ScriptedStep, Step
 from hardwon.plan.workflow import Plan
 
@@ -25,7 +26,9 @@ def widenings(before: Plan, after: Plan, own_guides: Collection[str] = ()) -> li
             )
         gains = _gains(earlier, after, step, {after.workflow.root / path for path in own_guides})
         found += [f'Step "{step.id}" may now {gain}.' for gain in dict.fromkeys(gains)]
-    return found
+    guarded = {*before.reached()} - {*before.reached(past_people=False)}
+    unasked = (name for name in after.reached(past_people=False) if name in guarded)
+    return found + [f'Step "{name}" may now run without waiting for a person.' for name in unasked]
 
 
 def _gains(before: Plan, after: Plan, step: Step, own_guides: set[Path]) -> Iterator[str]:
@@ -53,8 +56,16 @@ def _gains(before: Plan, after: Plan, step: Step, own_guides: set[Path]) -> Iter
         yield "reach the network"
     if isinstance(step, ScriptedStep) and not isinstance(old_step, ScriptedStep):
         yield "run a script"
-    if getattr(step, "save_as", None) and not getattr(old_step, "save_as", None):
-        yield "save rows as the owner"
+    if getattr(step, "save_as", None) and (
+        not getattr(old_step, "save_as", None) or step.save_to != old_step.save_to
+    ):
+        yield f"save to {step.save_to} as the owner"
+    was, now = (
+        split_name(plan.configs[step.id].model or plan.workflow.settings.model or DEFAULT_MODEL)[0]
+        for plan in (before, after)
+    )
+    if now not in (was, "local"):
+        yield f"send what it reads to {now}"
 
 
 def _grant(plan: Plan, step: Step) -> Grant:

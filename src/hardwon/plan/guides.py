@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote
@@ -29,8 +29,8 @@ class Guide:
 
     path: str
     refusal: str | None = None
-    # Its text, where a trial of an edit has it in the snapshot and not yet on disk.
-    draft: str | None = None
+    # The files at or under it that a trial of an edit has in its snapshot, and not yet on disk.
+    drafts: dict[str, str] = field(default_factory=dict)
 
 
 def guides_of(plan: Plan, step: Step) -> list[Guide]:
@@ -44,7 +44,11 @@ def guides_of(plan: Plan, step: Step) -> list[Guide]:
         paths = [posixpath.normpath(expand(reading, plan.values)) for reading in readings]
         path = next((one for one in paths[:-1] if _exists(root, one)), paths[-1])
         values = [text_of(plan.values[name]) for name in names_in(readings[paths.index(path)])]
-        found[path] = Guide(path, _refusal(plan, path, values), plan.workflow.snapshot.get(path))
+        drafts = {
+            name: text for name, text in plan.workflow.snapshot.items() if f"{name}/".startswith(f"{path}/")
+        }
+        refusal = _refusal(plan, path, values)
+        found[path] = Guide(path, refusal, {} if refusal else drafts)
     return list(found.values())
 
 

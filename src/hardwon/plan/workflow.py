@@ -13,7 +13,7 @@ from hardwon.errors import InputError, did_you_mean
 from hardwon.formats import Strict, parse
 from hardwon.json_schema import value_of
 from hardwon.plan.settings import Settings
-from hardwon.plan.steps import END, STEP_TYPES, AgentConfig, ConfigEntry, Step
+from hardwon.plan.steps import END, STEP_TYPES, AgentConfig, ConfigEntry, HumanStep, RoutingStep, Step
 from hardwon.plan.variables import BUILT_IN, NEVER, Variables, expand, names_in
 from hardwon.stores.declarations import Table, parse_tables, table_name
 from hardwon.stores.layout import DEFAULT_GROUP, PLAN, SETTINGS, STEP_CONFIG, TABLES, VARIABLES
@@ -47,6 +47,21 @@ class Plan:
     def after(self, step: Step) -> str:
         order = [*self.steps, END]
         return step.next_step_id or order[order.index(step.id) + 1]
+
+    def successors(self, step: Step) -> list[str]:
+        if isinstance(step, RoutingStep):
+            return [*step.routes.values(), *filter(None, [step.default])]
+        return [self.after(step)]
+
+    def reached(self, *, past_people: bool = True) -> list[str]:
+        """The steps that a run can come to, or can come to without a person's answer."""
+        reached = list(self.steps)[:1]
+        for step in (self.steps[step_id] for step_id in reached):
+            onward = (
+                dict.fromkeys(self.successors(step)) if past_people or not isinstance(step, HumanStep) else {}
+            )
+            reached += [name for name in onward if name in self.steps and name not in reached]
+        return reached
 
     def table(self, reference: str | None) -> Table | None:
         return self.workflow.tables.get(table_name(reference or ""))

@@ -98,15 +98,15 @@ def _make_writable_places(unit: Unit[Step]) -> None:
 
 def _copies_of_guides(grant: Grant, folder: Path) -> dict[Path, Path]:
     """The kernel grants a lone file by inode, and a curator may replace it while the command runs."""
-    made = {}
-    for number, guide in enumerate(grant.guides):
-        path = grant.files.workspace / guide.path
-        lone = not guide.refusal and path.is_file() and not grant.files.may_read(path.parent)
-        if lone or guide.draft is not None:
-            made[path] = folder / str(number)
-            nofollow.write_bytes(
-                made[path], path.read_bytes() if guide.draft is None else guide.draft.encode()
-            )
+    root, contents = grant.files.workspace, {}
+    for guide in grant.guides:
+        path = root / guide.path
+        if not guide.refusal and path.is_file() and not grant.files.may_read(path.parent):
+            contents[path] = path.read_bytes()
+        contents |= {root / name: text.encode() for name, text in guide.drafts.items()}
+    made = {path: folder / str(number) for number, path in enumerate(contents)}
+    for path, copy in made.items():
+        nofollow.write_bytes(copy, contents[path])
     return made
 
 

@@ -77,12 +77,13 @@ def guides(grant: Grant) -> list[Handed]:
             found[guide.path] = Handed(guide.path, "withheld", why=guide.refusal)
             continue
         paths = [guide.path]
-        if (root / guide.path).is_dir():
-            paths = sorted(
-                path for path in files_under(root, guide.path) if not path.endswith("/_index.json")
-            )
+        if (root / guide.path).is_dir() or guide.drafts.keys() - {guide.path}:
+            inside = {*files_under(root, guide.path), *guide.drafts}
+            paths = sorted(path for path in inside if not path.endswith("/_index.json"))
         for path in (path for path in paths[:_MOST_FROM_A_FOLDER] if path not in found):
-            one = _file(root, path, "attached") if guide.draft is None else _drafted(path, guide.draft)
+            one = (
+                _drafted(path, guide.drafts[path]) if path in guide.drafts else _file(root, path, "attached")
+            )
             if len(one.text) > min(room, MOST_PER_GUIDE):
                 one = Handed(path, "listed", size=one.size, version=one.version)
             room -= len(one.text)

@@ -2,18 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
 from hardwon.errors import InputError
-from hardwon.ledger.change import Author
+from hardwon.ledger.change import Author, Change
+from hardwon.ledger.disk import read_or_none
 from hardwon.ledger.history import file_diffs
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import jobs, now
 from hardwon.plan.workflow import fingerprint
 from hardwon.runtime import learned
+from hardwon.stores import merge
+from hardwon.stores.declarations import parse_tables
+from hardwon.stores.layout import TABLES
 from hardwon.stores.notes import refresh_index
+from hardwon.text import decode, parse_json
 
 Sides = Mapping[str, tuple[bytes | None, bytes | None]]
 # They are kept as jobs that no worker takes.
@@ -23,7 +29,7 @@ _REMEMBERED = ("proposed", "rejected", "declined")
 
 
 def add(
-    connection: sa.Connection,
+    change: Change,
     author: Author,
     reason: str,
     files: Sides,
@@ -40,8 +46,9 @@ def add(
         for path, pair in files.items()
     }
     mark = mark or fingerprint([list(stage) or sides, status])
-    if status != "applied" and (earlier := recall(connection, mark)):
+    if status != "applied" and (earlier := recall(change.connection, change.root, mark)):
         return str(earlier["id"])
+    forget(change.connection, mark)
     request = {
         "author": asdict(author),
         "reason": reason,
@@ -52,13 +59,17 @@ def add(
     entry = sa.insert(jobs).values(
         queue=_QUEUE, kind="proposal", status=status, time=now(), item=mark, step=author.step, request=request
     )
-    return f"p{connection.scalar(entry.returning(jobs.c.id))}"
+    return f"p{change.connection.scalar(entry.returning(jobs.c.id))}"
 
 
-def recall(connection: sa.Connection, mark: str) -> dict[str, Any] | None:
+def recall(connection: sa.Connection, root: Path, mark: str) -> dict[str, Any] | None:
+    """One that waits on files which have changed since could never be applied, and does not count."""
     found = connection.execute(
         _ALL.filter_by(item=mark).where(jobs.c.status.in_(_REMEMBERED)).order_by(jobs.c.id.desc())
     ).first()
+    if found and found.status == "proposed" and not found.request["stage"]:
+        bases = ((read_or_none(root / path), before) for path, (before, _) in _sides(found.request).items())
+        return _shown(found) if all(on_disk == before for on_disk, before in bases) else None
     return _shown(found) if found else None
 
 
@@ -89,13 +100,21 @@ def decide(ledger: Ledger, proposal: str, approve: bool) -> dict[str, Any]:
         if approve and request["stage"]:
             learned.commit(change, request["stage"], (), whole=True)
         elif approve:
-            for path, (before, after) in _sides(request).items():
-                change.require(path, before)
-                change.write(path, after)
+            apply_files(change, _sides(request))
         status = "applied" if approve else "declined"
         change.connection.execute(sa.update(jobs).filter_by(id=stored.id).values(status=status))
     refresh_index(ledger)
     return {"proposal": proposal, "status": status, "change": change.id}
+
+
+def apply_files(change: Change, files: Sides) -> None:
+    """What was checked is exactly these files, so nothing is merged into them."""
+    for path, (before, after) in files.items():
+        change.require(path, before)
+        change.write(path, after)
+    if TABLES in files and (declared := change.read(TABLES)):
+        for table in parse_tables(parse_json(decode(declared, TABLES), TABLES)).values():
+            merge.rekey(change, table)
 
 
 def _stored(connection: sa.Connection, proposal: str) -> sa.Row[Any]:

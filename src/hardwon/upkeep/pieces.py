@@ -18,24 +18,37 @@ _LEANS_BACK = re.compile(
     re.I,
 )
 _BINDING = re.compile(
-    r"\b(must|shall|never|always|only|cannot|not|no|required?|requires|mandatory|forbidden|prohibited|avoid|ensure"
+    r"\b(must|shall|never|always|only|cannot|not|no|required?|requires|mandatory|forbidden|prohibited"
+    r"|avoid|ensure|refrain|should|(?:has|have|needs?) to|make sure|off limits"
     r"|at (?:least|most)|critical|important|do not|unless|except)\b|n['\u2019]t\b|[❌🚫⛔]",
     re.IGNORECASE,
 )
 _ENGLISH = re.compile(r"\b(the|and|to|of|is|are|for|with|use|it|that|when|was|were|we)\b", re.IGNORECASE)
-_PAST = re.compile(
-    r"\b(was|were|had|did|took|saw|broke|ran|found|went|got|lost|sent|gave|came|[a-z]{3,}ed)\b", re.I
-)
 _PRESENT = re.compile(
     r"\b(is|are|has|have|be|will|should|may|can|needs?|so|since|until|now"
     r"|if|when|from then|hence|therefore)\b",
     re.I,
 )
-_NARRATIVE_OPENING = re.compile(
-    r"\W*(on|in|during|we|it|the|this|that|run|measured|observed|incident|history|note|\d)", re.I
+# A clause that only places an incident, or one that tells it with a subject of its own.
+_SETTING = re.compile(
+    r"\W*(?:(?:observed |measured )?(?:on|in|during)|incident|history|note)(?: run)?[ #\w-]*?[\d-]*\W*", re.I
 )
+_SUBJECT = re.compile(
+    r"\W*(?:(?:on|in|during)(?: run)? \S*\d\S* )?(?:we|it|the|this|that|run|measured|observed|\d+)\b", re.I
+)
+_CLAUSE_END = re.compile(
+    r"[.,:;!?](?:\s+(?:and |but )?|$)|\s[-\u2013\u2014]+\s|\s(?:and|but)\s|[()]|\n\s*[-*+] "
+)
+_GOVERNS_WHAT_FOLLOWS = re.compile(
+    r"\b(the following|below|as follows|appl(?:y|ies) (?:only )?to|this section)\b", re.I
+)
+_STATEMENT = re.compile(
+    r"\W*(?:[Tt]he|[Oo]ur|[Ww]e|[Ii]ts?|[Tt]hey|[A-Z]\w*(?: [A-Z]\w*)*(?:'s)?(?= is| are| has| was))\b"
+)
+_REFERENCES = [("", " section"), ("", '" section'), ("", "** section"), ("section ", ""), ('section "', "")]
+_THRESHOLD = re.compile(r"\b(?:over|under|above|below|within|than|up to|max\w*|min\w*)\W+\d", re.I)
 _INCIDENT = re.compile(
-    r"\b(measured|observed|noticed|saw|failed|broke|crashed|timed out|hung|took|returned|incident|outage)\b",
+    r"\b(measured|observed|noticed?|saw|failed|broke|crashed|timed out|hung|took|returned|incident|outage)\b",
     re.I,
 )
 # What was decided back then still holds.
@@ -63,22 +76,26 @@ class Piece:
         """Whether it may be a binding rule. Text in which code cannot tell counts as one."""
         said = "\n".join([*self.scope, self.text])
         under_rules = any("rule" in plain_title(title) for title in self.headings)
-        return under_rules or bool(_BINDING.search(said)) or not _ENGLISH.search(said)
+        return (
+            under_rules or bool(_BINDING.search(said) or _THRESHOLD.search(said)) or not _ENGLISH.search(said)
+        )
 
     @property
     def may_be_history(self) -> bool:
-        """A dated incident, in which every sentence only tells what happened."""
-        sentences = re.split(r"(?<=[.!?;])\s+|\n\s*[-*+] ", self.text.strip())
-        tells = (
-            _PAST.search(one) and _NARRATIVE_OPENING.match(one) and not _PRESENT.search(one)
-            for one in sentences
-        )
+        """A dated incident, in which every clause only tells what happened."""
+        clauses = [one for one in _CLAUSE_END.split(self.text) if one.strip()]
+        told = [one for one in clauses if not (_SETTING.fullmatch(one) and len(one.split()) <= 3)]
         # "Did not" and "no" in a story forbid nothing.
-        orders = _BINDING.search(
-            re.sub(r"(?i)\b(?:did|was|were|had|could)(?: not|n['\u2019]t| no)\b", "", self.text)
-        )
-        is_incident = DATED.search(self.text) and _INCIDENT.search(self.text)
-        return bool(is_incident) and all(tells) and not orders and not _DECISION.search(self.text)
+        plain = re.sub(r"(?i)\b(?:did|was|were|had|could)(?: not|n['\u2019]t| no)\b", "", self.text)
+        holds_today = _BINDING.search(plain) or _PRESENT.search(plain) or _DECISION.search(plain)
+        is_story = told and all(_SUBJECT.match(one) and _INCIDENT.search(one) for one in told)
+        return bool(DATED.search(self.text) and is_story and not holds_today)
+
+    @property
+    def may_be_note(self) -> bool:
+        """Curators rewrite notes, so only plain statements go there, and nothing that may be an order."""
+        sentences = re.split(r"(?<=[.!?])\s+|\n\s*[-*+] ", self.text.strip())
+        return not self.is_hard and all(_STATEMENT.match(one) for one in sentences)
 
     @property
     def can_leave(self) -> bool:
@@ -96,6 +113,9 @@ def home_of(found: list[Block]) -> tuple[str, ...]:
 def cut(description: str) -> list[Piece]:
     lines, found = description.split("\n"), blocks(description)
     home = home_of(found)
+    referred_to = {
+        block.headings[-1] for block in found if block.level and _is_referred_to(block, description)
+    }
     groups: list[list[Block]] = []
     for block in found:
         if groups and _belongs(groups[-1], block):
@@ -114,6 +134,7 @@ def cut(description: str) -> list[Piece]:
             section in _STAYING
             or bool(named)
             or first.kind == "html"
+            or bool(referred_to.intersection(chain))
             or (not pieces and section in ("", "goal"))
         )
         text = "\n".join(lines[first.start : last.end])
@@ -123,11 +144,19 @@ def cut(description: str) -> list[Piece]:
     return pieces
 
 
+def _is_referred_to(heading: Block, description: str) -> bool:
+    """As in "the Paging section below", which would point at nothing once that has moved."""
+    title = heading.headings[-1]
+    return any(f"{before}{title}{after}" in description for before, after in _REFERENCES)
+
+
 def _belongs(group: list[Block], block: Block) -> bool:
     """Whether a block would change its meaning, or that of the one before, if the two were parted."""
     first, last = group[0], group[-1]
     if {block.kind, last.kind} & {"heading", "rule"}:
         return False
+    if any(_GOVERNS_WHAT_FOLLOWS.search(one.text) for one in (first, last)):
+        return True
     introduces = last.text.rstrip("*_ ").endswith((":", "\uff1a")) or re.fullmatch(r"\*\*.*\*\*", last.text)
     if introduces or block.kind in ("code", "table", "quote") or _LEANS_BACK.match(block.text):
         return True

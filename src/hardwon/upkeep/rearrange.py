@@ -59,8 +59,7 @@ def rearrange(step: str, description: str, placed: Mapping[Piece, str], room: Ro
         elif kind == "rule" and "rule" not in plain_title("".join(piece.headings[:1])) and not piece.scope:
             result.moved[piece] = "Rules"
         elif kind in ("technique", "fact", "shared") and piece.can_leave and len(piece.scope) < _DEEPEST:
-            # Curators rewrite notes, so nothing binding goes there.
-            is_note = kind == "fact" and room.has_notes and not piece.is_hard
+            is_note = kind == "fact" and room.has_notes and piece.may_be_note
             leaving[piece] = (
                 SHARED
                 if kind == "shared"
@@ -93,7 +92,7 @@ def render(pieces: Iterable[Piece], level: int = 2) -> str:
 
 def _fill_guides(leaving: dict[Piece, str], room: Room, left: int, result: Rearranged) -> None:
     """What must be attached is packed first, into files that are sure to fit. The rest may be listed."""
-    must_attach = [piece for piece in leaving if piece.is_hard or not room.reads_files]
+    must_attach = {piece for piece in leaving if piece.is_hard or not room.reads_files}
     sections = {piece.scope for piece in must_attach if piece.scope}
     # A section is kept together while there is room.
     first = [piece for piece in leaving if piece in must_attach or piece.scope in sections]
@@ -104,6 +103,8 @@ def _fill_guides(leaving: dict[Piece, str], room: Room, left: int, result: Rearr
         for piece in sorted((one for one in pieces if one not in packed), key=lambda one: bool(one.scope)):
             if not attached and piece in must_attach:
                 result.held_back.append(piece)
+                continue
+            if attached and len(piece.text) > left:
                 continue
             stem, present = leaving[piece], open_files.get(leaving[piece], [])
             if len(_file(stem, [*present, piece])) > MOST_PER_GUIDE:

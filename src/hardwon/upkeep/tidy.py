@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,7 +16,8 @@ from hardwon.stores.knowledge import Files
 from hardwon.stores.layout import AUTHORED, NOTES, PLAN, files_under
 from hardwon.text import parse_json
 
-_METADATA = re.compile(r"\.gitkeep|\.keep|\.DS_Store|[._]?(learning_?)?(meta(data)?|freshness|index)\.json")
+_METADATA = re.compile(r"\.gitkeep|\.keep|\.DS_Store|[._]?(learning_?)?(meta(data)?|freshness)\.json")
+_SLASHES = re.compile(r"[\\/]+")
 _FOLDED = [f"knowledgebase/{folder}{name}.md" for name in ("context", "rules") for folder in ("", f"{name}/")]
 _GRAPH, _GRAPH_INDEX = "knowledgebase/graph.json", "knowledgebase/index.json"
 _BOOKKEEPING = {"version", "updated_at", "created_at", "last_updated"}
@@ -30,13 +32,15 @@ class Tidied:
 def tidy(files: Files) -> Tidied:
     told, root = Tidied(), files.root
     authored = {
-        path: (files.read(path) or b"").decode(errors="replace")
+        path: _SLASHES.sub("/", knowledge.readable(files, path))
         for top in (*AUTHORED, "knowledgebase", "learnings")
         for path in files_under(root, top)
         if (root / path).stat().st_size < 2**20
     }
 
-    def users(name: str, among: tuple[str, ...] = ("planning", "code", "reports", "variables")) -> list[str]:
+    def users(
+        name: str, among: tuple[str, ...] = ("planning", "code", "reports", "variables", "soul")
+    ) -> list[str]:
         return [path for path, text in authored.items() if path.startswith(among) and name in text]
 
     def unused(path: str, blocking: list[str]) -> bool:
@@ -63,13 +67,19 @@ def tidy(files: Files) -> Tidied:
         _retire_graph(files, told)
     for path in (path for path in _FOLDED if files.read(path) is not None):
         rewritable = users(path, (PLAN, "planning/steps/", "knowledgebase", "learnings"))
-        if unused(
-            path, [user for user in users(path) if user not in rewritable] + users(Path(path).name, ("code",))
-        ):
+        # A step that names the folder would be handed the file no longer.
+        its_folder = re.compile(rf"{Path(path).parent}/?(?![\w./-])")
+        by_folder = [
+            user for user, text in authored.items() if user.startswith("planning") and its_folder.search(text)
+        ]
+        others = [user for user in users(path) if user not in rewritable] + users(Path(path).name, ("code",))
+        if unused(path, others + by_folder * (path.count("/") > 1)):
             target = _fold(files, path)
             for user in rewritable:
-                if content := files.read(user):
-                    files.write(user, content.replace(path.encode(), target.encode()))
+                if text := knowledge.readable(files, user):
+                    knowledge.write(
+                        files, user, re.sub(r"[\\/]+".join(map(re.escape, path.split("/"))), target, text)
+                    )
             told.done.append(
                 f"Fold {path} into {target}"
                 + f", and repoint {', '.join(rewritable)}" * bool(rewritable)
@@ -103,7 +113,7 @@ def _is_metadata(files: Files, path: str) -> bool:
         fields, body = split(knowledge.read(files, path) or "", path)
     except InputError:
         return False
-    return not body.strip() and not fields.get("description")
+    return not body.strip() and fields.keys() <= {"name"}
 
 
 def _fold(files: Files, path: str) -> str:
@@ -128,8 +138,9 @@ def _retire_graph(files: Files, told: Tidied) -> None:
     by_topic: dict[str, list[str]] = {}
     for topic, fact in facts:
         by_topic.setdefault(knowledge.slug(topic)[:40] or "graph", []).append(" ".join(fact.split()))
+    existing = {knowledge.slug(knowledge.topic_of(path)): path for path in knowledge.paths(files, "notes")}
     for topic, some in by_topic.items():
-        path = knowledge.path_of(files, "notes", topic)
+        path = existing.get(topic, f"{NOTES}/{topic}.md")
         text = knowledge.read(files, path) or f"# {topic}\n"
         new = [fact for fact in dict.fromkeys(some) if fact not in text]
         if new:
@@ -150,14 +161,20 @@ def _facts(graph: dict[str, Any]) -> Iterator[tuple[str, str]]:
     """One line for each entity and relationship, with every field that is not bookkeeping."""
 
     def details(thing: dict[str, Any], *told: str) -> str:
-        fields = {**thing, **thing.get("properties", {})}.items()
-        skipped = {*told, *_BOOKKEEPING, "properties"} - thing.get("properties", {}).keys()
-        listed = "; ".join(f"{name}: {text_of(value)}" for name, value in fields if name not in skipped)
+        own = [
+            (name, value)
+            for name, value in thing.items()
+            if name not in (*told, "properties", "created_at", "updated_at")
+        ]
+        fields = [*own, *thing.get("properties", {}).items()]
+        listed = "; ".join(f"{name}: {text_of(value)}" for name, value in fields)
         return f" ({listed})" if listed else ""
 
     if any(graph[name] for name in graph.keys() - {"entities", "relationships", *_BOOKKEEPING}):
         raise KeyError
     labels = {entity["id"]: str(entity.get("label") or entity["id"]) for entity in graph.get("entities", ())}
+    uses = Counter(labels.values())
+    labels = {key: label if uses[label] == 1 else f"{label} {key}" for key, label in labels.items()}
     for entity in graph.get("entities", ()):
         yield labels[entity["id"]], labels[entity["id"]] + details(entity, "label")
     for link in graph.get("relationships", ()):

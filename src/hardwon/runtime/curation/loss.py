@@ -16,17 +16,28 @@ _ASKS_FOR_LOSS = re.compile(
     r"|replac|correct|translat|get rid|keep only|only keep)",
     re.IGNORECASE,
 )
+_MOST_WORDS_IN_A_VALUE = 4
+_BINDING = {"not", "never", "always", "must", "only", "unless", "except"}
 
 
 def asks_for_loss(instruction: str) -> bool:
-    return bool(_ASKS_FOR_LOSS.search(instruction))
+    """What follows a "not" in its sentence is what is not wanted."""
+    wanted = re.sub(r"(?i)(?:\b(?:not|never|without|no)\b|n['\u2019]t\b)[^.;,]*", "", instruction)
+    return bool(_ASKS_FOR_LOSS.search(wanted))
 
 
 def takes_away(stage: Sequence[Any]) -> bool:
     """Whether any edit does more than put one statement, or one value, in the place of another."""
     for edit in (edit for edit in stage if edit["op"] == "edit"):
         old, new = entries.words(edit["old"]), entries.words(edit["text"])
-        if not new or {*new} < {*old} or re.search(r"[.!?]\s+[A-Z]\w* \w|\n\s*[-*] ", edit["old"].strip()):
+        gone = {*old} - {*new}
+        if (
+            not new
+            or {*new} < {*old}
+            or len(gone) > _MOST_WORDS_IN_A_VALUE
+            or gone & _BINDING
+            or re.search(r"[.!?]\s+[A-Z]\w* \w|\n\s*[-*] ", edit["old"].strip())
+        ):
             return True
     return False
 

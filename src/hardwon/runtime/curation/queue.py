@@ -117,7 +117,7 @@ def _apply(change: Change, wanted: Wanted) -> dict[str, Any]:
         draft = learned.Staged().draft(change.root, wanted.stage, wanted.seen)
         if lost := losses(draft, wanted.stage, allow_added=not wanted.whole):
             held = proposals.add(
-                change.connection,
+                change,
                 wanted.author,
                 wanted.reason,
                 draft.files,

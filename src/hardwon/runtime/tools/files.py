@@ -32,7 +32,7 @@ class ReadFile(Tool):
 
     def run(self, bench: Bench) -> Result:
         path = _readable(bench.unit, self.path)
-        drafts = {guide.path: guide.draft for guide in bench.unit.grant.guides}
+        drafts = {name: text for guide in bench.unit.grant.guides for name, text in guide.drafts.items()}
         drafted = drafts.get(bench.unit.shown(path))
         content = nofollow.read_bytes(path, MAX_READ_BYTES) if drafted is None else drafted.encode()
         text, end = decode(content, self.path), self.offset + bench.longest - 200

@@ -63,7 +63,7 @@ def check_no_loss(
     forward, backward, joined = match(old_rules, new_rules)
     gone = [rule for rule in old_rules if rule not in forward and rule not in joined]
     come = [rule for rule in new_rules if rule not in backward and rule not in joined]
-    gone = [rule for rule in gone if not (rule.kind in ("heading", "title") and rule.key in now.headings)]
+    gone = [rule for rule in gone if not (rule.kind in ("heading", "title") and rule.key[2:] in now.headings)]
 
     pairs = dict(_pairs(gone, come))
     reworded = {rule.key for pair in pairs.items() if pair[0].key != pair[1].key for rule in pair}

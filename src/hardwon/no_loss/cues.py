@@ -38,7 +38,7 @@ BACK_REFERENCE = _any(
     "예외 다만 규칙 除非 例外 但是 规则 ただし",
 )
 CONDITION = _any(
-    "if when whenever unless only except never not before after until while during without deprecated "
+    "if when(?!_to) whenever unless only except never not before after until while during without deprecated "
     "obsolete optional forbidden avoid wenn falls nur nie nicht si seulement jamais solo cuando nunca если",
     "경우 금지 如果 仅 禁止 場合",
 )

@@ -52,14 +52,14 @@ def _joined(wholes: list[Rule], pieces: list[Rule], matched: Matches, used: Matc
     found = set[Rule]()
     if not waiting:
         return found
-    run_on = [_run_on(piece.key) for piece in pieces]
+    run_on, longest = [_run_on(piece.key) for piece in pieces], max(map(len, waiting))
     for start, first in enumerate(pieces):
         run = pieces[start : start + _MOST_PIECES]
         if all(piece in used for piece in run):
             continue
         plain = marked = run_on[start]
         for length, piece in enumerate(run[1:], 2):
-            if piece.kind != "sentence" or piece.section != first.section:
+            if piece.kind != "sentence" or piece.section != first.section or len(plain) > longest:
                 break
             marker = _run_on(piece.marker.rstrip("."))
             # A sentence's closing number may have become the marker of the next.

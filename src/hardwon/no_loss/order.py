@@ -76,14 +76,18 @@ def _in_place(old: Rule, new: Rule, forward: Matches, backward: Matches) -> bool
         return True
     if sequel or (pronoun and not old.opens_block):
         return False
-    if now and now not in backward:
+    if (now and now not in backward) or any(_lost_a_copy(rule, forward, backward) for rule in (old, was)):
         return True
-    if not old.opens_block and not new.opens_block:
-        # Dropping a repeated sentence closes the gap.
-        return bool(was.before and now and was.before.key == now.key and was.key != old.key) and all(
-            not 0 < rule.position - new.position < _MOST_TRIES for rule in forward[was][:1]
+    if not old.opens_block:
+        # A sentence may become an item of its own, but not go ahead of its old neighbour or join another.
+        return new.opens_block and any(
+            rule.block is not new.block or rule.position < new.position for rule in forward[was][:_MOST_TRIES]
         )
     if old.kind == "code" or (pronoun and not old.marker):
         # A block may move out alone, but beside its old neighbour it keeps its place.
         return all(rule.section != new.section for rule in forward[was][:_MOST_TRIES])
     return True
+
+
+def _lost_a_copy(rule: Rule, forward: Matches, backward: Matches) -> bool:
+    return len(backward.get(forward[rule][0], ())) > len(forward[rule])

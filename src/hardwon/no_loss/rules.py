@@ -113,7 +113,12 @@ class Reader:
                     at += 1
                 lead, steps, number = self._list(items, scope, lead, steps, number)
             elif node.kind in ("paragraph", "heading", "tag"):
+                first = len(self.rules)
                 firm, possible = self._paragraph(node, scope | lead.loosened())
+                # How far a lead-in reaches into a paragraph is unclear, but a colon binds its opening.
+                if lead.firm and self.rules[first - 1].words[-1].form == ":":
+                    for rule in self.rules[first : first + 1]:
+                        rule.scope |= lead
                 inherited = Scope.of(*lead.firm).loosened() if possible.possible else Scope()
                 lead = (possible | inherited) if firm else possible.loosened()
             else:
@@ -144,7 +149,7 @@ class Reader:
         empty = following is None or (following.kind == "heading" and following.level <= node.level)
         if node.level == 1 or (empty and scope.firm):
             kind = "heading" if scope.firm else "title"
-            self._add(kind, title_key(node.text), Scope(), node.text, words(node.text), node.start)
+            self._add(kind, f"# {title_key(node.text)}", Scope(), node.text, words(node.text), node.start)
             self._section = len(self.rules)
         return scope
 

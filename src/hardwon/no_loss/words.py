@@ -23,13 +23,13 @@ _MARKS = re.compile(rf"{_CODE}|\\[*_]|(?P<run>\*+|_+)")
 _WORD = re.compile(
     rf"""{_CODE}
     | <(?P<link>https?://[^\s<>]+)>
-    | (?P<url>https?://[^\s<>)\]\0]*[^\s<>)\]\0.,;:!?'"\u2019\u201d])
+    | (?P<url>https?://[^\s<>)\]]*[^\s<>)\].,;:!?'"\u2019\u201d])
     | <!-- | --> | ~~ | </?(?:del|s|strike)> | [<>!]= | <?-> | <- | => | \.\.\. | &\#?\w{{2,8}};
-    | (?<![^\s(\[=:"'\0]) (?:-{{1,2}}|\+)(?=[\w$€£¥.]) (?P<signed>)
+    | (?<![^\s(\[=:"'<>≥≤]) (?:-{{1,2}}|\+)(?=[\w$€£¥.]) (?P<signed>)
     | (?<=\s)--(?=\s)
     | \d+(?:[.,:]\d+)*
-    | (?:(?<![\w.)\]`"'\0])(?:~|\.\.?)?[./])? {_LETTER}+(?:(?:\0*[./'\u2019]\0*|\0+){_LETTER}+)*
-    | \\[!-/:-@\[-`{{-~] | [^\s\0]""",
+    | (?:(?<![\w.)\]`"'])(?:~|\.\.?)?[./])? {_LETTER}+(?:[./'\u2019]{_LETTER}+)*
+    | \\[!-/:-@\[-`{{-~] | \S""",
     re.VERBOSE,
 )
 _MEANINGLESS = re.compile("[\u200b\ufeff\ufe0f\u00ad]|</?(?:b|i|em|strong)>|<br ?/?>|\\\\(?=\n)")
@@ -73,18 +73,20 @@ STOPS = {".", "!", "?", "\u3002", "\u0964", "\u061f"}
 
 def words(text: str) -> list[Word]:
     plain = _without_emphasis(_MEANINGLESS.sub(_blank, text)).replace("\u2212", "-")
+    offsets = [at for at, mark in enumerate(plain) if mark != _GAP] if _GAP in plain else range(len(plain))
     found: list[Word] = []
-    for match in _WORD.finditer(plain):
-        start, end = match.span()
+    for match in _WORD.finditer(plain.replace(_GAP, "")):
+        start, end = offsets[match.start()], offsets[match.end() - 1] + 1
         if match["code"]:
             # One form, so that the spaces in a command count and its punctuation ends no sentence.
-            code = "\u2423".join(text[match.start("code") : match.end("code")].replace("\u200b", "").split())
-            found.append(Word(f"`{code}`", start, end))
+            code = text[start:end].strip("`").replace("\u200b", "")
+            found.append(Word("`" + "\u2423".join(code.split()) + "`", start, end))
         elif match["signed"] is not None:
+            # Marked, so that it differs from a hyphen or a dash.
             found.append(Word(match[0] + "\u2040", start, end))
         else:
-            for form in _forms(match["link"] or match[0].replace(_GAP, "")):
-                _append(found, Word(form, start, end), plain)
+            for form in _forms(match["link"] or match[0]):
+                _append(found, Word(form, start, end), text)
     return found
 
 
@@ -138,9 +140,12 @@ def _without_emphasis(text: str) -> str:
             continue
         mark, before, after = text[start], text[start - 1 : start] or " ", text[end : end + 2] + "  "
         inside = (before + after[0]).isalnum() and (mark == "_" or (before + after[0]).isascii())
-        extension = after[0] == "." and after[1].isalnum()
+        # Two stars that touch a letter are no glob.
+        lettered = match[0] == "**" and (before.isalnum() or after[0].isalnum())
+        extension = after[0] == "." and after[1].isalnum() and not lettered
+        in_path = before in "/." and not lettered
         closes = not (before.isspace() or inside or extension or (mark == "_" and after[0].isalnum()))
-        opens = not (after[0].isspace() or inside or before in "/." or (mark == "_" and before.isalnum()))
+        opens = not (after[0].isspace() or inside or in_path or (mark == "_" and before.isalnum()))
         # Bold that spans sentences loses its partner when they become a list.
         bold = match[0] == "**" and (opens or closes) and "/" not in before + after[0] and not extension
         if closes and opened[mark]:
@@ -179,7 +184,7 @@ def _append(found: list[Word], word: Word, text: str) -> None:
     form, taken = _PHRASES.get((last, word.form)), 1
     if word.form == "." and last in _ABBREVIATIONS:
         form = last
-    elif word.form in ("hundred", "thousand") and last.isdecimal():
+    elif word.form in ("hundred", "thousand") and last.isdecimal() and len(last) < 4:
         form = last + ("00" if word.form == "hundred" else "000")
     elif last == "-" and len(found) > 1 and len(word.form) == 1 and word.form.isdecimal():
         tens = text[found[-2].start : found[-2].end].lower()

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
-FORMAT = 2
+FORMAT = 3
 VERSION_TABLE = "hw_format"
 
 
@@ -191,4 +191,65 @@ jobs = sa.Table(
     sa.Column("request", sa.JSON, nullable=False),
     sa.Column("result", sa.JSON),
     sa.Index("ix_hw_jobs_queue", "status", "queue", "id"),
+)
+
+REVIEWERS = ("plan_drift_review", "technical_review", "architecture_review", "strategic_review")
+
+# Pulse's three tables have public names. Their migration adds the checks and triggers that guard them.
+pulse_reviews = sa.Table(
+    "pulse_reviews",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("pulse_run_id", sa.Text, nullable=False),
+    sa.Column("reviewer_type", sa.Text, nullable=False),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("summary", Prose, nullable=False),
+    sa.Column("evidence", Prose, nullable=False),
+    sa.Column("created_at", sa.Text, nullable=False, index=True),
+)
+
+pulse_issues = sa.Table(
+    "pulse_issues",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("review_id", sa.Text, sa.ForeignKey("pulse_reviews.id")),
+    sa.Column("description", Prose, nullable=False),
+    sa.Column("evidence", Prose, nullable=False),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("action_taken", Prose, nullable=False),
+    sa.Column("created_at", sa.Text, nullable=False),
+    sa.Column("updated_at", sa.Text, nullable=False),
+)
+
+pulse_decisions = sa.Table(
+    "pulse_decisions",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("issue_id", sa.Text, sa.ForeignKey("pulse_issues.id"), nullable=False, index=True),
+    sa.Column("question", Prose, nullable=False),
+    sa.Column("options", Prose, nullable=False),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("answer", Prose),
+    sa.Column("created_at", sa.Text, nullable=False),
+    sa.Column("answered_at", sa.Text),
+)
+
+# For each pass of Pulse: what the Gate said, how far each reviewer has read, and the metrics.
+passes = sa.Table(
+    "hw_passes",
+    metadata,
+    sa.Column("number", _Serial, primary_key=True),
+    sa.Column("id", sa.Text, nullable=False),
+    sa.Column("started", sa.Text, nullable=False),
+    sa.Column("gate", sa.JSON, nullable=False),
+    sa.Column("seen", sa.JSON, nullable=False),
+    sa.Column("metrics", sa.JSON),
+)
+
+# The rows of an older program's tables that have been taken in, and what each was then.
+imported = sa.Table(
+    "hw_imported",
+    metadata,
+    sa.Column("source", sa.Text, primary_key=True),
+    sa.Column("fingerprint", sa.Text, nullable=False),
 )

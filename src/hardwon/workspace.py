@@ -1,8 +1,6 @@
 """The Python API, which the command line uses too."""
 
-import subprocess
-import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from hardwon.authoring.check import check, require_sound
 from hardwon.authoring.edits import PlanEdits
 from hardwon.authoring.reopen import reopen
-from hardwon.errors import ConflictError, HardwonError, InputError
+from hardwon.errors import ConflictError, InputError
 from hardwon.knowledge_base import KnowledgeBase
 from hardwon.ledger import history, provenance, undo
 from hardwon.ledger.change import OWNER
@@ -20,7 +18,8 @@ from hardwon.plan.facts import Facts
 from hardwon.plan.settings import open_ledger
 from hardwon.plan.workflow import load, read_snapshot
 from hardwon.progress import say
-from hardwon.runtime import inbox, proposals, runs
+from hardwon.pulse.pulse import Pulse
+from hardwon.runtime import child, inbox, proposals, runs
 from hardwon.runtime.curation import jobs
 from hardwon.runtime.summary import summary
 from hardwon.runtime.unit import Options, Run, open_index
@@ -99,6 +98,10 @@ class Workspace:
     def plan(self) -> PlanEdits:
         return PlanEdits(self._ledger)
 
+    @property
+    def pulse(self) -> Pulse:
+        return Pulse(self._ledger, self._engine, self._catch_up)
+
     def health(self) -> dict[str, Any]:
         """Sizes, and the triggers for tidying, found with no model."""
         self._take_in_edits(self._ledger)
@@ -112,7 +115,8 @@ class Workspace:
         from hardwon.authoring.consolidate import Consolidation
 
         self._catch_up()
-        return Consolidation(self._ledger, self._work, step, model).run(dry_run=dry_run, again=again)
+        consolidation = Consolidation(self._ledger, self._work, step, Options(model=model))
+        return consolidation.run(dry_run=dry_run, again=again)
 
     def tidy(self, *, dry_run: bool = False) -> dict[str, Any]:
         ledger = self._ledger
@@ -163,9 +167,9 @@ class Workspace:
         return self.show(runs.cancel(self._ledger, run))
 
     def inbox(self) -> list[dict[str, Any]]:
-        """Questions that runs wait on, then proposals."""
+        """Questions that runs wait on, then proposals, then Pulse's decisions."""
         with self._ledger.database.read() as connection:
-            return inbox.waiting(self._ledger) + proposals.waiting(connection)
+            return inbox.waiting(self._ledger) + proposals.waiting(connection) + self.pulse.waiting()
 
     def decide(self, proposal: str, *, approve: bool) -> dict[str, Any]:
         """Apply a proposal from the inbox as one change, or decline it for good."""
@@ -233,10 +237,11 @@ class Workspace:
             return history.diff(connection, str(change))
 
     def undo(self, change_or_run: int | str) -> dict[str, Any]:
-        """Reverse a change, or all of a run's. Raises ConflictError where later changes overlap."""
+        """Reverse a change, or a run's or a pass's. Raises ConflictError where later changes overlap."""
         name = str(change_or_run)
-        run_id = None if name.isdecimal() else self._run_id(name)
-        if run_id and self.show(run_id)["status"] == "running":
+        is_pass = name.startswith("pulse-")
+        run_id = None if name.isdecimal() else name if is_pass else self._run_id(name)
+        if run_id and not is_pass and self.show(run_id)["status"] == "running":
             raise ConflictError(f"Run {run_id} is still running. Cancel it first.")
         with self._ledger.change(OWNER, f"Undo run {run_id}" if run_id else f"Undo change {name}") as change:
             ids = (
@@ -244,6 +249,8 @@ class Workspace:
                 if run_id
                 else [history.entry(change.connection, name)["id"]]
             )
+            if is_pass and not ids:
+                raise InputError(f'No change was made by a pass "{name}". `hardwon log` lists the changes.')
             undo.reverse(change, ids)
             if run_id:
                 jobs.drop_pending(change.connection, run_id)
@@ -292,13 +299,8 @@ class Workspace:
         return RunResult(run_id, told["status"], told["model_calls"], told)
 
     def _work(self, run_id: str | None = None) -> None:
+        self._engine(child.work, run_id)
+
+    def _engine(self, task: Callable[..., Any], *arguments: Any) -> Any:
         """DBOS is one instance a process, and a caller may have many workspaces, so this is a child."""
-        command = [sys.executable, "-P", "-m", "hardwon.runtime.child", str(self.root), run_id or ""]
-        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as child:
-            try:
-                complaint, _ = child.communicate()
-            except BaseException:
-                child.terminate()
-                raise
-        if child.returncode > 0:
-            raise HardwonError(complaint.strip() or "The engine's process failed.")
+        return child.apart(self.root, task, *arguments)

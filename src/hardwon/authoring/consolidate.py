@@ -2,23 +2,23 @@
 
 from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from hardwon.authoring import trial
 from hardwon.authoring.check import require_sound
 from hardwon.authoring.edits import draft_of, review, set_fields
 from hardwon.errors import HardwonError, InputError
 from hardwon.ledger.change import Author
 from hardwon.ledger.history import file_diffs
 from hardwon.ledger.ledger import Ledger
-from hardwon.llm.names import split_name
 from hardwon.no_loss.check import check_no_loss
 from hardwon.no_loss.telling import described
 from hardwon.plan.steps import AgentStep
 from hardwon.plan.workflow import Snapshot, Workflow, fingerprint, load
-from hardwon.runtime import briefing, delivery, proposals, records, runs
+from hardwon.runtime import delivery, proposals
 from hardwon.runtime.curation import jobs
-from hardwon.runtime.summary import summary
+from hardwon.runtime.curation.seat import Seat
 from hardwon.runtime.unit import Options, Run, Unit
 from hardwon.stores.layout import REFERENCES, files_under
 from hardwon.stores.notes import refresh_index
@@ -40,11 +40,11 @@ class Consolidation:
     ledger: Ledger
     work: Callable[[str | None], None]
     step: str
-    model: str | None = None
+    asked: Options
 
     def __post_init__(self) -> None:
         self.before = load(self.ledger.root)
-        self.options = Options(self.before.groups([]), self.step, model=self.model, test=True)
+        self.options = replace(self.asked, groups=self.before.groups([]), step=self.step, test=True)
         require_sound(self.ledger.root, self.before.snapshot, self.options, warn=False)
         self.units = self._units(self.before, self.step)
         if not isinstance(self.units[0].step, AgentStep):
@@ -54,11 +54,12 @@ class Consolidation:
             raise InputError(
                 f"The description is over {LONGEST_DESCRIPTION:,} characters. Split the step first."
             )
-        self.author = Author("consolidator", step=self.step)
+        self.author = Author("consolidator", self.options.pulse, self.step)
+        self.moves, self.faults = Rearranged(), list[str]()
 
     def run(self, *, dry_run: bool, again: bool) -> dict[str, Any]:
         raw = (self.before.raw_steps[self.step], self.before.raw_configs.get(self.step))
-        mark = fingerprint([raw, self.units[0].model, self._untestable()])
+        mark = fingerprint([raw, self.units[0].model, trial.obstacles(self.units[0])])
         with self.ledger.database.read() as connection:
             earlier = proposals.recall(connection, self.ledger.root, mark)
         told: dict[str, Any] = {
@@ -78,14 +79,14 @@ class Consolidation:
             }
 
         moves, faults = self._lossless(self._placed())
-        edited = deepcopy(self.before.snapshot) | moves.created
+        self.moves, edited = moves, deepcopy(self.before.snapshot) | moves.created
         if moves.moved:
             set_fields(edited, self.step, {"description": moves.description})
         after, reviewed = review(self.before, edited, own_guides=[*moves.created, *moves.reused])
         draft = draft_of(self.ledger.root, self.before.snapshot, edited)
         told |= self._account(moves) | {"files": file_diffs(draft.files)}
-        faults += self._undelivered(moves, after)
-        doubts = reviewed["widenings"] + self._untestable()
+        self.faults = faults = faults + self._undelivered(moves, after)
+        doubts = reviewed["widenings"] + trial.obstacles(self.units[0])
         if not faults and not _is_worth_it(moves, self.text):
             return told | {"status": "unchanged", "files": []} | self._account(Rearranged())
         # Its hard rules are attached only while the guides before them stay as they are.
@@ -99,12 +100,10 @@ class Consolidation:
             told["test_run"], faults, doubts = self._test(edited)
 
         status = "rejected" if faults else "proposed" if doubts else "applied"
-        history = (
-            f"\n\nHistory moved here from its description:\n\n{render(moves.history)}"
-            if moves.history
-            else ""
-        )
-        reason = f"Consolidated step {self.step}{history}"
+        if status == "proposed" and self.options.pulse:
+            # Pulse puts it to the owner as a decision of its own.
+            return told | {"status": status, "why": doubts}
+        reason = self.reason
         with self.ledger.change(self.author, reason) as change:
             if status == "applied":
                 proposals.apply_files(change, draft.files)
@@ -114,6 +113,11 @@ class Consolidation:
             )
         refresh_index(self.ledger)
         return told | {"status": status, "change": change.id, "why": faults + doubts}
+
+    @property
+    def reason(self) -> str:
+        history = f"\n\nHistory moved here from its description:\n\n{render(self.moves.history)}"
+        return f"Consolidated step {self.step}{history * bool(self.moves.history)}"
 
     def _units(self, workflow: Workflow, step: str) -> list[Unit[Any]]:
         run = Run("consolidation", self.ledger, workflow, self.options)
@@ -136,7 +140,7 @@ class Consolidation:
             return any(" ".join(piece.text.split()) in flat[name] for name in near)
 
         shared = {piece for piece in pieces if is_shared(piece) and not piece.may_be_history}
-        by_section = split_name(self.units[0].model)[0] == "local" and len(pieces) > _MOST_ASKED_SINGLY
+        by_section = Seat.beside(self.units[0], "learnings", 0).is_small and len(pieces) > _MOST_ASKED_SINGLY
         questions: dict[object, list[Piece]] = {}
         for piece in (piece for piece in pieces if piece not in shared):
             together = by_section and piece.scope and not measures.DATED.search(piece.text)
@@ -145,7 +149,8 @@ class Consolidation:
             "\n".join([" > ".join(some[0].scope[-2:]), *(one.text for one in some)]).strip()
             for some in questions.values()
         ]
-        request = {"step": self.step, "texts": texts, "model": self.model}
+        request: dict[str, Any] = {"step": self.step, "texts": texts, "model": self.options.model}
+        request["options"] = asdict(replace(self.options, test=False))
         kinds = (
             jobs.submit(self.ledger, "learnings", "place", request, lambda: self.work(None))["kinds"]
             if texts
@@ -209,24 +214,10 @@ class Consolidation:
                 faults |= {f'{path} would not be attached to step "{step}".' for path in lost}
         return sorted(faults)
 
-    def _untestable(self) -> list[str]:
-        unit, why = self.units[0], []
-        if "shell" in unit.grant.tools and (unit.config.network or unit.config.secrets):
-            why.append("The step cannot be tested, because a test withholds its network and secrets.")
-        order = list(unit.plan.steps)
-        needed = [*briefing.handed(unit.step), *([unit.step.for_each.source] if unit.step.for_each else [])]
-        needed = [step for step in needed if step in order[: order.index(self.step)]]
-        with self.ledger.database.read() as connection:
-            lacking = set(needed) - records.outputs(connection, unit, needed).keys()
-        return why + [
-            f'The step cannot be tested until "{step}" has given an output.' for step in sorted(lacking)
-        ]
-
     def _test(self, edited: Snapshot) -> tuple[str, list[str], list[str]]:
-        """The run's id, its faults and its doubts. It works from the snapshot, so no file changes for it."""
-        run_id = runs.create(self.ledger, edited, replace(self.options, groups=self.options.groups[:1]))
-        self.work(run_id)
-        told = summary(self.ledger, run_id)
+        """The run's id, its faults and its doubts."""
+        told = trial.run(self.ledger, self.work, edited, self.options)
+        run_id = told["run_id"]
         if told["status"] == "completed":
             return (
                 run_id,

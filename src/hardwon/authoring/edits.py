@@ -48,7 +48,7 @@ class PlanEdits:
         def edit(files: Snapshot) -> None:
             steps = files[PLAN]["steps"]
             steps.insert(_index(files, after) + 1 if after else len(steps), dict(step))
-            _configure(files, str(step.get("id")), config or {})
+            configure(files, str(step.get("id")), config or {})
             if script is not None:
                 path = f"code/{step.get('id')}/main.py"
                 if (
@@ -98,7 +98,7 @@ class PlanEdits:
     def set_config(self, step: str, config: Fields, *, reason: str) -> dict[str, Any]:
         def edit(files: Snapshot) -> None:
             _index(files, step)
-            _configure(files, step, config)
+            configure(files, step, config)
 
         return self._commit(edit, reason, step, dict(config))
 
@@ -211,7 +211,7 @@ def _config_entry(files: Snapshot, step: str) -> dict[str, Any] | None:
     return next((entry for entry in entries if entry.get("step_id", entry.get("id")) == step), None)
 
 
-def _configure(files: Snapshot, step: str, config: Fields) -> None:
+def configure(files: Snapshot, step: str, config: Fields) -> None:
     if config:
         if (entry := _config_entry(files, step)) is None:
             files.setdefault(STEP_CONFIG, {"steps": []})["steps"].append(entry := {"step_id": step})

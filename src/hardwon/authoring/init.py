@@ -4,13 +4,23 @@ import json
 from pathlib import Path
 
 from hardwon.errors import InputError, did_you_mean, some
+from hardwon.ledger.legacy.tables import BACKUPS
 from hardwon.stores.copies import contract
 from hardwon.stores.declarations import parse_tables
 from hardwon.stores.layout import CONTRACT, SETTINGS, TABLES
 
 TEMPLATES = Path(__file__).parents[1] / "templates"
 _FOLDERS = ("planning/steps", "knowledgebase/notes", "learnings/_global/references", "code/shared", "reports")
-_IGNORED = (".hardwon/", "runs/", ".env", "db/db.sqlite*", "db/.*", "db/*.json", "!db/schema.json")
+_IGNORED = (
+    ".hardwon/",
+    "runs/",
+    ".env",
+    "db/db.sqlite*",
+    "db/.*",
+    f"{BACKUPS}/",
+    "db/*.json",
+    "!db/schema.json",
+)
 
 
 def template_names() -> list[str]:

@@ -1,10 +1,22 @@
 """The command line: parse, call, present."""
 
-from hardwon.cli import history, knowledge, plan, runs, setup, tables, upkeep
+from hardwon.cli import history, knowledge, migrate, plan, pulse, runs, setup, tables, upkeep
 from hardwon.cli.command import app
 from hardwon.runtime.child import leave_if_interrupted
 
-__all__ = ["app", "history", "knowledge", "main", "plan", "runs", "setup", "tables", "upkeep"]
+__all__ = [
+    "app",
+    "history",
+    "knowledge",
+    "main",
+    "migrate",
+    "plan",
+    "pulse",
+    "runs",
+    "setup",
+    "tables",
+    "upkeep",
+]
 
 
 def main() -> None:

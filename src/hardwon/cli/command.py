@@ -17,7 +17,7 @@ from typer.core import TyperCommand
 
 from hardwon.errors import HardwonError, InputError
 from hardwon.progress import printable, say
-from hardwon.runtime.child import work
+from hardwon.runtime import child
 from hardwon.workspace import Workspace
 
 app = typer.Typer(
@@ -71,8 +71,8 @@ class _TakesText(TyperCommand):
 class _OwnEngine(Workspace):
     """A command's process serves one workspace, so it can be the engine itself."""
 
-    def _work(self, run_id: str | None = None) -> None:
-        work(self._ledger, run_id)
+    def _engine(self, task: Callable[..., Any], *arguments: Any) -> Any:
+        return child.here(self._ledger, task, *arguments)
 
 
 @dataclass

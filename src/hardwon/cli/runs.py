@@ -17,6 +17,7 @@ from hardwon.cli.command import (
     variables_of,
 )
 from hardwon.cli.display import amount, change_made, counted, is_proposal, short_time, table
+from hardwon.cli.pulse import decided
 from hardwon.errors import InputError
 
 RunId = Annotated[str, typer.Argument(metavar="RUN", help='A run\'s id, or "last".')]
@@ -65,7 +66,7 @@ def cancel(call: Call, run: RunId) -> Output:
 
 @command()
 def inbox(call: Call) -> Output:
-    """List the questions and proposals that wait for an answer."""
+    """List the questions, proposals and decisions that wait for an answer."""
     waiting = call.workspace.inbox()
     rows = ([q["id"], q["step"], q["group"], q["question"], ", ".join(q["options"])] for q in waiting)
     return Output(
@@ -75,12 +76,14 @@ def inbox(call: Call) -> Output:
 
 @command(takes_text=True)
 def answer(call: Call, question: Annotated[str, typer.Argument(metavar="ID")], value: str) -> Output:
-    """Answer a question and go on with its run, or say yes or no to a proposal."""
+    """Answer a question and go on with its run, or say yes or no to a proposal or a decision."""
     if is_proposal(question):
         if value.lower() not in ("yes", "no"):
             raise InputError(f'A proposal takes "yes" or "no". `hardwon diff {question}` shows it.')
         done = call.workspace.decide(question, approve=value.lower() == "yes")
         return Output(done, lambda: line(f"Proposal {question} is {done['status']}.{change_made(done)}"))
+    if any(one["id"].casefold() == question.casefold() for one in call.folder.pulse.decisions()):
+        return decided(call.folder.pulse.decide(question, value))
     return _ended(call.folder.answer(question, value).summary)
 
 

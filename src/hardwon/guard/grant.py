@@ -9,6 +9,7 @@ from pathlib import Path
 from hardwon.errors import InputError, did_you_mean
 from hardwon.guard.sandbox import Confinement
 from hardwon.ledger.database import SCHEMA_NAME_FILE, SQLITE_FILE, STATE_FOLDER
+from hardwon.ledger.legacy.tables import BACKUPS
 from hardwon.plan.guides import Guide, guides_of
 from hardwon.plan.steps import AgentConfig, AgentStep, ScriptedStep, Step
 from hardwon.plan.workflow import Plan
@@ -16,7 +17,7 @@ from hardwon.stores.copies import SET_ASIDE
 from hardwon.stores.layout import SECRETS, SETTINGS, STORES
 
 LOGS = "logs"
-_NEVER_READ = (SECRETS, SQLITE_FILE, SCHEMA_NAME_FILE, SET_ASIDE, STATE_FOLDER)
+_NEVER_READ = (SECRETS, SQLITE_FILE, SCHEMA_NAME_FILE, BACKUPS, SET_ASIDE, STATE_FOLDER)
 # Git's objects and the runs' transcripts can hold any store's text.
 _READ_ONLY_BY_NAME = (*STORES, ".git", "runs")
 _NEVER_WRITTEN = (

@@ -12,6 +12,12 @@ Point = Literal[
     "after-copy",
     "before-curation",
     "after-curation",
+    "during-backup",
+    "after-backup",
+    "after-upgrade",
+    "after-import",
+    "after-stamp",
+    "after-migration",
 ]
 
 

@@ -8,13 +8,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import sqlalchemy as sa
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 
 from hardwon.errors import HardwonError, InputError
 from hardwon.ledger.disk import place
+from hardwon.ledger.legacy.tables import has_news
 from hardwon.ledger.schema import FORMAT, VERSION_TABLE
 
 SQLITE_FILE = "db/db.sqlite"
@@ -28,13 +29,13 @@ class Database:
 
     def __init__(self, root: Path, url: str | None = None) -> None:
         self._writer = threading.Lock()
-        for folder in ("db", STATE_FOLDER):
-            (root / folder).mkdir(exist_ok=True)
-        # Processes that open a new workspace together take turns to create it.
-        with FileLock(root / STATE_FOLDER / "open.lock"):
+        (root / "db").mkdir(exist_ok=True)
+        with open_lock(root):
             self._schema = _postgres_schema(root) if url else None
-            self._engine = _postgres(url, self._schema) if url else _sqlite(root)
+            self._engine = _postgres(url, self._schema) if url else sqlite_engine(root)
             try:
+                if not url:
+                    self._adopt_file(root)
                 self._bring_up_to_date()
             except BaseException:
                 self.close()
@@ -49,9 +50,10 @@ class Database:
         try:
             with self._engine.connect() as connection:
                 yield connection
-        except sa.exc.DBAPIError as error:
+        except (sa.exc.DBAPIError, sqlite3.Error) as error:
             where = "HARDWON_DATABASE_URL" if self._schema else SQLITE_FILE
-            raise HardwonError(f"The database ({where}) failed: {error.orig}") from error
+            cause = error.orig if isinstance(error, sa.exc.DBAPIError) else error
+            raise HardwonError(f"The database ({where}) failed: {cause}") from error
 
     @contextmanager
     def write(self) -> Iterator[sa.Connection]:
@@ -66,19 +68,43 @@ class Database:
             yield connection
             connection.commit()
 
+    def _adopt_file(self, root: Path) -> None:
+        with self.read() as connection:
+            if has_news(driver(connection)):
+                from hardwon.ledger.legacy.migration import migrate_on_open
+
+                migrate_on_open(connection, root)
+            # The mode is stored in the file, so it is set only once an older file has its backup.
+            connection.exec_driver_sql("PRAGMA journal_mode=WAL").close()
+
     def _bring_up_to_date(self) -> None:
         with self.read() as connection:
-            if _stored_format(connection) == FORMAT:
+            if stored_format(connection) == FORMAT:
                 return
-        from alembic import command
-        from alembic.config import Config
-
         with self.write() as connection:
             if self._schema:
                 connection.execute(sa.schema.CreateSchema(self._schema, if_not_exists=True))
-            config = Config(attributes={"connection": connection})
-            config.set_main_option("script_location", "hardwon.ledger:migrations")
-            command.upgrade(config, "head")
+            upgrade(connection)
+
+
+def open_lock(root: Path) -> BaseFileLock:
+    """Processes that open a workspace together take turns to create or migrate it."""
+    (root / STATE_FOLDER).mkdir(exist_ok=True)
+    return FileLock(root / STATE_FOLDER / "open.lock")
+
+
+def upgrade(connection: sa.Connection) -> None:
+    """Brings Hardwon's own tables to the current format, in the caller's transaction."""
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", "hardwon.ledger:migrations")
+    command.upgrade(config, "head")
+
+
+def driver(connection: sa.Connection) -> sqlite3.Connection:
+    return cast(sqlite3.Connection, connection.connection.driver_connection)
 
 
 def upsert(connection: sa.Connection, table: sa.Table, key: Sequence[str], *rows: Mapping[str, Any]) -> None:
@@ -95,7 +121,7 @@ def _upsert(dialect: str, table: sa.Table, key: tuple[str, ...], columns: tuple[
     return result
 
 
-def _stored_format(connection: sa.Connection) -> int:
+def stored_format(connection: sa.Connection) -> int:
     if not sa.inspect(connection).has_table(VERSION_TABLE):
         return 0
     stored = str(connection.scalar(sa.text(f"SELECT version_num FROM {VERSION_TABLE}")) or 0)
@@ -107,7 +133,7 @@ def _stored_format(connection: sa.Connection) -> int:
     return int(stored)
 
 
-def _sqlite(root: Path) -> sa.Engine:
+def sqlite_engine(root: Path) -> sa.Engine:
     if (root / SCHEMA_NAME_FILE).exists() and not (root / SQLITE_FILE).exists():
         raise InputError(
             "This workspace keeps its rows in PostgreSQL. Set HARDWON_DATABASE_URL, or delete"
@@ -121,7 +147,6 @@ def _sqlite(root: Path) -> sa.Engine:
 
     @sa.event.listens_for(engine, "connect")
     def make_durable(connection: sqlite3.Connection, _: object) -> None:
-        connection.execute("PRAGMA journal_mode=WAL")
         connection.execute("PRAGMA synchronous=FULL")
 
     return engine

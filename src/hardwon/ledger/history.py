@@ -111,6 +111,19 @@ def owners_edits(connection: sa.Connection, table: str, since: int) -> dict[str,
     return edited
 
 
+def reviewed_rows(connection: sa.Connection, since: int) -> Iterator[dict[str, Any]]:
+    """Steps' answers that the owner has pinned after a change, with the fields that were "corrected"."""
+    query = sa.select(row_edits).join(changes, changes.c.id == row_edits.c.change_id)
+    query = query.where(row_edits.c.change_id > since, changes.c.actor == OWNER.actor, _SHOWN)
+    for edit in connection.execute(query.where(row_edits.c.before.is_not(None)).order_by(changes.c.id)):
+        old, new = unpack(edit.before), unpack(edit.after)
+        if old and new and (pinned := (new.pinned - old.pinned) & old.by_step):
+            pairs = {name: [old.data.get(name), new.data.get(name)] for name in sorted(pinned)}
+            corrected = {name: pair for name, pair in pairs.items() if not same(*pair)}
+            origin = {name: old.origin.get(name) for name in ("step", "run")}
+            yield {"table": edit.table_name, "row": new.data, "corrected": corrected, **origin}
+
+
 def paths_of(connection: sa.Connection, change_id: int) -> list[str]:
     return sorted(connection.scalars(sa.select(file_edits.c.path).filter_by(change_id=change_id)))
 

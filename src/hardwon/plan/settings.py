@@ -30,6 +30,19 @@ class StepLimits(Strict):
     usd: float | None = Field(default=None, ge=0)
 
 
+class PulseLimits(Strict):
+    """Tokens and money are for a whole pass, its test runs included. Seconds are for each model call."""
+
+    tokens: int = Field(default=500_000, ge=0)
+    usd: float = Field(default=1, ge=0)
+    seconds: float = Field(default=600, gt=0, le=10**7)
+
+
+class PulseSettings(Strict):
+    model: Text | None = None
+    limits: PulseLimits = PulseLimits()
+
+
 class Settings(Strict):
     name: str = ""
     model: Text | None = None
@@ -37,6 +50,7 @@ class Settings(Strict):
     python: Text | None = None
     sandbox: Literal["on", "off"] = "on"
     limits: Limits = Limits()
+    pulse: PulseSettings = PulseSettings()
 
 
 def environment(root: Path | None) -> dict[str, str]:

@@ -98,6 +98,11 @@ class Workflow:
             raise InputError(f"{VARIABLES}: no group is enabled. Enable one, or name one with --group.")
         return list(dict.fromkeys(chosen)) or [name for name, enabled in known.items() if enabled]
 
+    def variable_names(self) -> set[str]:
+        """Those that the user declares or uses."""
+        declared = {one.name for one in self.variables.variables}
+        return declared.union(names_in([self.raw_steps, self.raw_configs])) - {*BUILT_IN}
+
     def plan(
         self, group: str, given: Mapping[str, Any], run_id: str = "RUN_ID", last_success: str = NEVER
     ) -> Plan:
@@ -122,9 +127,7 @@ class Workflow:
 
     def _overrides(self, given: Mapping[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:
         """Text from the command line takes the type of the value that it replaces."""
-        known = {*values, *(one.name for one in self.variables.variables)}
-        known = known.union(names_in([self.raw_steps, self.raw_configs])) - {*BUILT_IN}
-        typed = {}
+        known, typed = {*values, *self.variable_names()}, {}
         for name, value in given.items():
             if name not in known:
                 raise InputError(

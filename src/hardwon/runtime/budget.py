@@ -36,9 +36,12 @@ def reserve(unit: Unit[Step], prompt_tokens: int) -> Reservation:
     }
     if own.tokens is not None or own.usd is not None:
         caps[f"step:{unit.run.id}:{unit.step.id}"] = ("this step's limits.{}", own.tokens, own.usd)
+    cure = f"Raise it, then `hardwon resume {unit.run.id}`."
+    if pass_id := unit.run.options.pulse:
+        most, cure = unit.run.workflow.settings.pulse.limits, "Raise it, or leave the rest to the next pass."
+        caps[f"pulse:{pass_id}"] = ("pulse.limits.{} in workflow.json", most.tokens, most.usd)
     tokens, price = prompt_tokens + _ANSWER_TOKENS, estimate_usd(unit.model, prompt_tokens, _ANSWER_TOKENS)
     usd, room = price or 0.0, []
-    cure = f"Raise it, then `hardwon resume {unit.run.id}`."
     with unit.run.ledger.database.write() as connection:
         spent = _spent(connection, list(caps))
         for scope, (setting, most_tokens, most_usd) in caps.items():

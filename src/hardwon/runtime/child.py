@@ -1,21 +1,27 @@
-"""The process that does a caller's model work: one run, or the curators' queues."""
+"""The process that does a caller's model work: a run, the curators' queues, or a pass of Pulse."""
 
+import json
 import os
+import pkgutil
+import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
-from hardwon.errors import HardwonError
+from hardwon.errors import ConflictError, HardwonError, InputError
 from hardwon.ledger.ledger import Ledger
 from hardwon.plan.settings import environment, open_ledger
 from hardwon.runtime.curation import queue
 from hardwon.runtime.unit import interrupted
 
+_KINDS = (InputError, ConflictError, HardwonError)
+
 
 def work(ledger: Ledger, run_id: str | None) -> None:
-    """Takes this process over: its environment, its signals and its one DBOS."""
-    os.environ.update(environment(ledger.root))
+    """Drive a run, or with None, drain the queues."""
     if run_id:
         from hardwon.runtime.driver import drive
 
@@ -25,6 +31,31 @@ def work(ledger: Ledger, run_id: str | None) -> None:
             pass
 
 
+def here(ledger: Ledger, task: Callable[..., Any], *arguments: Any) -> Any:
+    """Lets the task take this process over: its environment, its signals and its one DBOS."""
+    os.environ.update(environment(ledger.root))
+    return task(ledger, *arguments)
+
+
+def apart(root: Path, task: Callable[..., Any], *arguments: Any) -> Any:
+    """The same in a child process. The arguments and the result are JSON. One that is killed gives None."""
+    command = [sys.executable, "-P", "-m", __name__, str(root), f"{task.__module__}:{task.__name__}"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:
+        try:
+            printed, _ = child.communicate(json.dumps(arguments))
+        except BaseException:
+            child.terminate()
+            raise
+    if child.returncode > 0:
+        raise HardwonError("The engine's process failed.")
+    outcome: dict[str, Any] = (
+        json.loads(printed.splitlines()[-1]) if child.returncode == 0 else {"value": None}
+    )
+    if "error" in outcome:
+        raise _KINDS[int(outcome["kind"])](outcome["error"])
+    return outcome["value"]
+
+
 def leave_if_interrupted(code: int) -> None:
     """Python would wait for a thread that cannot be stopped, such as one that downloads a model."""
     if interrupted.is_set():
@@ -32,11 +63,15 @@ def leave_if_interrupted(code: int) -> None:
         os._exit(code)
 
 
-if __name__ == "__main__":
+def _serve(root: str, task: str) -> dict[str, Any]:
     try:
-        with closing(open_ledger(Path(sys.argv[1]))) as opened:
-            work(opened, sys.argv[2] or None)
+        with closing(open_ledger(Path(root))) as ledger:
+            return {"value": here(ledger, pkgutil.resolve_name(task), *json.load(sys.stdin))}
     except (HardwonError, OSError) as error:
-        print(error)
-        sys.exit(1)
+        kind = next((number for number, one in enumerate(_KINDS) if isinstance(error, one)), -1)
+        return {"error": str(error), "kind": kind}
+
+
+if __name__ == "__main__":
+    print("\n" + json.dumps(_serve(*sys.argv[1:])))
     leave_if_interrupted(0)

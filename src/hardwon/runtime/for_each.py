@@ -23,7 +23,7 @@ def choose(unit: Unit[AgentStep]) -> dict[str, Any]:
     total, notices = len(items), list(notices)
     if unit.run.options.test and total > TEST_ITEMS:
         notices.append(f"A test takes the first {TEST_ITEMS} of the {total:,} items.")
-        items = items[:TEST_ITEMS]
+        items = sorted(items, key=lambda item: item["key"] not in unit.run.options.first_items)[:TEST_ITEMS]
     with unit.run.ledger.database.read() as connection:
         done = set(connection.scalars(_items(unit, [unit.run.id], "completed", units.c.item)))
         found = saved_items.sort(connection, unit, [item for item in items if item["key"] not in done])

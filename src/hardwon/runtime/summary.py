@@ -36,7 +36,7 @@ def summary(ledger: Ledger, run: str) -> dict[str, Any]:
         "ended": stored.ended,
         "error": stored.error,
         **{name: sum(step[name] for step in steps) for name in _COUNTS},
-        **_usage(made),
+        **usage_of(made),
         "steps": steps,
         "curation": curation,
     }
@@ -69,7 +69,7 @@ def _step(
         "from_precedents": answered["precedents"],
         "failed": len(failures),
         "calls_saved": details.get("skipped", 0) + answered["precedents"],
-        **_usage(made),
+        **usage_of(made),
         "failures": failures,
         "rejected": sum("verdict" in outcome.details for outcome in outcomes),
         "notices": list(
@@ -91,7 +91,7 @@ def _knowledge(outcomes: list[Any]) -> dict[str, Any]:
     return {"handed": list(handed.values()), "unopened": list(unopened)}
 
 
-def _usage(made: Sequence[Any]) -> dict[str, Any]:
+def usage_of(made: Sequence[Any]) -> dict[str, Any]:
     """A total that is not wholly known is None, with the part that is known beside it."""
     counted = [call for call in made if call.input_tokens is not None and call.output_tokens is not None]
     tokens = sum(call.input_tokens + call.output_tokens for call in counted)

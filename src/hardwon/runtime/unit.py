@@ -48,6 +48,9 @@ class Options:
     test: bool = False
     redo: bool = False
     last_success: dict[str, str] = field(default_factory=dict)
+    # The pass of Pulse that pays for it, and the keys of the items that a test takes before any others.
+    pulse: str | None = None
+    first_items: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ NOTES = "knowledgebase/notes"
 NOTES_INDEX = f"{NOTES}/_index.json"
 SKILL = "learnings/_global/SKILL.md"
 REFERENCES = "learnings/_global/references"
+REPORT = "reports/report_plan.md"
 SECRETS = ".env"
 DEFAULT_GROUP = "default"
 

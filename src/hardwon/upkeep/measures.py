@@ -63,7 +63,10 @@ def measure(texts: Mapping[str, str], *, layout: bool) -> list[Trigger]:
 
 
 def size_budget(texts: Mapping[str, str]) -> int:
-    return max(SIZE_FLOOR, int(TIMES_THE_MEDIAN * statistics.median([*map(len, texts.values())] or [0])))
+    sizes = sorted(map(len, texts.values()))
+    # Of one or two texts, the larger would set its own budget, and could never be over it.
+    usual = statistics.median(sizes) if len(sizes) > 2 else sum(sizes[:-1])
+    return max(SIZE_FLOOR, int(TIMES_THE_MEDIAN * usual))
 
 
 def repeats(texts: Mapping[str, str]) -> dict[str, list[tuple[int, int, int, set[str]]]]:

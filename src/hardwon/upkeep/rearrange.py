@@ -134,19 +134,22 @@ def _identity(scope: tuple[str, ...], piece: Piece) -> tuple[tuple[str, ...], st
 
 
 def _rewritten(description: str, result: Rearranged) -> str:
+    rules = render(piece for piece, place in result.moved.items() if place == "Rules")
+    return amended(description, result.moved, rules, [*result.reused, *result.created])
+
+
+def amended(description: str, removed: Iterable[Piece], rules: str, guides: Iterable[str]) -> str:
+    """The description without some pieces, and with more under Rules and Guides."""
     lines: list[str | None] = list(description.split("\n"))
     found = blocks(description)
-    for piece in result.moved:
+    for piece in removed:
         lines[piece.start : piece.end] = [None] * (piece.end - piece.start)
     for heading in reversed([block for block in found if block.level]):
         end = _end_of(heading, found, len(lines))
         rest = [line for line in lines[heading.end : end] if line is None or line.strip(" -*_")]
         if rest and not any(rest) and not _is_layout(heading, found):
             lines[heading.start : end] = [None] * (end - heading.start)
-    additions = {
-        "Rules": render(piece for piece, place in result.moved.items() if place == "Rules"),
-        "Guides": "\n".join(f"- {path}" for path in (*result.reused, *result.created)),
-    }
+    additions = {"Rules": rules, "Guides": "\n".join(f"- {path}" for path in guides)}
     inserted: dict[int, list[str]] = {}
     for title, text in additions.items():
         if text:

@@ -34,6 +34,11 @@ class Seat(Unit[Step]):
     @property
     def config(self) -> AgentConfig:
         own = self.plan.configs.get(self.step.id, AgentConfig())
+        if self.run.options.pulse:
+            pulse = self.run.workflow.settings.pulse
+            return AgentConfig(
+                model=pulse.model or own.model, limits=StepLimits(seconds=pulse.limits.seconds)
+            )
         return AgentConfig(model=own.model, limits=StepLimits(tokens=own.limits.tokens, usd=own.limits.usd))
 
     @cached_property

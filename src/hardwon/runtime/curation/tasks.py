@@ -37,8 +37,14 @@ def work_out(ledger: Ledger, batch: Sequence[Job], stop: threading.Event) -> Wan
         with ledger.database.read() as connection:
             options = Options(**runs.find(connection, head.request["run"]).options)
     else:
-        options = Options(workflow.groups([])[:1])
-    run = Run(f"kb-{head.id}", ledger, workflow, replace(options, model=head.request["model"]), stop)
+        options = Options(**head.request.get("options", {"groups": workflow.groups([])[:1]}))
+    run = Run(
+        options.pulse or f"kb-{head.id}",
+        ledger,
+        workflow,
+        replace(options, model=head.request["model"]),
+        stop,
+    )
     if head.kind == "place":
         seat = Seat.beside(run.unit(run.options.groups[0], head.request["step"], 1), head.queue, head.id)
         return Wanted(Author("consolidator"), "", [], result={"kinds": kinds_of(seat, head.request["texts"])})

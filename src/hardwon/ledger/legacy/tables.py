@@ -1,0 +1,152 @@
+"""The older program's tables: which are there, whether they have changed, and their rows."""
+
+import hashlib
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+BACKUPS = "db/migrations/.backups"
+STAMP = "stamp"
+
+AUDIT = "pulse_module_audit"
+CONCERNS = "run_concerns"
+DETAILS = "pulse_finding_details"
+EVENTS = "pulse_finding_events"
+FIXES = "pulse_fix_attempts"
+FIXED = "pulse_fix_attempt_findings"
+INPUTS = "report_human_inputs"
+# The older program's last versions kept compact tables under the names that are now ours.
+REVIEWS, ISSUES, DECISIONS = "legacy_pulse_reviews", "legacy_pulse_issues", "legacy_pulse_decisions"
+# Without this column, such a table is the user's own.
+_COMPACT = {REVIEWS: "reviewer_type", ISSUES: "description", DECISIONS: "question"}
+_BOOKKEEPING = (
+    "pulse_fix_verifications",
+    "pulse_module_result_history",
+    "pulse_module_state",
+    "pulse_review_focus_history",
+    "pulse_review_focus_state",
+    "pulse_review_log",
+    "pulse_review_notes",
+    "pulse_review_recovery",
+)
+_SOURCES = (AUDIT, CONCERNS, DETAILS, EVENTS, FIXES, FIXED, INPUTS, *_COMPACT)
+_WATCHED = {
+    AUDIT: ("max", "recorded_at"),
+    CONCERNS: ("group_concat", "status"),
+    DETAILS: ("max", "updated_at"),
+    FIXES: ("max", "completed_at"),
+    INPUTS: ("group_concat", "status"),
+}
+
+# Every value is text, and a NULL or an absent column reads as "".
+Row = defaultdict[str, str]
+Source = dict[str, list[Row]]
+
+
+def present(database: sqlite3.Connection) -> dict[str, str]:
+    """The legacy tables in this file, each with the name that it has at the moment."""
+    names = _names(database)
+    found = {table: table for table in (*_SOURCES, *_BOOKKEEPING) if table in names}
+    if "hw_imported" not in names:
+        found |= {table: name for table in _COMPACT if (name := table.removeprefix("legacy_")) in names}
+    return found
+
+
+def has_news(database: sqlite3.Connection) -> bool:
+    """Whether there may be rows to take in. Every open asks, so this reads no row into Python."""
+    if not present(database):
+        return False
+    if "hw_imported" not in _names(database):
+        return True
+    stamp = database.execute("SELECT fingerprint FROM hw_imported WHERE source = ?", [STAMP]).fetchone()
+    return bool(stamp != (outline(database),))
+
+
+def outline(database: sqlite3.Connection) -> str:
+    """A hash that changes when a row is added, or a status or a latest time changes."""
+    seen = []
+    for table, name in present(database).items():
+        if table in _SOURCES:
+            summary, column = _WATCHED.get(table, ("", ""))
+            watched = f"CAST({summary}({column}) AS BLOB)" if column in _columns(database, name) else "NULL"
+            seen.append((table, database.execute(f"SELECT count(*), {watched} FROM {name}").fetchone()))
+    return hashlib.sha256(repr(seen).encode()).hexdigest()
+
+
+def read(database: sqlite3.Connection) -> Source:
+    source: Source = {table: [] for table in _SOURCES}
+    for table, name in _understood(database).items():
+        if table in source:
+            source[table] = rows_of(database, name)
+    return source
+
+
+def rows_of(database: sqlite3.Connection, table: str) -> list[Row]:
+    with _undecoded(database):
+        found = database.execute(f"SELECT * FROM {table}")
+        names = [column[0].lower() for column in found.description]
+        return [defaultdict(str, zip(names, map(text_of, row), strict=True)) for row in found]
+
+
+def text_of(value: object) -> str:
+    """A value as text that can be stored, with any other bytes spelled out."""
+    if not isinstance(value, bytes):
+        value = ("" if value is None else str(value)).encode(errors="backslashreplace")
+    return value.decode(errors="backslashreplace").replace("\0", "\\x00")
+
+
+def set_aside(database: sqlite3.Connection) -> None:
+    """Frees the names that format 3 needs."""
+    for table, name in present(database).items():
+        if name == table:
+            continue
+        rename = f"ALTER TABLE {name} RENAME TO {table}"
+        try:
+            database.execute(rename)
+        except sqlite3.OperationalError:
+            # A rename rewrites the views and triggers that use the name, and one broken view stops it.
+            database.execute("PRAGMA legacy_alter_table=ON")
+            database.execute(rename)
+            database.execute("PRAGMA legacy_alter_table=OFF")
+        for index in ("ix_pulse_reviews_created_at", "ix_pulse_decisions_issue_id"):
+            database.execute(f"DROP INDEX IF EXISTS {index}")
+
+
+def droppable(database: sqlite3.Connection) -> list[str]:
+    """The tables that hold nothing but Pulse's records."""
+    return sorted(_understood(database).keys() - {INPUTS})
+
+
+def drop(database: sqlite3.Connection, sources: set[str]) -> None:
+    """Drops those tables, and the human inputs that came from these sources."""
+    for table in droppable(database):
+        database.execute(f"DROP TABLE {table}")
+    for source in sources:
+        database.execute(f"DELETE FROM {INPUTS} WHERE CAST(source AS TEXT) = ?", [source])
+
+
+def _understood(database: sqlite3.Connection) -> dict[str, str]:
+    return {
+        table: name
+        for table, name in present(database).items()
+        if table not in _COMPACT or _COMPACT[table] in _columns(database, name)
+    }
+
+
+def _names(database: sqlite3.Connection) -> set[str]:
+    return {name for (name,) in database.execute("SELECT lower(name) FROM sqlite_master WHERE type='table'")}
+
+
+def _columns(database: sqlite3.Connection, table: str) -> set[str]:
+    return {name for (name,) in database.execute("SELECT lower(name) FROM pragma_table_info(?)", [table])}
+
+
+@contextmanager
+def _undecoded(database: sqlite3.Connection) -> Iterator[None]:
+    # The driver would refuse a whole table for one value that is not UTF-8.
+    database.text_factory = bytes
+    try:
+        yield
+    finally:
+        database.text_factory = str

@@ -1,0 +1,1 @@
+"""Pulse: the review loop that finds what is wrong, repairs what it safely can, and asks about the rest."""

@@ -1,0 +1,133 @@
+"""Puts a reviewer's evidence to the model, and turns the answer into findings."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from hardwon.errors import HardwonError
+from hardwon.ledger.rows import to_json
+from hardwon.ledger.schema import REVIEWERS
+from hardwon.markdown.blocks import fenced
+from hardwon.plan.steps import Step
+from hardwon.plan.workflow import fingerprint
+from hardwon.pulse import records
+from hardwon.pulse.findings import WORKFLOW, Finding, Pass, Repair, bullets
+from hardwon.rendering import render
+from hardwon.runtime.briefing import context_characters
+from hardwon.runtime.commit import Work
+from hardwon.runtime.curation.seat import Seat
+from hardwon.runtime.curation.small_model import form_of
+from hardwon.runtime.unit import Unit
+from hardwon.stores.soul import read_soul
+
+PROMPTS = Path(__file__).parent / "prompts"
+_MOST_FINDINGS, _MOST_EVIDENCE = 12, 80_000
+_TEXT = {"type": "string"}
+_REPAIRS = ["none", "technique", "rule", "fact", "change", "script", "soul"]
+_FINDING = form_of(
+    **dict.fromkeys(["signal", "same_as", "step", "problem", "evidence"], _TEXT),
+    repair=form_of(kind={"enum": _REPAIRS}, text=_TEXT, moves=_TEXT, replaces=_TEXT),
+)
+_FORM = form_of(
+    summary=_TEXT,
+    findings={"type": "array", "items": _FINDING},
+    assumptions={"type": "array", "items": _TEXT},
+)
+_SHORT = {"type": "string", "minLength": 10, "maxLength": 200}
+
+
+@dataclass
+class Answer:
+    summary: str
+    findings: list[Finding]
+
+
+class Reviewer:
+    """`kind` begins the causes of the findings that are the model's own."""
+
+    def __init__(self, current: Pass, name: str, kind: str) -> None:
+        self._current, self._name, self._kind, self._work = current, name, kind, Work()
+        run = current.run()
+        unit = Unit(run, run.plans[run.options.groups[0]], Step(id=name), 1)
+        self._seat = Seat.beside(unit, "learnings", REVIEWERS.index(name))
+
+    @property
+    def is_small(self) -> bool:
+        """The embedded model is asked for one sentence at a time, and opens no issue on its own word."""
+        return self._seat.is_small
+
+    def sentence(self, task: str, request: str, examples: Sequence[tuple[str, str]]) -> str:
+        shown = [[asked, to_json({task: given})] for asked, given in examples]
+        system = render(PROMPTS / "sentence.md", task=task)
+        filled = self._seat.talk(self._work, system, request, form=form_of(**{task: _SHORT}), examples=shown)[
+            1
+        ]
+        return " ".join(filled[task].split())
+
+    def ask(
+        self, evidence: Mapping[str, str], signals: Sequence[Finding], hints: Sequence[Finding] = ()
+    ) -> Answer:
+        """Every signal is a finding whatever the model says. A hint becomes one only if it takes it up."""
+        named = {f"S{number}": one for number, one in enumerate([*signals, *hints], 1)}
+        with self._current.ledger.database.read() as connection:
+            known = [
+                f"{one['id']} ({'open' if one['status'] == 'open' else 'rejected'}): {one['description']}"
+                for one in records.issues(connection)
+                if one["status"] == "open" or one["action_taken"].startswith(records.REJECTED)
+            ]
+        sections = {
+            "Signals": bullets(
+                f"{name}, {one.subject}: {one.problem}\n{one.evidence}" for name, one in named.items()
+            ),
+            "The soul": "\n\n".join(
+                f"{title}\n{text}" for title, text in read_soul(self._current.ledger.root).items()
+            ),
+            "Known issues": bullets(known),
+            **evidence,
+        }
+        system = render(PROMPTS / "reviewer.md", reviewer=self._name, form=_FORM)
+        room = min(_MOST_EVIDENCE, context_characters(self._seat) // 2)
+        filled = self._seat.talk(self._work, system, _fitted(sections, room), form=_FORM)[1]
+        if not filled["summary"].strip():
+            raise HardwonError("The model's review has no summary.")
+        found = {name: one for name, one in named.items() if one in signals}
+        for number, given in enumerate(filled["findings"][:_MOST_FINDINGS]):
+            signal = given["signal"].strip().upper()
+            found[signal if signal in named else str(number)] = self._finding(given, named.get(signal))
+        left_out = (
+            [f"{len(more)} more findings were left out."]
+            if (more := filled["findings"][_MOST_FINDINGS:])
+            else []
+        )
+        challenged = [f"Assumption challenged: {text}" for text in filled["assumptions"]]
+        return Answer("\n".join([filled["summary"].strip(), *challenged, *left_out]), list(found.values()))
+
+    def _finding(self, given: dict[str, Any], signal: Finding | None) -> Finding:
+        step, problem = given["step"].strip(), " ".join(given["problem"].split())
+        if not signal and (not problem or (step and step not in self._current.plan.steps)):
+            raise HardwonError(f'The model\'s review names no problem, or the unknown step "{step:.80}".')
+        subject = signal.subject if signal else step or WORKFLOW
+        repair = Repair(subject=subject, **given["repair"]) if given["repair"]["kind"] != "none" else None
+        if signal:
+            evidence = f"{signal.evidence}\nThe reviewer's diagnosis: {problem} {given['evidence']}".strip()
+            return replace(
+                signal, evidence=evidence, same_as=given["same_as"], repair=signal.repair or repair
+            )
+        cause = f"{self._kind}:{subject}:{fingerprint(problem)}"
+        question = f"{problem}\nShould this be pursued?"
+        return Finding(
+            subject, problem, given["evidence"], cause, False, given["same_as"], repair, None, question
+        )
+
+
+def _fitted(sections: Mapping[str, str], room: int) -> str:
+    """Short sections stay whole, and the long ones share what is left."""
+    present, kept = {title: text for title, text in sections.items() if text.strip()}, {}
+    for left, title in enumerate(sorted(present, key=lambda title: len(present[title]))):
+        text, share = present[title], room // (len(present) - left)
+        kept[title] = text[:share] + f"\n({len(text) - share:,} characters are left out.)" * (
+            len(text) > share
+        )
+        room -= min(len(text), share)
+    return "\n\n".join(f"## {title}\n{fenced(kept[title])}" for title in present)

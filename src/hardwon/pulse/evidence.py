@@ -1,0 +1,68 @@
+"""Evidence that several reviewers are handed: steps as written, recent runs, and the owner's corrections."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+import sqlalchemy as sa
+
+from hardwon.json_schema import text_of
+from hardwon.ledger.rows import to_json
+from hardwon.ledger.schema import runs
+from hardwon.plan.steps import ScriptedStep
+from hardwon.pulse.findings import Pass, bullets
+from hardwon.runtime import delivery
+from hardwon.stores import knowledge
+
+MOST_RUNS = 20
+_MOST_CORRECTIONS = 20
+
+
+def steps(current: Pass, names: Iterable[str]) -> dict[str, str]:
+    """A section for each step: its fields, settings, table, and its description, guides or script."""
+    workflow, run, sections = current.workflow, current.run(), {}
+    for name in (name for name in dict.fromkeys(names) if name in current.plan.steps):
+        unit, raw = run.unit(current.plan.group, name, 1), dict(workflow.raw_steps[name])
+        text, table = raw.pop("description", ""), current.plan.table(unit.step.save_to)
+        parts = [
+            to_json(raw | {"agent_configs": workflow.raw_configs.get(name, {}).get("agent_configs", {})})
+        ]
+        parts += [f"Its table: {table.declared.model_dump_json(exclude_defaults=True)}"] if table else []
+        if isinstance(unit.step, ScriptedStep):
+            text += "\n" + knowledge.readable(knowledge.Draft(workflow.root), unit.step.script)
+        guides = [
+            f"Its guide {one.path} ({one.delivery}):\n{one.text}" for one in delivery.guides(unit.grant)
+        ]
+        sections[f"Step {name}"] = "\n\n".join([*parts, str(text), *guides])
+    return sections
+
+
+def runs_since(connection: sa.Connection, ended: str) -> list[sa.Row[Any]]:
+    """Real runs that have ended or begun to wait after that time, oldest first."""
+    columns = (runs.c.id, runs.c.status, runs.c.started, runs.c.ended, runs.c.options)
+    query = (
+        sa.select(*columns).filter_by(test=False).where(runs.c.ended > ended, runs.c.status != "cancelled")
+    )
+    return list(connection.execute(query.order_by(runs.c.ended)))
+
+
+def run_line(told: dict[str, Any]) -> str:
+    figures = ("items", "from_model", "from_precedents", "failed", "model_calls", "tokens", "usd")
+    shown = ", ".join(f"{name} {'unknown' if told[name] is None else told[name]}" for name in figures)
+    return f"{told['run_id']}, {told['status']}: {shown}"
+
+
+def corrections(reviewed: list[dict[str, Any]]) -> str:
+    corrected = [one for one in reviewed if one["corrected"]]
+    counts, total = Counter(one["step"] for one in corrected), Counter(one["step"] for one in reviewed)
+    lines = [
+        f'Step "{step}": {counts[step]} of {number} reviewed answers were corrected.'
+        for step, number in total.items()
+    ]
+    for one in corrected[-_MOST_CORRECTIONS:]:
+        fields = (
+            f"{name}: {text_of(old):.100} -> {text_of(new):.100}"
+            for name, (old, new) in one["corrected"].items()
+        )
+        lines.append(f"{'; '.join(fields)}, in {text_of(one['row']):.300}")
+    return bullets(lines)

@@ -1,0 +1,112 @@
+"""What passes between the parts of Pulse: the pass itself, a verdict of the Gate, and a review."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from hardwon.ledger.ledger import Ledger
+from hardwon.ledger.schema import runs
+from hardwon.plan.workflow import Plan, Workflow, load
+from hardwon.pulse import records
+from hardwon.runtime.unit import Options, Run
+
+WORKFLOW = "The workflow"
+
+
+@dataclass
+class Pass:
+    """`seen` is the Gate's memory: how far each reviewer has read, and the issue of each cause."""
+
+    id: str
+    ledger: Ledger
+    model: str | None
+    seen: dict[str, Any]
+    consolidated: int = 0
+
+    def __post_init__(self) -> None:
+        self.reload()
+
+    def reload(self) -> None:
+        """Raises InputError for a plan that cannot be read."""
+        self.workflow: Workflow = load(self.ledger.root)
+        groups = self.workflow.groups([])
+        # A variable that has no value in the files takes the one that the latest run was given.
+        latest = sa.select(runs.c.options).filter_by(test=False).order_by(runs.c.started.desc()).limit(1)
+        with self.ledger.database.read() as connection:
+            given = (connection.scalar(latest) or {}).get("variables", {})
+        unset = self.workflow.variable_names() - self.workflow.variables.values_for(groups[0]).keys()
+        variables = {name: given.get(name, name) for name in unset}
+        self.options = Options(groups, variables=variables, model=self.model, pulse=self.id)
+        self.plan: Plan = self.run().plans[groups[0]]
+
+    def run(self, **options: Any) -> Run:
+        return Run(self.id, self.ledger, self.workflow, replace(self.options, **options))
+
+    def open_causes(self, kind: str) -> list[str]:
+        """The causes of one kind whose issues are open. A cause reads "kind:subject:detail"."""
+        with self.ledger.database.read() as connection:
+            still_open = {issue["id"] for issue in records.issues(connection, "open")}
+        causes = self.seen.get("causes", {}).items()
+        return [cause for cause, issue in causes if issue in still_open and cause.startswith(f"{kind}:")]
+
+    def flagged(self) -> set[str]:
+        """The steps that Plan Drift holds back."""
+        return {subject_in(cause) for cause in self.open_causes("drift")}
+
+
+@dataclass(frozen=True)
+class Due:
+    """`state` is "due", "quiet" or "deferred". `matter` is what the reviewer has to look at."""
+
+    state: str
+    why: str
+    matter: Any = None
+    focus: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Repair:
+    """A typed edit. `text` is new; `moves` goes along with it, and `replaces` is dropped."""
+
+    kind: Literal["technique", "rule", "fact", "change", "script", "soul", "forget", "consolidate"]
+    subject: str
+    text: str = ""
+    moves: str = ""
+    replaces: str = ""
+
+
+@dataclass
+class Finding:
+    """`subject` is a step's id, a file's path or WORKFLOW. `by_code` ones rest on no model's word."""
+
+    subject: str
+    problem: str
+    evidence: str
+    cause: str
+    by_code: bool = False
+    same_as: str = ""
+    repair: Repair | None = None
+    # How to run the step so that it meets the failure again. Without this, no test can judge a repair.
+    reproduce: dict[str, Any] | None = None
+    # What to ask the owner, where there is no diff to show.
+    question: str = ""
+
+
+@dataclass
+class Review:
+    summary: str
+    evidence: str
+    seen: dict[str, Any]
+    findings: list[Finding] = field(default_factory=list)
+    # Causes that are gone, with what happened.
+    cleared: dict[str, str] = field(default_factory=dict)
+
+
+def subject_in(cause: str) -> str:
+    return cause.split(":")[1]
+
+
+def bullets(lines: Iterable[str]) -> str:
+    return "\n".join("- " + line.replace("\n", "\n  ") for line in lines)

@@ -1,0 +1,149 @@
+"""Makes a repair that is safe and passes its test, asks about any other, and applies what was approved."""
+
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from typing import Any
+
+from hardwon.authoring import trial
+from hardwon.authoring.consolidate import Consolidation
+from hardwon.errors import ConflictError, InputError
+from hardwon.ledger.change import Author
+from hardwon.ledger.history import file_diffs
+from hardwon.ledger.schema import now
+from hardwon.pulse import records
+from hardwon.pulse.edits import Drafted, Edit, drafted, worked_out
+from hardwon.pulse.findings import Finding, Pass, Repair, bullets
+from hardwon.pulse.records import Question
+from hardwon.runtime import child, proposals
+from hardwon.stores.notes import refresh_index
+
+ACTOR = "pulse"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The `action` that closes an issue, a `question` for the owner, or a `remark` on why it stays open."""
+
+    action: str = ""
+    question: Question | None = None
+    remark: str = ""
+
+
+def attempt(current: Pass, finding: Finding, issue_id: str) -> Outcome:
+    repair = finding.repair
+    if repair is None:
+        return Outcome(question=Question(finding.question) if finding.question else None)
+    try:
+        if repair.kind == "consolidate":
+            return _consolidate(current, repair)
+        reason = f"Pulse repaired {issue_id}: {finding.problem}\n\n{finding.evidence}"
+        edit = worked_out(current, repair, reason)
+        draft = drafted(current, edit)
+        if not draft.files:
+            raise InputError("It changes nothing.")
+        edit.doubts += draft.widenings + _untried(current, finding)
+        if edit.doubts:
+            return Outcome(question=_question(finding.problem, edit, draft))
+        return _tested(current, finding, edit, draft)
+    except (InputError, ConflictError) as error:
+        return Outcome(remark=f"A repair ({repair.kind}) was not made: {error}")
+
+
+def apply_approved(current: Pass, decision: dict[str, Any], edit: Edit) -> Outcome:
+    """Its diff is applied with its issue's closing, in one transaction, or else is asked about again."""
+    issue_id, repair = decision["issue_id"], Repair(**edit.repair)
+    again = "What you approved was worked out from files that have changed since. "
+    try:
+        draft = drafted(current, edit)
+        if draft.base == edit.base:
+            reason = f"{edit.reason}\n\nApproved by the owner ({decision['id']})."
+            with current.ledger.change(_author(current, edit), reason) as change:
+                proposals.apply_files(change, draft.files)
+                change.record()
+                action = f"Applied the approved diff of {decision['id']}, as change {change.id}."
+                records.close(change.connection, issue_id, action)
+            _changed(current, repair)
+            return Outcome(action)
+        if repair.kind == "consolidate":
+            outcome = _consolidate(current, repair, untested=True)
+        else:
+            edit = worked_out(current, repair, edit.reason)
+            draft = drafted(current, edit)
+            edit.doubts += draft.widenings
+            outcome = Outcome(question=_question(decision["question"].split("\n")[0], edit, draft))
+        if not outcome.question or not outcome.question.files:
+            raise InputError(outcome.remark or "It would now change nothing.")
+        question = replace(outcome.question, text=again + outcome.question.text.removeprefix(again))
+    except (InputError, ConflictError) as error:
+        question = Question(f"{again}It no longer fits: {error}\nShould the issue stay open?")
+    with current.ledger.database.write() as connection:
+        records.ask(connection, issue_id, question)
+    return Outcome(question=question)
+
+
+def _untried(current: Pass, finding: Finding) -> list[str]:
+    """Why no test may settle it."""
+    if finding.subject in current.flagged():
+        return ["Plan Drift has flagged this step."]
+    if finding.reproduce is None:
+        return ["No failure can be reproduced, so a test cannot show that it helps."]
+    run = current.run(step=finding.subject, test=True, **finding.reproduce)
+    return trial.obstacles(run.unit(run.options.groups[0], finding.subject, 1))
+
+
+def _tested(current: Pass, finding: Finding, edit: Edit, draft: Drafted) -> Outcome:
+    options = current.run(step=finding.subject, **(finding.reproduce or {})).options
+    told = trial.run(current.ledger, partial(child.work, current.ledger), draft.snapshot, options)
+    what = f'the {edit.repair["kind"]} "{edit.repair["text"]}"'
+    if told["status"] != "completed":
+        return Outcome(
+            remark=f"Tried {what}, and did not keep it. The test {told['run_id']}: {told['error']}"
+        )
+    if not told["model_calls"]:
+        edit.doubts.append("The step cannot be tested, because it has no items.")
+        return Outcome(question=_question(finding.problem, edit, draft))
+    # A step may have come through by being shown its mistake, as it would have without the repair.
+    if any(step["attempts"] > max(1, step["from_model"]) for step in told["steps"]):
+        return Outcome(remark=f"Tried {what}, and did not keep it. The test {told['run_id']} needed retries.")
+    with current.ledger.change(_author(current, edit), edit.reason) as change:
+        proposals.apply_files(change, draft.files)
+    _changed(current, Repair(**edit.repair))
+    where = ", ".join(draft.files)
+    return Outcome(f"Added {what} ({where}), as change {change.id}. The test {told['run_id']} passed.")
+
+
+def _consolidate(current: Pass, repair: Repair, untested: bool = False) -> Outcome:
+    work = partial(child.work, current.ledger)
+    consolidation = Consolidation(current.ledger, work, repair.subject, current.options)
+    told, moves = consolidation.run(dry_run=untested, again=False), consolidation.moves
+    if told["status"] == "applied":
+        _changed(current, repair)
+        sizes = f"from {told['sizes']['before']:,} to {told['sizes']['after']:,} characters"
+        return Outcome(
+            f"Consolidated the description {sizes}, as change {told['change']}."
+            f" No rule is lost, and the test {told['test_run']} passed."
+        )
+    if told["status"] not in ("proposed", "preview") or not moves.moved or consolidation.faults:
+        why = " ".join(told["why"]) or "Nothing in it can be moved safely."
+        return Outcome(remark=f"Consolidation is {told['status']}. {why}")
+    edit = Edit(asdict(repair), consolidation.reason, {"description": moves.description}, {}, moves.created)
+    edit.doubts += told["why"]
+    problem = f'The description of "{repair.subject}" can be consolidated with no rule lost.'
+    return Outcome(question=_question(problem, edit, drafted(current, edit)))
+
+
+def _question(problem: str, edit: Edit, draft: Drafted) -> Question:
+    text = f"{problem}\nApply this diff? Pulse did not apply it by itself:\n{bullets(edit.doubts)}"
+    return Question(text, asdict(replace(edit, base=draft.base)), file_diffs(draft.files))
+
+
+def _author(current: Pass, edit: Edit) -> Author:
+    return Author(ACTOR, current.id, edit.step if edit.step in current.plan.steps else None)
+
+
+def _changed(current: Pass, repair: Repair) -> None:
+    refresh_index(current.ledger)
+    current.reload()
+    if repair.kind == "consolidate":
+        current.consolidated += 1
+        current.seen.setdefault("consolidated", {})[repair.subject] = now()

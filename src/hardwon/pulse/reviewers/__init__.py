@@ -1,0 +1,1 @@
+"""The four reviewers. Each says when it is `due`, with no model, and gives a `review`."""

@@ -1,0 +1,114 @@
+"""Technical: why did steps fail, retry, cost too much or get corrected, and what repairs it?"""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from hardwon.errors import some
+from hardwon.ledger import history
+from hardwon.plan.steps import AgentStep
+from hardwon.pulse import evidence, troubles
+from hardwon.pulse.findings import Due, Finding, Pass, Repair, Review, bullets, subject_in
+from hardwon.runtime.summary import summary
+
+if TYPE_CHECKING:
+    from hardwon.pulse.asking import Reviewer
+
+NAME = "technical_review"
+_CORRECTIONS_TO_LOOK = 3
+_EXAMPLES = [
+    ("Rejected: $.kilos: '5 kg' is not of type 'number'", "Give kilos as a number, with no unit."),
+    ("Rejected: $.size: 'big' is not one of ['S', 'L']", "Give size as exactly one of: S, L."),
+    ("Rejected: $.stars: 9 is greater than the maximum of 5", "Give stars as a number that is at most 5."),
+]
+
+
+def due(current: Pass, forced: bool) -> Due:
+    seen = {"ended": "", "change": 0, **current.seen.get(NAME, {})}
+    with current.ledger.database.read() as connection:
+        recent = evidence.runs_since(connection, "" if forced else seen["ended"])[-evidence.MOST_RUNS :]
+        signals = [
+            *troubles.rejections(connection, current, recent),
+            *troubles.costs(connection, current, recent),
+        ]
+        reviewed = list(history.reviewed_rows(connection, seen["change"]))
+        newest, cleared = history.newest_change(connection), {}
+        for cause in {*current.open_causes("failure"), *current.open_causes("cost")} - {
+            one.cause for one in signals
+        }:
+            if subject_in(cause) not in current.plan.steps:
+                cleared[cause] = "The step was removed."
+            elif run := troubles.passed_since(connection, subject_in(cause), recent):
+                cleared[cause] = f"Pulse made no repair. The step ran without this fault in run {run}."
+    summaries = [summary(current.ledger, run.id) for run in recent[-3:]]
+    hints = [
+        Finding(step, "The owner corrects its answers.", f"{number} corrections.", f"corrected:{step}:")
+        for step, number in Counter(one["step"] for one in reviewed if one["corrected"]).items()
+        if number >= _CORRECTIONS_TO_LOOK and step in current.plan.steps
+    ]
+    matter = {
+        "signals": signals,
+        "hints": hints,
+        "cleared": cleared,
+        "reviewed": reviewed,
+        "summaries": summaries,
+    }
+    matter["seen"] = {
+        "ended": recent[-1].ended if recent else seen["ended"],
+        "change": newest if hints else seen["change"],
+    }
+    if troubled := some(dict.fromkeys(one.subject for one in (*signals, *hints))):
+        return Due(
+            "due",
+            f"Failures, retries, costs or corrections in {troubled}.",
+            matter,
+        )
+    if cleared or forced:
+        return Due(
+            "due",
+            "A step with an open issue has passed." if cleared else "It was asked for.",
+            matter | {"forced": forced},
+        )
+    return Due("quiet", "No new run has had a failure, retries or a jump in cost.")
+
+
+def review(current: Pass, due: Due) -> Review:
+    from hardwon.pulse.asking import Reviewer
+
+    matter, reviewer = due.matter, Reviewer(current, NAME, "technical")
+    findings, hints = matter["signals"], matter["hints"]
+    runs = bullets(map(evidence.run_line, matter["summaries"]))
+    unopened = {
+        f'Step "{step["id"]}" never opened {path}.'
+        for told in matter["summaries"]
+        for step in told["steps"]
+        for path in step["unopened"]
+    }
+    told = f"Code found {len(findings)} causes of trouble, and {len(matter['cleared'])} that are gone."
+    if reviewer.is_small:
+        findings = [_with_a_rule(current, reviewer, finding) for finding in findings]
+    elif findings or hints or matter["forced"]:
+        steps = [one.subject for one in (*findings, *hints)] or list(current.plan.steps)
+        sections = {
+            "Runs": runs,
+            "Unopened guides": bullets(sorted(unopened)),
+            "Corrections": evidence.corrections(matter["reviewed"]),
+        }
+        answer = reviewer.ask(sections | evidence.steps(current, steps), findings, hints)
+        told, findings = answer.summary, answer.findings
+    seen = bullets(
+        [
+            *(f"{one.subject}: {one.problem}\n{one.evidence}" for one in (*matter["signals"], *hints)),
+            *sorted(unopened),
+        ]
+    )
+    return Review(told, f"{runs}\n{seen}".strip(), matter["seen"], findings, matter["cleared"])
+
+
+def _with_a_rule(current: Pass, reviewer: "Reviewer", finding: Finding) -> Finding:
+    if not finding.reproduce or not isinstance(current.plan.steps[finding.subject], AgentStep):
+        return finding
+    verdict = re.split(r"(?=\$\.)", finding.problem.split(": ", 1)[1], maxsplit=1)[-1]
+    rule = reviewer.sentence("rule", f"Rejected: {verdict}", _EXAMPLES)
+    return replace(finding, repair=Repair("rule", finding.subject, rule))

@@ -52,9 +52,15 @@ def run_line(told: dict[str, Any]) -> str:
     return f"{told['run_id']}, {told['status']}: {shown}"
 
 
+def tally(reviewed: list[dict[str, Any]]) -> tuple[Counter[str], Counter[str]]:
+    """For each step, how many answers the owner corrected, and how many they reviewed."""
+    corrected = Counter(one["step"] for one in reviewed if one["corrected"])
+    return corrected, Counter(one["step"] for one in reviewed)
+
+
 def corrections(reviewed: list[dict[str, Any]]) -> str:
     corrected = [one for one in reviewed if one["corrected"]]
-    counts, total = Counter(one["step"] for one in corrected), Counter(one["step"] for one in reviewed)
+    counts, total = tally(reviewed)
     lines = [
         f'Step "{step}": {counts[step]} of {number} reviewed answers were corrected.'
         for step, number in total.items()

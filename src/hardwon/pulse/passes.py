@@ -20,12 +20,7 @@ from hardwon.pulse.findings import Due, Pass, Review
 from hardwon.pulse.reviewers import architecture, drift, strategic, technical
 from hardwon.runtime.unit import interrupted
 
-REVIEWERS: dict[str, Any] = {
-    "plan_drift_review": drift,
-    "technical_review": technical,
-    "architecture_review": architecture,
-    "strategic_review": strategic,
-}
+REVIEWERS: dict[str, Any] = {one.NAME: one for one in (drift, technical, architecture, strategic)}
 
 
 def gate(ledger: Ledger) -> list[dict[str, Any]]:

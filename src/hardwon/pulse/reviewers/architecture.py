@@ -32,7 +32,8 @@ def due(current: Pass, forced: bool) -> Due:
     memory = current.seen.setdefault(NAME, {})
     triggers, marks = _triggers(current)
     fresh = [name for name in triggers if forced or memory.get("marks", {}).get(name) != marks[name]]
-    held = [name for name in fresh if name in current.flagged()]
+    flagged = current.flagged()
+    held = [name for name in fresh if name in flagged]
     scope = [name for name in fresh if name not in held]
     cleared = {
         cause: "It was changed, and health no longer has this trigger."

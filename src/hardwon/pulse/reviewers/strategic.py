@@ -1,6 +1,5 @@
 """Strategic: do the outcomes meet the soul's success criteria? It only proposes."""
 
-from collections import Counter
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -67,10 +66,7 @@ def review(current: Pass, due: Due) -> Review:
 
     matter, reviewer = due.matter, Reviewer(current, NAME, "strategy")
     summaries = [summary(current.ledger, run.id) for run in matter["runs"]]
-    corrected, total = (
-        Counter(one["step"] for one in matter["reviewed"] if one["corrected"]),
-        Counter(one["step"] for one in matter["reviewed"]),
-    )
+    corrected, total = evidence.tally(matter["reviewed"])
     figures = f"{len(summaries)} runs, {sum(told['status'] == 'failed' for told in summaries)} failed."
     figures += (
         f" {corrected.total()} of {total.total()} reviewed answers were corrected."

@@ -1,7 +1,6 @@
 """Technical: why did steps fail, retry, cost too much or get corrected, and what repairs it?"""
 
 import re
-from collections import Counter
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -41,10 +40,10 @@ def due(current: Pass, forced: bool) -> Due:
                 cleared[cause] = "The step was removed."
             elif run := troubles.passed_since(connection, subject_in(cause), recent):
                 cleared[cause] = f"Pulse made no repair. The step ran without this fault in run {run}."
-    summaries = [summary(current.ledger, run.id) for run in recent[-3:]]
+    corrected, _ = evidence.tally(reviewed)
     hints = [
         Finding(step, "The owner corrects its answers.", f"{number} corrections.", f"corrected:{step}:")
-        for step, number in Counter(one["step"] for one in reviewed if one["corrected"]).items()
+        for step, number in corrected.items()
         if number >= _CORRECTIONS_TO_LOOK and step in current.plan.steps
     ]
     matter = {
@@ -52,7 +51,7 @@ def due(current: Pass, forced: bool) -> Due:
         "hints": hints,
         "cleared": cleared,
         "reviewed": reviewed,
-        "summaries": summaries,
+        "runs": recent[-3:],
     }
     matter["seen"] = {
         "ended": recent[-1].ended if recent else seen["ended"],
@@ -78,10 +77,11 @@ def review(current: Pass, due: Due) -> Review:
 
     matter, reviewer = due.matter, Reviewer(current, NAME, "technical")
     findings, hints = matter["signals"], matter["hints"]
-    runs = bullets(map(evidence.run_line, matter["summaries"]))
+    summaries = [summary(current.ledger, run.id) for run in matter["runs"]]
+    runs = bullets(map(evidence.run_line, summaries))
     unopened = {
         f'Step "{step["id"]}" never opened {path}.'
-        for told in matter["summaries"]
+        for told in summaries
         for step in told["steps"]
         for path in step["unopened"]
     }

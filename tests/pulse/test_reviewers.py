@@ -1,5 +1,7 @@
 """The Gate, and what each reviewer finds."""
 
+import re
+
 import pytest
 import sqlalchemy as sa
 from reviews import LAID_OUT, bloat, finding, review, states
@@ -151,11 +153,18 @@ def test_retries_are_a_cause_like_failures(cast, project, model):
     assert "needs retries" in cast.passes()["issues"][0]["description"]
 
 
-def test_one_cause_worded_two_ways_by_two_reviewers_is_one_issue(cast, project):
+@pytest.mark.parametrize(
+    ("wording", "is_named"),
+    [
+        ("Amounts are written as cents where euro prices are expected.", True),
+        ("Amounts are written as cents where the table expects euro prices.", False),
+    ],
+)
+def test_one_cause_worded_two_ways_by_two_reviewers_is_one_issue(cast, project, wording, is_named):
     project.write("soul/soul.md", SOUL)
     cast.reviews["drift"] = review(finding("The step saves prices in cents, but the table expects euros."))
-    cast.reviews["strategic"] = review(
-        finding("Amounts are written as cents where euro prices are expected."),
+    cast.reviews["strategic"] = lambda asked: review(
+        finding(wording, same_as=re.findall(r"PUL-\w+", asked["messages"][-1]["content"])[0] * is_named),
         finding("Nobody ever reads the weekly digest."),
     )
     cast.passes("--reviewer", "plan_drift", "--reviewer", "strategic")

@@ -6,6 +6,7 @@ import typer
 
 from hardwon.cli.command import EXIT_CODES, Call, Model, Output, command, group, line
 from hardwon.cli.display import amount, counted, short_time, table
+from hardwon.llm.names import check_name
 
 commands = group("pulse", "Review recent runs, repair what is safe, and ask about the rest.")
 Limit = Annotated[int | None, typer.Option(min=1, help="The most to list. [default: all]")]
@@ -35,7 +36,9 @@ def run(
 ) -> Output:
     """Make one pass. A quiet workflow costs no model call."""
     if dry_run:
-        gate = call.workspace.pulse.gate()
+        if model:
+            check_name(model)
+        gate = call.workspace.pulse.gate(reviewers=reviewers or ())
         return Output({"gate": gate}, lambda: _tell_gate(gate))
     told = call.workspace.pulse.run(model=model, reviewers=reviewers or ())
 

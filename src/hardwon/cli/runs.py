@@ -82,7 +82,7 @@ def answer(call: Call, question: Annotated[str, typer.Argument(metavar="ID")], v
             raise InputError(f'A proposal takes "yes" or "no". `hardwon diff {question}` shows it.')
         done = call.workspace.decide(question, approve=value.lower() == "yes")
         return Output(done, lambda: line(f"Proposal {question} is {done['status']}.{change_made(done)}"))
-    if any(one["id"].casefold() == question.casefold() for one in call.folder.pulse.decisions()):
+    if call.folder.pulse.find_decision(question):
         return decided(call.folder.pulse.decide(question, value))
     return _ended(call.folder.answer(question, value).summary)
 

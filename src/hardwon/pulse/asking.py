@@ -73,8 +73,7 @@ class Reviewer:
         with self._current.ledger.database.read() as connection:
             known = [
                 f"{one['id']} ({'open' if one['status'] == 'open' else 'rejected'}): {one['description']}"
-                for one in records.issues(connection)
-                if one["status"] == "open" or one["action_taken"].startswith(records.REJECTED)
+                for one in records.standing(connection)
             ]
         sections = {
             "Signals": bullets(

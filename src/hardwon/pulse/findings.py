@@ -47,9 +47,15 @@ class Pass:
     def open_causes(self, kind: str) -> list[str]:
         """The causes of one kind whose issues are open. A cause reads "kind:subject:detail"."""
         with self.ledger.database.read() as connection:
-            still_open = {issue["id"] for issue in records.issues(connection, "open")}
+            still_open = records.open_ids(connection)
         causes = self.seen.get("causes", {}).items()
         return [cause for cause, issue in causes if issue in still_open and cause.startswith(f"{kind}:")]
+
+    def closed_causes(self) -> dict[str, str]:
+        """The causes whose issues are closed, with the time at which each was last touched."""
+        with self.ledger.database.read() as connection:
+            times = records.closing_times(connection)
+        return {cause: times[issue] for cause, issue in self.seen.get("causes", {}).items() if issue in times}
 
     def flagged(self) -> set[str]:
         """The steps that Plan Drift holds back."""
@@ -105,7 +111,9 @@ class Review:
 
 
 def subject_in(cause: str) -> str:
-    return cause.split(":")[1]
+    kind, _, rest = cause.partition(":")
+    # Only health has files for subjects, and a file's name may hold a colon.
+    return rest.rpartition(":")[0] if kind == "health" else rest.partition(":")[0]
 
 
 def bullets(lines: Iterable[str]) -> str:

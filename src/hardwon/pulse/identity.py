@@ -8,8 +8,9 @@ from hardwon.ledger.database import STATE_FOLDER
 from hardwon.pulse.findings import WORKFLOW, Finding, Pass
 from hardwon.pulse.records import REJECTED
 
-# The cosine above which two accounts of a fault in one step are taken for the same fault.
-_ALIKE = 0.6
+# The cosine above which two accounts of a fault in one step are taken for the same fault. Different
+# faults in one step reach 0.73, and a wrong merge hides a fault where a missed one only repeats it.
+_ALIKE = 0.75
 
 
 def description_of(finding: Finding) -> str:
@@ -19,17 +20,24 @@ def description_of(finding: Finding) -> str:
 def issue_of(current: Pass, finding: Finding, issues: dict[str, dict[str, Any]]) -> str | None:
     """By the cause that code found, by the reviewer's own word, or else by meaning."""
     causes, prefix = current.seen.setdefault("causes", {}), _prefix(finding.subject)
-    for named in (causes.get(finding.cause), finding.same_as.strip().upper()):
-        if named in issues:
-            return str(named)
+    if (earlier := causes.get(finding.cause)) in issues:
+        return str(earlier)
+    # A rejection silences an issue for good, so no model may put what code found under one.
+    eligible = {
+        issue["id"]: issue
+        for issue in issues.values()
+        if issue["status"] == "open" or (issue["action_taken"].startswith(REJECTED) and not finding.by_code)
+    }
+    for issue_id in eligible:
+        if issue_id.upper() == finding.same_as.strip().upper():
+            return str(issue_id)
     # What code tells apart is different, however alike it reads.
     kind = finding.cause.split(":")[0]
     distinct = {issue for cause, issue in causes.items() if finding.by_code and cause.startswith(f"{kind}:")}
     candidates = {
         issue["id"]: issue["description"].removeprefix(prefix)
-        for issue in issues.values()
+        for issue in eligible.values()
         if issue["description"].startswith(prefix) and issue["id"] not in distinct
-        if issue["status"] == "open" or (issue["action_taken"].startswith(REJECTED) and not finding.by_code)
     }
     if candidates:
         from hardwon.search.embedder import embed

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from hardwon.ledger.schema import calls, passes, runs, units
 from hardwon.pulse.findings import Pass
+from hardwon.pulse.records import limited
 from hardwon.runtime.summary import usage_of
 from hardwon.upkeep import health
 
@@ -38,11 +39,10 @@ def of_pass(current: Pass, receipts: list[dict[str, Any]], started: str) -> dict
 
 def over_time(connection: sa.Connection, limit: int | None) -> list[dict[str, Any]]:
     """Newest first. A pass that was killed has none."""
-    found = connection.execute(sa.select(passes).order_by(passes.c.number.desc()).limit(limit))
+    ended = sa.select(passes).where(passes.c.metrics.is_not(None)).order_by(passes.c.number.desc())
     return [
         {"pulse_run_id": one.id, "started": one.started, **one.metrics, "gate": one.gate}
-        for one in found
-        if one.metrics
+        for one in connection.execute(limited(ended, limit))
     ]
 
 

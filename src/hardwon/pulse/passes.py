@@ -1,9 +1,10 @@
 """One pass: approved diffs first, then each reviewer that the Gate lets through, then the metrics."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -23,10 +24,10 @@ from hardwon.runtime.unit import interrupted
 REVIEWERS: dict[str, Any] = {one.NAME: one for one in (drift, technical, architecture, strategic)}
 
 
-def gate(ledger: Ledger) -> list[dict[str, Any]]:
+def gate(ledger: Ledger, forced: Sequence[str] = ()) -> list[dict[str, Any]]:
     """What a pass would do now. It calls no model and writes nothing."""
     current = _begun(ledger, None)
-    return [_receipt(name, reviewer.due(current, False)) for name, reviewer in REVIEWERS.items()]
+    return [_receipt(name, reviewer.due(current, name in forced)) for name, reviewer in REVIEWERS.items()]
 
 
 def run_pass(ledger: Ledger, model: str | None, forced: list[str]) -> dict[str, Any]:
@@ -38,6 +39,7 @@ def run_pass(ledger: Ledger, model: str | None, forced: list[str]) -> dict[str, 
             connection.execute(
                 sa.insert(passes).values(id=current.id, started=started, gate=[], seen=current.seen)
             )
+        _record_leftovers(current)
         applied = _apply_approved(current)
         for name, reviewer in REVIEWERS.items():
             due = reviewer.due(current, name in forced)
@@ -49,8 +51,8 @@ def run_pass(ledger: Ledger, model: str | None, forced: list[str]) -> dict[str, 
         with ledger.database.write() as connection:
             ended = sa.update(passes).values(gate=receipts, seen=current.seen, metrics=measured)
             connection.execute(ended.filter_by(id=current.id))
-            reviews = [one for one in records.reviews(connection, 50) if one["pulse_run_id"] == current.id]
-            issues = [one for one in records.issues(connection) if one["updated_at"] >= started]
+            reviews = records.reviews(connection, pulse_run_id=current.id)
+            issues = records.issues_since(connection, started)
             pending = records.decisions(connection, "pending")
     return {
         "pulse_run_id": current.id,
@@ -58,13 +60,14 @@ def run_pass(ledger: Ledger, model: str | None, forced: list[str]) -> dict[str, 
         "model_calls": measured["model_calls"],
         "gate": receipts,
         "applied": applied,
-        "reviews": reviews[::-1],
+        "reviews": sorted(reviews, key=lambda one: list(REVIEWERS).index(one["reviewer_type"])),
         "issues": issues,
         "decisions": pending,
         "metrics": measured,
     }
 
 
+_UNRECORDED = "unrecorded"
 _LATEST = sa.select(sa.func.max(passes.c.number)).scalar_subquery()
 
 
@@ -86,6 +89,24 @@ def _alone(ledger: Ledger) -> Iterator[None]:
 
 def _receipt(reviewer: str, due: Due) -> dict[str, Any]:
     return {"reviewer": reviewer, "state": due.state, "why": due.why, "focus": due.focus}
+
+
+def _record_leftovers(current: Pass) -> None:
+    """The repairs that a killed pass had made, and whose review it did not live to write."""
+    if not (left := current.seen.pop(_UNRECORDED, None)):
+        return
+    with current.ledger.database.write() as connection:
+        told = [f"{issue_id}: {action}" for issue_id, *_, action in left["repairs"]]
+        summary = "\n".join(["The pass was cut short after it had made these repairs.", *told])
+        review_id = records.add_review(connection, status="failed", summary=summary, **left["review"])
+        for issue_id, description, evidence, action in left["repairs"]:
+            records.report(connection, issue_id, review_id, description, evidence)
+            records.close(connection, issue_id, action)
+        _remember(connection, current)
+
+
+def _remember(connection: sa.Connection, current: Pass) -> None:
+    connection.execute(sa.update(passes).filter_by(id=current.id).values(seen=current.seen))
 
 
 def _apply_approved(current: Pass) -> list[str]:
@@ -114,21 +135,34 @@ def _hold(current: Pass, name: str, due: Due) -> None:
     except HardwonError as error:
         review, faults = Review("", due.why, memory), [str(error)]
     with current.ledger.database.read() as connection:
-        issues, asked = {one["id"]: one for one in records.issues(connection)}, records.undone(connection)
+        earlier = (current.seen.get("causes", {}).get(finding.cause, "") for finding in review.findings)
+        issues = {one["id"]: one for one in records.standing(connection, earlier)}
+        asked = records.undone(connection)
+    columns = {"pulse_run_id": current.id, "reviewer_type": name, "evidence": review.evidence}
     settled: list[tuple[str, str, str, repairs.Outcome]] = []
     for finding in review.findings:
         issue_id = identity.issue_of(current, finding, issues) or records.new_id("PUL")
         description = identity.description_of(finding)
-        known = {"id": issue_id, "description": description, "status": "open", "action_taken": ""}
-        is_answered = issues.setdefault(issue_id, known)["action_taken"].startswith(records.REJECTED)
-        is_in_hand = issue_id in asked or any(one[0] == issue_id for one in settled)
+        fresh = {"description": description, "status": "open", "evidence": "", "action_taken": ""}
+        issue = issues.setdefault(issue_id, {"id": issue_id, **fresh})
+        decision = asked.get(issue_id)
+        # The owner's yes to a question with no diff is not asked for again, and holds up no repair.
+        is_waiting = decision and (decision["status"] == "pending" or records.edit_of(decision))
+        is_in_hand = any(one.action or one.question for other, *_, one in settled if other == issue_id)
         current.seen["causes"][finding.cause], outcome = issue_id, repairs.Outcome()
-        if not is_answered and not is_in_hand and not faults:
+        if not (issue["action_taken"].startswith(records.REJECTED) or is_waiting or is_in_hand or faults):
             try:
-                outcome = repairs.attempt(current, finding, issue_id)
+                outcome = repairs.attempt(
+                    current, replace(finding, question="") if decision else finding, issue
+                )
             except HardwonError as error:
                 faults.append(str(error))
         settled.append((issue_id, description, f"{finding.evidence}\n{outcome.remark}".strip(), outcome))
+        if outcome.action:
+            made = [(*issue_row, one.action) for *issue_row, one in settled if one.action]
+            current.seen[_UNRECORDED] = {"review": columns, "repairs": made}
+            with current.ledger.database.write() as connection:
+                _remember(connection, current)
         if interrupted.is_set():
             faults.append("Interrupted.")
 
@@ -138,11 +172,9 @@ def _hold(current: Pass, name: str, due: Due) -> None:
         ]
         review_id = records.add_review(
             connection,
-            pulse_run_id=current.id,
-            reviewer_type=name,
             status="failed" if faults else "completed",
             summary="\n".join(filter(None, [*faults[:1], review.summary, *told])),
-            evidence=review.evidence,
+            **columns,
         )
         for issue_id, description, evidence, _ in settled:
             records.report(connection, issue_id, review_id, description, evidence)
@@ -154,7 +186,8 @@ def _hold(current: Pass, name: str, due: Due) -> None:
         if not faults:
             _clear(connection, current, review.cleared, {one[0] for one in settled})
             current.seen[name] = review.seen
-        connection.execute(sa.update(passes).filter_by(id=current.id).values(seen=current.seen))
+        current.seen.pop(_UNRECORDED, None)
+        _remember(connection, current)
     if interrupted.is_set():
         raise StoppedError("Interrupted.")
 

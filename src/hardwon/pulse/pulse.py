@@ -20,9 +20,7 @@ class Pulse:
         """One pass. The `reviewers` named run whether or not they are due."""
         from hardwon.pulse.passes import run_pass
 
-        forced = [name if name in REVIEWERS else f"{name}_review" for name in reviewers]
-        for name in set(forced) - {*REVIEWERS}:
-            raise InputError(f'There is no reviewer "{name}".' + did_you_mean(name, REVIEWERS))
+        forced = _named(reviewers)
         if model:
             check_name(model)
         self._catch_up()
@@ -31,12 +29,13 @@ class Pulse:
             raise HardwonError("The pass was killed. The next one takes up what it left.")
         return told
 
-    def gate(self) -> list[dict[str, Any]]:
-        """Which reviewers are due, and why."""
+    def gate(self, *, reviewers: Sequence[str] = ()) -> list[dict[str, Any]]:
+        """Which reviewers are due, and why, in a pass that asks for these `reviewers`."""
         from hardwon.pulse.passes import gate
 
+        forced = _named(reviewers)
         self._catch_up()
-        return gate(self._ledger)
+        return gate(self._ledger, forced)
 
     def reviews(self, limit: int | None = None) -> list[dict[str, Any]]:
         with self._ledger.database.read() as connection:
@@ -49,6 +48,11 @@ class Pulse:
     def decisions(self, status: str | None = None) -> list[dict[str, Any]]:
         with self._ledger.database.read() as connection:
             return records.decisions(connection, status)
+
+    def find_decision(self, name: str) -> dict[str, Any] | None:
+        """By its id, or by the id of the issue that waits on it."""
+        with self._ledger.database.read() as connection:
+            return records.find_decision(connection, name)
 
     def metrics(self, limit: int | None = None) -> list[dict[str, Any]]:
         with self._ledger.database.read() as connection:
@@ -63,12 +67,14 @@ class Pulse:
         """Close an issue that you have dealt with yourself."""
         if not action.strip():
             raise InputError("Say what was done about it.")
-        issue = issue.strip().upper()
         with self._ledger.database.write() as connection:
-            if all(one["id"] != issue for one in records.issues(connection, "open")):
-                raise InputError(f'No issue "{issue}" is open. `hardwon pulse issues` lists them.')
-            records.close(connection, issue, action.strip())
-            return next(one for one in records.issues(connection, "closed") if one["id"] == issue)
+            found = records.find_issue(connection, issue)
+            if found is None:
+                raise InputError(f'There is no issue "{issue}". `hardwon pulse issues` lists them.')
+            if found["status"] != "open":
+                raise InputError(f"{found['id']} is closed already: {found['action_taken']}")
+            records.close(connection, found["id"], action.strip())
+            return records.find_issue(connection, found["id"]) or found
 
     def waiting(self) -> list[dict[str, Any]]:
         """The pending decisions, oldest first, as the inbox shows them."""
@@ -85,3 +91,12 @@ class Pulse:
             }
             for one in reversed(self.decisions("pending"))
         ]
+
+
+def _named(reviewers: Sequence[str]) -> list[str]:
+    """Their full names. The ending "_review" may be left off."""
+    given = [reviewers] if isinstance(reviewers, str) else reviewers
+    for name in given:
+        if name not in REVIEWERS and f"{name}_review" not in REVIEWERS:
+            raise InputError(f'There is no reviewer "{name}".' + did_you_mean(name, REVIEWERS))
+    return [name if name in REVIEWERS else f"{name}_review" for name in given]

@@ -2,20 +2,22 @@
 
 import json
 import secrets
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 import sqlalchemy as sa
 
-from hardwon.errors import InputError
+from hardwon.errors import InputError, did_you_mean
 from hardwon.ledger.rows import to_json
-from hardwon.ledger.schema import now, pulse_decisions, pulse_issues, pulse_reviews
+from hardwon.ledger.schema import Prose, now, pulse_decisions, pulse_issues, pulse_reviews
 
 APPROVE, REJECT = "approve", "reject"
 REJECTED = "Rejected by the owner"
 # The words that options written by older programs use for a no.
 _NO = {REJECT, "rejected", "no", "decline", "deny", "dismiss"}
 _EVIDENCE_KEPT = 8_000
+_LARGEST_LIMIT = 2**31 - 1
 
 
 @dataclass(frozen=True)
@@ -31,28 +33,55 @@ def new_id(prefix: str) -> str:
     return f"{prefix}-{secrets.token_hex(4).upper()}"
 
 
-def reviews(connection: sa.Connection, limit: int | None = None) -> list[dict[str, Any]]:
+def limited(query: sa.Select[Any], limit: int | None) -> sa.Select[Any]:
+    if limit is not None and limit < 0:
+        raise InputError(f"The limit cannot be negative, and is {limit}.")
+    return query if limit is None else query.limit(min(limit, _LARGEST_LIMIT))
+
+
+def reviews(connection: sa.Connection, limit: int | None = None, **equal: str) -> list[dict[str, Any]]:
     query = sa.select(pulse_reviews).order_by(pulse_reviews.c.created_at.desc(), pulse_reviews.c.id)
-    return [dict(row) for row in connection.execute(query.limit(limit)).mappings()]
+    return [dict(row) for row in connection.execute(limited(query.filter_by(**equal), limit)).mappings()]
 
 
 def issues(connection: sa.Connection, status: str | None = None) -> list[dict[str, Any]]:
-    query = sa.select(pulse_issues).order_by(pulse_issues.c.updated_at.desc(), pulse_issues.c.id)
-    return [dict(row) for row in connection.execute(_with_status(query, status)).mappings()]
+    return _issues(connection, _has_status(pulse_issues, status, "open", "closed"))
+
+
+def issues_since(connection: sa.Connection, time: str) -> list[dict[str, Any]]:
+    return _issues(connection, pulse_issues.c.updated_at >= time)
+
+
+def standing(connection: sa.Connection, also: Iterable[str] = ()) -> list[dict[str, Any]]:
+    """The issues that a finding may repeat: the open, the rejected, and those with these ids."""
+    columns = pulse_issues.c
+    is_rejected = sa.func.substr(columns.action_taken, 1, len(REJECTED)) == REJECTED
+    named = columns.id.in_([sa.literal(name, Prose) for name in set(also)])
+    return _issues(connection, (columns.status == "open") | is_rejected | named)
+
+
+def open_ids(connection: sa.Connection) -> set[str]:
+    return set(connection.scalars(sa.select(pulse_issues.c.id).filter_by(status="open")))
+
+
+def closing_times(connection: sa.Connection) -> dict[str, str]:
+    query = sa.select(pulse_issues.c.id, pulse_issues.c.updated_at).filter_by(status="closed")
+    return {row.id: row.updated_at for row in connection.execute(query)}
+
+
+def find_issue(connection: sa.Connection, name: str) -> dict[str, Any] | None:
+    found = _issues(connection, _is_named(pulse_issues.c.id, name))
+    return min(found, key=lambda one: one["id"] != name.strip(), default=None)
 
 
 def decisions(connection: sa.Connection, status: str | None = None) -> list[dict[str, Any]]:
-    query = sa.select(pulse_decisions).order_by(pulse_decisions.c.created_at.desc(), pulse_decisions.c.id)
-    found = connection.execute(_with_status(query, status)).mappings()
-    return [{**row, "options": json.loads(row["options"])} for row in found]
+    return _decisions(connection, _has_status(pulse_decisions, status, "pending", "answered"))
 
 
 def undone(connection: sa.Connection) -> dict[str, dict[str, Any]]:
     """For each open issue, its latest decision, if that waits for an answer or to be acted on."""
-    still_open = {issue["id"] for issue in issues(connection, "open")}
-    latest = {
-        one["issue_id"]: one for one in reversed(decisions(connection)) if one["issue_id"] in still_open
-    }
+    still_open = pulse_decisions.c.issue_id.in_(sa.select(pulse_issues.c.id).filter_by(status="open"))
+    latest = {one["issue_id"]: one for one in reversed(_decisions(connection, still_open))}
     return {issue: one for issue, one in latest.items() if not _approval(one).get("spent")}
 
 
@@ -118,11 +147,11 @@ def ask(connection: sa.Connection, issue_id: str, question: Question) -> None:
 
 def find_decision(connection: sa.Connection, name: str) -> dict[str, Any] | None:
     """By its id, or by the id of the issue that waits on it."""
-    found, name = decisions(connection), name.strip()
-    exact = [one for one in found if one["id"] == name]
-    alike = [one for one in found if one["id"].upper() == name.upper()]
-    of_issue = [one for one in found if one["issue_id"] == name.upper() and one["status"] == "pending"]
-    return next(iter(exact + alike + of_issue), None)
+    columns = pulse_decisions.c
+    found = _decisions(connection, _is_named(columns.id, name)) or _decisions(
+        connection, _is_named(columns.issue_id, name), columns.status == "pending"
+    )
+    return min(found, key=lambda one: one["id"] != name.strip(), default=None)
 
 
 def decide(connection: sa.Connection, name: str, answer: str) -> dict[str, Any]:
@@ -133,7 +162,9 @@ def decide(connection: sa.Connection, name: str, answer: str) -> dict[str, Any]:
         raise InputError(f'Decision {decision["id"]} was answered already: "{decision["answer"]}".')
     choice, issue_id = _chosen(decision["options"], answer), decision["issue_id"]
     _answer(connection, decision["id"], choice)
-    others_wait = any(one["issue_id"] == issue_id for one in decisions(connection, "pending"))
+    others_wait = connection.scalar(
+        sa.select(pulse_decisions.c.id).filter_by(issue_id=issue_id, status="pending").limit(1)
+    )
     if choice.casefold() in _NO and not others_wait:
         close(connection, issue_id, f'{REJECTED}, who answered "{choice}" to: {decision["question"]}')
     status = connection.scalar(sa.select(pulse_issues.c.status).filter_by(id=issue_id))
@@ -172,5 +203,23 @@ def _approval(decision: dict[str, Any]) -> dict[str, Any]:
     return next((option for option in decision["options"] if option["id"] == APPROVE), {})
 
 
-def _with_status(query: sa.Select[Any], status: str | None) -> sa.Select[Any]:
-    return query.filter_by(status=status) if status else query
+def _issues(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[dict[str, Any]]:
+    query = sa.select(pulse_issues).order_by(pulse_issues.c.updated_at.desc(), pulse_issues.c.id)
+    return [dict(row) for row in connection.execute(query.where(*conditions)).mappings()]
+
+
+def _decisions(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[dict[str, Any]]:
+    query = sa.select(pulse_decisions).order_by(pulse_decisions.c.created_at.desc(), pulse_decisions.c.id)
+    found = connection.execute(query.where(*conditions)).mappings()
+    return [{**row, "options": json.loads(row["options"])} for row in found]
+
+
+def _is_named(column: sa.ColumnElement[str], name: str) -> sa.ColumnElement[bool]:
+    """In either case, since ids that older programs wrote are not all in capitals."""
+    return sa.func.upper(column) == sa.func.upper(sa.literal(name.strip(), Prose))
+
+
+def _has_status(table: sa.Table, status: str | None, *known: str) -> sa.ColumnElement[bool]:
+    if status and status not in known:
+        raise InputError(f'There is no status "{status}".' + did_you_mean(status, known))
+    return table.c.status == status if status else sa.true()

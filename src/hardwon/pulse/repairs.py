@@ -1,15 +1,18 @@
 """Makes a repair that is safe and passes its test, asks about any other, and applies what was approved."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any
+
+import sqlalchemy as sa
 
 from hardwon.authoring import trial
 from hardwon.authoring.consolidate import Consolidation
 from hardwon.errors import ConflictError, InputError
 from hardwon.ledger.change import Author
 from hardwon.ledger.history import file_diffs
-from hardwon.ledger.schema import now
+from hardwon.ledger.schema import now, units
 from hardwon.pulse import records
 from hardwon.pulse.edits import Drafted, Edit, drafted, worked_out
 from hardwon.pulse.findings import Finding, Pass, Repair, bullets
@@ -29,24 +32,26 @@ class Outcome:
     remark: str = ""
 
 
-def attempt(current: Pass, finding: Finding, issue_id: str) -> Outcome:
-    repair = finding.repair
+def attempt(current: Pass, finding: Finding, issue: dict[str, Any]) -> Outcome:
+    repair, plain_question = finding.repair, Question(finding.question) if finding.question else None
     if repair is None:
-        return Outcome(question=Question(finding.question) if finding.question else None)
+        return Outcome(question=plain_question)
     try:
         if repair.kind == "consolidate":
             return _consolidate(current, repair)
-        reason = f"Pulse repaired {issue_id}: {finding.problem}\n\n{finding.evidence}"
+        reason = f"Pulse repaired {issue['id']}: {finding.problem}\n\n{finding.evidence}"
         edit = worked_out(current, repair, reason)
         draft = drafted(current, edit)
         if not draft.files:
             raise InputError("It changes nothing.")
         edit.doubts += draft.widenings + _untried(current, finding)
+        if f"Added {_what(edit)}" in issue["action_taken"] + issue["evidence"]:
+            edit.doubts.append("Pulse made this repair before, and it was taken out.")
         if edit.doubts:
             return Outcome(question=_question(finding.problem, edit, draft))
         return _tested(current, finding, edit, draft)
     except (InputError, ConflictError) as error:
-        return Outcome(remark=f"A repair ({repair.kind}) was not made: {error}")
+        return Outcome(question=plain_question, remark=f"A repair ({repair.kind}) was not made: {error}")
 
 
 def apply_approved(current: Pass, decision: dict[str, Any], edit: Edit) -> Outcome:
@@ -94,13 +99,16 @@ def _untried(current: Pass, finding: Finding) -> list[str]:
 def _tested(current: Pass, finding: Finding, edit: Edit, draft: Drafted) -> Outcome:
     options = current.run(step=finding.subject, **(finding.reproduce or {})).options
     told = trial.run(current.ledger, partial(child.work, current.ledger), draft.snapshot, options)
-    what = f'the {edit.repair["kind"]} "{edit.repair["text"]}"'
+    what = _what(edit)
     if told["status"] != "completed":
         return Outcome(
             remark=f"Tried {what}, and did not keep it. The test {told['run_id']}: {told['error']}"
         )
     if not told["model_calls"]:
         edit.doubts.append("The step cannot be tested, because it has no items.")
+        return Outcome(question=_question(finding.problem, edit, draft))
+    if options.first_items and not _answered_any(current, told["run_id"], options.first_items):
+        edit.doubts.append("The items that failed are no longer there to test it on.")
         return Outcome(question=_question(finding.problem, edit, draft))
     # A step may have come through by being shown its mistake, as it would have without the repair.
     if any(step["attempts"] > max(1, step["from_model"]) for step in told["steps"]):
@@ -110,6 +118,18 @@ def _tested(current: Pass, finding: Finding, edit: Edit, draft: Drafted) -> Outc
     _changed(current, Repair(**edit.repair))
     where = ", ".join(draft.files)
     return Outcome(f"Added {what} ({where}), as change {change.id}. The test {told['run_id']} passed.")
+
+
+def _answered_any(current: Pass, run_id: str, items: Sequence[str]) -> bool:
+    answered = (
+        sa.select(units.c.id).filter_by(run=run_id).where(units.c.item.in_(items), units.c.attempts > 0)
+    )
+    with current.ledger.database.read() as connection:
+        return connection.execute(answered).first() is not None
+
+
+def _what(edit: Edit) -> str:
+    return f'the {edit.repair["kind"]} "{edit.repair["text"]}"'
 
 
 def _consolidate(current: Pass, repair: Repair, untested: bool = False) -> Outcome:

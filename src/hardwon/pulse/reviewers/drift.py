@@ -51,6 +51,7 @@ def review(current: Pass, due: Due) -> Review:
     findings = agreement.faults(current, due.matter["before"], steps)
     diffs = "\n".join(one["diff"] for one in due.matter["diffs"])
     summary = f"Code checked the plan, and found {len(findings)} disagreements."
+    looked_at = []
     if steps and not reviewer.is_small:
         sections = {
             "What changed": diffs,
@@ -58,7 +59,8 @@ def review(current: Pass, due: Due) -> Review:
         }
         answer = reviewer.ask(sections | {"The report": agreement.report_plan(current)}, findings)
         summary, findings = answer.summary, answer.findings
-    cleared = _gone(current, findings, [*steps, WORKFLOW] if steps else [])
+        looked_at = [*steps, WORKFLOW]
+    cleared = _gone(current, findings, looked_at)
     told = bullets([due.why, *(f"{one.subject}: {one.problem}" for one in findings)])
     return Review(summary, f"{told}\n\n{diffs:.4000}", {"change": due.matter["change"]}, findings, cleared)
 
@@ -67,7 +69,7 @@ def _gone(current: Pass, findings: list[Finding], looked_at: list[str]) -> dict[
     """Code checks its own findings everywhere. Any other is gone only if its step was looked at again."""
     present, there = {finding.cause for finding in findings}, {*current.plan.steps, WORKFLOW} - {*looked_at}
     return {
-        cause: "The plan was changed, and the review of that change no longer found this."
+        cause: "A later review of the plan no longer found this."
         for cause in current.open_causes("drift")
         if cause not in present and (":checked " in cause or subject_in(cause) not in there)
     }

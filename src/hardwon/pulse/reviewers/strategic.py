@@ -37,6 +37,7 @@ def due(current: Pass, forced: bool) -> Due:
     with current.ledger.database.read() as connection:
         runs = evidence.runs_since(connection, "" if forced else seen["ended"])
         reviewed = list(history.reviewed_rows(connection, 0 if forced else seen["change"]))
+        unread = list(history.reviewed_rows(connection, seen["change"])) if forced else reviewed
         newest = history.newest_change(connection)
     long_ago = (datetime.now(UTC) - timedelta(DAYS_BETWEEN)).isoformat()
     reasons = {
@@ -50,6 +51,8 @@ def due(current: Pass, forced: bool) -> Due:
     matter = {
         "runs": runs[-evidence.MOST_RUNS :],
         "reviewed": reviewed,
+        # Corrections that it has read already cannot show that a fault came back.
+        "past": current.closed_causes().keys() - {f"outcome:{one['step']}:" for one in unread},
         "criteria": soul["Success Criteria"],
         "seen": after,
     }
@@ -82,7 +85,7 @@ def review(current: Pass, due: Due) -> Review:
             )
             if corrected[step] < _CORRECTED_SHARE * number:
                 cleared[cause] = f"Pulse made no repair. The step now does better: {seen}"
-            else:
+            elif cause not in matter["past"]:
                 question = (
                     f'"{step}" is often wrong: {seen}\nShould it get a stronger model or clearer rules?'
                 )

@@ -2,7 +2,10 @@
 
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import sqlalchemy as sa
 
 from hardwon.errors import some
 from hardwon.ledger import history
@@ -27,10 +30,7 @@ def due(current: Pass, forced: bool) -> Due:
     seen = {"ended": "", "change": 0, **current.seen.get(NAME, {})}
     with current.ledger.database.read() as connection:
         recent = evidence.runs_since(connection, "" if forced else seen["ended"])[-evidence.MOST_RUNS :]
-        signals = [
-            *troubles.rejections(connection, current, recent),
-            *troubles.costs(connection, current, recent),
-        ]
+        signals = _signals(connection, current, recent)
         reviewed = list(history.reviewed_rows(connection, seen["change"]))
         newest, cleared = history.newest_change(connection), {}
         for cause in {*current.open_causes("failure"), *current.open_causes("cost")} - {
@@ -104,6 +104,22 @@ def review(current: Pass, due: Due) -> Review:
         ]
     )
     return Review(told, f"{runs}\n{seen}".strip(), matter["seen"], findings, matter["cleared"])
+
+
+def _signals(connection: sa.Connection, current: Pass, runs: list[sa.Row[Any]]) -> list[Finding]:
+    """A run from before an issue was closed cannot show that its fault came back."""
+
+    @cache
+    def found_after(time: str) -> dict[str, Finding]:
+        later = [run for run in runs if run.ended > time]
+        found = [
+            *troubles.rejections(connection, current, later),
+            *troubles.costs(connection, current, later),
+        ]
+        return {one.cause: one for one in found}
+
+    closed = current.closed_causes()
+    return [one for cause in found_after("") if (one := found_after(closed.get(cause, "")).get(cause))]
 
 
 def _with_a_rule(current: Pass, reviewer: "Reviewer", finding: Finding) -> Finding:

@@ -83,6 +83,7 @@ def test_repair_is_tried_on_the_items_that_failed(cast, project, model):
         ({"kind": "change", "text": '{"max_visits": 9}'}, "how the step behaves"),
         ({"kind": "soul", "text": "Capitals are fine."}, "changes the soul"),
         ({"kind": "rule", "text": CURE, "replaces": "Be brief."}, "drops or bends"),
+        ({"kind": "technique", "text": CURE, "moves": "Be brief."}, "moves a rule"),
     ],
 )
 def test_unsafe_repair_becomes_a_decision_with_its_diff(cast, project, repair, why):

@@ -8,6 +8,7 @@ from typing import Any
 from hardwon.authoring.edits import configure, draft_of, review, set_fields
 from hardwon.errors import InputError
 from hardwon.ledger.disk import digest, read_or_none
+from hardwon.markdown.blocks import plain_title
 from hardwon.no_loss.check import check_no_loss
 from hardwon.no_loss.telling import described
 from hardwon.plan.guides import guides_of
@@ -125,6 +126,8 @@ def _amend(current: Pass, repair: Repair, edit: Edit) -> None:
         ]
         # A note can be rewritten by a curator, so a rule does not go there.
         moving = [piece for piece in moving if repair.kind == "technique" or piece.may_be_note]
+        if any("rule" in plain_title(title) for piece in moving for title in piece.headings):
+            edit.doubts.append("It moves a rule out of the step's Rules.")
         addition = f"- {text}\n\n{render(moving)}".strip() + "\n"
         path, there = _guide(current, step.id, repair.kind, named, len(addition))
         if entries.find(there, text):

@@ -490,3 +490,128 @@ def test_no_step_can_read_a_backup(project, old):
     assert project.output(project.run()) == [False, True]
     project.plan({"id": "work", "config": {"read_paths": [backup]}})
     assert "no step may read db/migrations/.backups" in project.workspace.check()["errors"][0]
+
+
+@pytest.mark.parametrize(
+    ("status", "action"),
+    [("timed_out", "first"), ("error", "first"), ("Applied", "second"), (None, "second")],
+)
+def test_only_a_fix_that_completed_is_the_action_taken(old, status, action):
+    old.concern(A, "resolved")
+    for name, state, day in [("first", "completed", 1), ("second", status, 2)]:
+        old.add("pulse_fix_attempts", attempt_id=name, summary=name, status=state, completed_at=DAY(day))
+        old.add("pulse_fix_attempt_findings", attempt_id=name, fingerprint=A)
+    migrate(old.root)
+    assert old.issues("action_taken") == {PUL_A: action}
+
+
+def test_time_that_cannot_be_read_is_never_the_latest(old):
+    old.concern(A, last_seen_at="unknown")
+    old.concern(B)
+    old.ask("q1")
+    for fingerprint, time in [(A, DAY(1)), (B, "unknown")]:
+        naming = {"metadata_json": {"human_input_id": "q1"}, "recorded_at": time}
+        old.add("pulse_finding_events", fingerprint=fingerprint, **naming)
+    migrate(old.root)
+    assert (old.issues("updated_at")[PUL_A], old.decisions("issue_id")) == (DAY(1), {"q1": PUL_A})
+
+
+def test_question_asked_after_the_drop_finds_its_issue(old):
+    migrate(old.usual().root, drop_legacy=True)
+    old.ask("by contract", issue=PUL_A)
+    old.ask("by event")
+    old.add("pulse_finding_events", fingerprint=A, metadata_json={"human_input_id": "by event"})
+    assert migrate(old.root).added == {"reviews": 0, "issues": 0, "decisions": 2}
+    assert set(old.decisions().values()) == {("pending", PUL_A)}
+
+
+def test_issue_made_for_a_question_closes_when_that_is_dismissed_later(old):
+    old.usual().ask("alone")
+    migrate(old.root)
+    old.sql("UPDATE report_human_inputs SET status = 'dismissed'")
+    migrate(old.root)
+    issues = old.issues("action_taken")
+    assert (issues[old.decisions("issue_id")["alone"]], issues[PUL_A]) == ("The question was dismissed.", "")
+    assert migrate(old.root).status == "current"
+
+
+def test_open_takes_in_a_finding_seen_again_and_names_what_it_kept(old, capsys):
+    old.concern(A, last_seen_at=DAY(1))
+    old.concern(B)
+    migrate(old.root)
+    old.sql("UPDATE pulse_issues SET description = 'Ours' WHERE id = ?", PUL_B)
+    old.sql("UPDATE run_concerns SET text = 'Worse', last_seen_at = ?", DAY(5))
+    Database(old.root).close()
+    assert old.issues("description") == {PUL_A: "Worse", PUL_B: "Ours"}
+    assert f"kept as they are here: {PUL_B}" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "CREATE INDEX sorted ON customers (name COLLATE theirs)",
+        "CREATE INDEX folded ON customers (fold(name))",
+        "CREATE TABLE t (n CHECK (n > 0)); PRAGMA ignore_check_constraints=ON; INSERT INTO t VALUES (0)",
+    ],
+)
+def test_sound_table_that_needs_the_users_own_program_is_no_obstacle(old, script):
+    with closing(sqlite3.connect(old.usual().file)) as database:
+        database.create_collation("theirs", lambda one, other: (one < other) - (one > other))
+        database.create_function("fold", 1, str.lower, deterministic=True)
+        database.executescript(f"INSERT INTO customers (name) VALUES ('Grace'); {script}")
+    assert [migrate(old.root, dry_run=dry).status for dry in (True, False)] == ["preview", "migrated"]
+    assert old.sql("SELECT count(name) FROM customers NOT INDEXED") == [(2,)]
+
+
+def test_dry_run_after_a_killed_writer_counts_the_committed_rows(old):
+    script = (
+        "import os, sqlite3, sys; db = sqlite3.connect(sys.argv[1]); db.execute('PRAGMA cache_size=1');"
+        "db.executemany('INSERT INTO run_concerns (text) VALUES (?)', [['x' * 999]] * 500); os._exit(0)"
+    )
+    subprocess.run([sys.executable, "-c", script, old.usual().file], check=True)
+    before = old.files()
+    assert migrate(old.root, dry_run=True).added["issues"] == 2
+    assert old.files() == before
+
+
+def test_dry_run_gives_up_on_a_file_that_stays_locked(old):
+    with closing(sqlite3.connect(old.usual().file)) as writer:
+        writer.execute("BEGIN EXCLUSIVE")
+        with pytest.raises(HardwonError, match="Stop the program that is writing"):
+            migrate(old.root, dry_run=True)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        'CREATE VIEW mine AS SELECT * FROM "Run_Concerns"',
+        "CREATE TRIGGER mine AFTER INSERT ON customers BEGIN DELETE FROM run_concerns; END",
+        "CREATE TABLE mine (about REFERENCES run_concerns (fingerprint))",
+    ],
+)
+def test_drop_legacy_refuses_to_break_what_uses_the_tables(old, statement):
+    old.usual().sql(statement)
+    old.sql("CREATE VIEW unrelated AS SELECT 'run_concerns'")
+    old.sql("CREATE TRIGGER theirs AFTER DELETE ON run_concerns BEGIN DELETE FROM pulse_module_audit; END")
+    before = old.dump()
+    with pytest.raises(HardwonError, match=r'needed: the \w+ "mine" uses run_concerns\. Change'):
+        migrate(old.root, drop_legacy=True)
+    assert old.dump() == before
+    old.sql(f"DROP {statement.split()[1]} mine")
+    assert "run_concerns" in migrate(old.root, drop_legacy=True).dropped
+
+
+@pytest.mark.parametrize("command", ["migrate", "log"])
+def test_owner_is_told_of_a_table_that_is_renamed(project, old, command):
+    old.usual().add("pulse_issues", patient="Ada")
+    done = project.cli(command)
+    assert "legacy_pulse_issues" in done.out + done.err
+
+
+def test_failure_names_its_cure(project, old, tmp_path):
+    garbage = Older(tmp_path / "garbage")
+    garbage.file.write_text("not a database " * 50)
+    old.usual().sql("CREATE VIEW pulse_issues AS SELECT 1")
+    told = project.run(garbage.root, old.root, old.file, old.file.parent, command="migrate", code=1)
+    cures = [".recover", "rename yours", "Name the folder", "Name the folder"]
+    assert all(cure in one["error"] for cure, one in zip(cures, told, strict=True))

@@ -9,7 +9,7 @@ import typer
 
 from hardwon.cli.command import Call, Output, command, line
 from hardwon.cli.display import counted
-from hardwon.errors import HardwonError, some
+from hardwon.errors import HardwonError, InputError, some
 from hardwon.ledger.database import SQLITE_FILE
 from hardwon.workspace import Workspace
 
@@ -43,8 +43,7 @@ def _one(folder: Path, dry_run: bool, drop_legacy: bool) -> dict[str, Any]:
     from hardwon.ledger.legacy import migration
 
     try:
-        root = folder if (folder / SQLITE_FILE).exists() else Workspace.open(folder).root
-        done = asdict(migration.migrate(root, dry_run=dry_run, drop_legacy=drop_legacy))
+        done = asdict(migration.migrate(_root(folder), dry_run=dry_run, drop_legacy=drop_legacy))
     # Whatever went wrong with one workspace, the others still get their turn.
     except Exception as error:
         if os.environ.get("HARDWON_DEBUG") and not isinstance(error, HardwonError):
@@ -52,6 +51,15 @@ def _one(folder: Path, dry_run: bool, drop_legacy: bool) -> dict[str, Any]:
         known = isinstance(error, HardwonError | OSError)
         done = {"status": "failed", "error": str(error) if known else f"{error!r} (--debug shows where)"}
     return {"workspace": str(folder), **done}
+
+
+def _root(folder: Path) -> Path:
+    """An older program's folder counts as a workspace, whatever else it lacks."""
+    if (folder / SQLITE_FILE).exists():
+        return folder
+    if not folder.is_dir() or (folder / Path(SQLITE_FILE).name).exists():
+        raise InputError(f"{folder} is not a workspace. Name the folder that holds {SQLITE_FILE}.")
+    return Workspace.open(folder).root
 
 
 def _lines(told: dict[str, Any]) -> list[str]:
@@ -64,7 +72,8 @@ def _lines(told: dict[str, Any]) -> list[str]:
         "Folded into other issues": told["merged"] and counted(told["merged"], "merged finding"),
         "Left out, as retired": ", ".join(f"{name} ({rows:,})" for name, rows in told["retired"].items()),
         "Changed on both sides, and kept as they are here": some(told["kept"]),
-        "Dropped": ", ".join(told["dropped"]),
+        "Renamed, as Pulse needs the name": ", ".join(f"{a} to {b}" for a, b in told["renamed"].items()),
+        "Would drop" if told["status"] == "preview" else "Dropped": ", ".join(told["dropped"]),
         "Backup": told["backup"],
     }
     return [verdict, *(f"  {label}: {fact}" for label, fact in facts.items() if fact)]

@@ -6,7 +6,17 @@ from dataclasses import dataclass
 from hardwon.ledger.legacy.issues import Issues
 from hardwon.ledger.legacy.names import Names
 from hardwon.ledger.legacy.tables import DECISIONS, EVENTS, INPUTS, Row, Source
-from hardwon.ledger.legacy.values import is_pending, is_pulses, lines, member, moment, parsed, plain, word
+from hardwon.ledger.legacy.values import (
+    is_pending,
+    is_pulses,
+    lines,
+    member,
+    moment,
+    parsed,
+    plain,
+    recency,
+    word,
+)
 
 
 @dataclass
@@ -22,7 +32,7 @@ class Decision:
 def decisions_of(source: Source, names: Names, issues: Issues) -> dict[str, Decision]:
     by_event = {
         asked: issue
-        for event in sorted(source[EVENTS], key=lambda event: moment(event["recorded_at"]))
+        for event in sorted(source[EVENTS], key=lambda event: recency(event["recorded_at"]))
         if (asked := member(event["metadata_json"], "human_input_id"))
         and (issue := issues.named(event["fingerprint"]))
     }

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from hardwon.ledger.legacy.names import Names
 from hardwon.ledger.legacy.tables import CONCERNS, DETAILS, FIXED, FIXES, ISSUES, Row, Source
-from hardwon.ledger.legacy.values import is_closed, lines, member, moment, parsed, plain, word
+from hardwon.ledger.legacy.values import is_closed, lines, member, moment, parsed, plain, recency, word
 
 _PLACE = {"step_id": "Step", "phase": "Phase"}
+_COMPLETED = ("completed", "complete", "done", "succeeded", "success", "applied", "fixed", "verified")
 _CAME_TO_NOTHING = ("failed", "blocked", "abandoned", "cancelled", "interrupted", "reverted", "rolled_back")
 
 
@@ -40,7 +41,7 @@ def public_id(text: str) -> str:
 
 def findings_of(source: Source, names: Names) -> list[Finding]:
     details = defaultdict[str, list[Row]](list)
-    for detail in sorted(source[DETAILS], key=lambda row: moment(row["updated_at"])):
+    for detail in sorted(source[DETAILS], key=lambda row: recency(row["updated_at"])):
         details[detail["fingerprint"]].append(detail)
     fixes = _last_fixes(source)
     # Details whose concern is gone still describe a finding, and nothing says that it is closed.
@@ -69,7 +70,7 @@ def _finding(concern: Row, details: list[Row], fixes: dict[str, str], names: Nam
         evidence=lines(place, *told),
         action=lines(concern["resolution_note"]) or fixes.get(fingerprint, ""),
         created=moment(*times),
-        updated=max(map(moment, times)),
+        updated=moment(max(times, key=recency)),
         fingerprint=fingerprint,
         finding_id=latest["finding_id"],
         merged_into=member(latest["detail_json"], "merged_into_issue_id").strip(),
@@ -104,15 +105,15 @@ def _last_fixes(source: Source) -> dict[str, str]:
     completed = {
         fix["attempt_id"]: fix
         for fix in source[FIXES]
-        if word(fix["status"]) == "completed"
-        or (fix["completed_at"] and word(fix["status"]) not in _CAME_TO_NOTHING)
+        # An attempt that timed out or broke has an end time too, so the time counts only by itself.
+        if word(fix["status"]) in _COMPLETED or (fix["completed_at"] and not word(fix["status"]))
     }
     links = [
         link
         for link in source[FIXED]
         if link["attempt_id"] in completed and word(link["disposition"]) not in _CAME_TO_NOTHING
     ]
-    links.sort(key=lambda link: moment(completed[link["attempt_id"]]["completed_at"]))
+    links.sort(key=lambda link: recency(completed[link["attempt_id"]]["completed_at"]))
     return {
         link["fingerprint"].strip(): summary
         for link in links

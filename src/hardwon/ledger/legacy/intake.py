@@ -2,8 +2,8 @@
 
 import json
 import sqlite3
-from collections.abc import Mapping
-from itertools import count
+from collections.abc import Iterator, Mapping
+from itertools import count, takewhile
 
 from hardwon.ledger.legacy.decisions import Decision, decisions_of
 from hardwon.ledger.legacy.issues import issues_of
@@ -14,6 +14,7 @@ from hardwon.ledger.legacy.tables import Source
 Record = dict[str, str | None]
 # These change together or not at all.
 _STATE = ("status", "action_taken", "answer", "answered_at")
+_DISMISSED = "The question was dismissed."
 
 
 class Target:
@@ -91,7 +92,7 @@ class Intake:
         for name, record in self.reviews.rows.items():
             reviews.offer(name, record)
         known = {old: name for old, name in self.reviews.renamed.items() if name in reviews.rows}
-        self.issues = issues_of(source, issues.names, known)
+        self.issues = issues_of(source, issues.names, known, issues.before)
         for name, record in self.issues.rows.items():
             issues.offer(name, record)
         for name in self.issues.folded.keys() & issues.before.keys():
@@ -103,6 +104,7 @@ class Intake:
             decisions.offer(name, decision.row)
             if name in decisions.rows:
                 decisions.rows[name] = decisions.rows[name] | {"issue_id": self._home(name, decision)}
+                self._close_if_dismissed(name, decision)
         self._hold_open()
 
     def write(self, database: sqlite3.Connection) -> None:
@@ -128,19 +130,29 @@ class Intake:
         wanted = decision.issue or decision.wanted
         why = f"its issue {wanted} was {'closed' if wanted in issues.rows else 'missing'}"
         why = why if wanted else "it had no issue"
-        keys = (short_hash("decision", name, number) for number in count())
-        key = next(key for key in keys if key not in issues.names.given)
+        key = next(key for key in _own_keys(name) if key not in issues.names.given)
         issue = issues.names.give(key, f"PUL-{key[:8].upper()}")
         issues.rows[issue] = {
             "review_id": None,
             "description": row["question"],
             "evidence": f"Made in the migration for decision {name}, as {why}.",
             "status": "closed" if decision.dismissed else "open",
-            "action_taken": "The question was dismissed." if decision.dismissed else "",
+            "action_taken": _DISMISSED if decision.dismissed else "",
             "created_at": row["created_at"],
             "updated_at": row["answered_at"] or row["created_at"],
         }
         return issue
+
+    def _close_if_dismissed(self, name: str, decision: Decision) -> None:
+        """An issue that was made only to hold a question ends when the older program dismisses that."""
+        _, issues, decisions = self.targets
+        row, waited = decisions.rows[name], decisions.before.get(name, {}).get("status") == "pending"
+        if not (decision.dismissed and waited and row["status"] == "answered"):
+            return
+        issue = str(row["issue_id"])
+        if issue in takewhile(bool, map(issues.names.given.get, _own_keys(name))):
+            closed = {"status": "closed", "action_taken": _DISMISSED, "updated_at": row["answered_at"]}
+            issues.rows[issue] = issues.rows[issue] | closed
 
     def _hold_open(self) -> None:
         """An issue that the source closed stays open while a question asked here waits on it."""
@@ -151,6 +163,11 @@ class Intake:
                 issues.rows[name] = issues.rows[name] | {"status": "open", "action_taken": ""}
                 issues.ours.add(name)
                 issues.conflicts.add(name)
+
+
+def _own_keys(decision: str) -> Iterator[str]:
+    """The keys of the issues that are made for a decision, in the order of their use."""
+    return (short_hash("decision", decision, number) for number in count())
 
 
 def _hashes(record: Mapping[str, str | None]) -> dict[str, str]:

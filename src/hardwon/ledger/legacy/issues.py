@@ -1,13 +1,13 @@
 """Names the findings, and folds those that were merged into one issue each."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from hardwon.ledger.legacy.findings import Finding, findings_of, public_id
 from hardwon.ledger.legacy.names import Names
-from hardwon.ledger.legacy.tables import Row, Source
-from hardwon.ledger.legacy.values import lines
+from hardwon.ledger.legacy.tables import CONCERNS, EVENTS, Row, Source
+from hardwon.ledger.legacy.values import lines, recency
 
 NO_ACTION = "Closed before the migration. No action was recorded."
 
@@ -26,7 +26,8 @@ class Issues:
         return name and self.folded.get(name, name)
 
 
-def issues_of(source: Source, names: Names, reviews: Mapping[str, str]) -> Issues:
+def issues_of(source: Source, names: Names, reviews: Mapping[str, str], held: Iterable[str]) -> Issues:
+    """`held` are the ids that pulse_issues has already."""
     found = Issues()
     groups = _by_id(findings_of(source, names), names)
     for alias in ("shown", "fingerprint", "finding_id"):
@@ -53,6 +54,13 @@ def issues_of(source: Source, names: Names, reviews: Mapping[str, str]) -> Issue
     for name in deciding:
         others = [(other, finding) for other in merged[name] for finding in groups[other]]
         found.rows[name] = _issue(name, groups[name], others, reviews) | _state(deciding[name])
+    # A later question may be about an issue whose finding was dropped or pruned since it was taken in.
+    for name in held:
+        found.aliases.setdefault(name.upper(), name)
+    for event in source[EVENTS]:
+        fingerprint = event["fingerprint"].strip()
+        if earlier := names.of(CONCERNS, fingerprint):
+            found.aliases.setdefault(public_id(fingerprint).upper(), earlier)
     return found
 
 
@@ -100,13 +108,13 @@ def _issue(
         "description": description,
         "evidence": lines(*evidence),
         "created_at": min((one.created for one in every if one.created), default=""),
-        "updated_at": max(one.updated for one in every),
+        "updated_at": max((one.updated for one in every), key=recency),
     }
 
 
 def _state(findings: list[Finding]) -> dict[str, str | None]:
     # Between a finding and its compact copy, the one that was written last knows best.
-    latest = max(findings, key=lambda one: (bool(one.row["status"]), one.updated, not one.compact))
+    latest = max(findings, key=lambda one: (bool(one.row["status"]), recency(one.updated), not one.compact))
     if not all(one.closed for one in findings if one.compact == latest.compact):
         return {"status": "open", "action_taken": ""}
     actions = (one.action for one in (latest, *findings) if one.action)

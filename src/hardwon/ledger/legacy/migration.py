@@ -9,11 +9,11 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from hardwon.errors import HardwonError, InputError
+from hardwon.errors import HardwonError, InputError, some
 from hardwon.ledger.crash import crash_point
 from hardwon.ledger.database import SQLITE_FILE, driver, open_lock, sqlite_engine, stored_format, upgrade
 from hardwon.ledger.legacy import tables
-from hardwon.ledger.legacy.backup import back_up, copy_into
+from hardwon.ledger.legacy.backup import RECOVER, back_up, copy_into
 from hardwon.ledger.legacy.intake import Intake
 from hardwon.ledger.legacy.validation import validate
 from hardwon.ledger.legacy.values import is_pulses
@@ -21,6 +21,15 @@ from hardwon.ledger.schema import FORMAT
 from hardwon.progress import say
 
 _FIRST_FORMAT_WITH_PULSE = 3
+_CURES = {
+    "is locked": "Stop the program that is writing to it, and try again",
+    "is malformed": RECOVER,
+    "not a database": RECOVER,
+    "readonly database": "Make the file and its folder writable",
+    "disk is full": "Free space for one more copy of the file",
+    "already exists": "Hardwon needs that name, so rename yours",
+    "already another table": "Hardwon needs that name, so rename yours",
+}
 
 
 @dataclass(frozen=True)
@@ -36,6 +45,8 @@ class Migration:
     retired: dict[str, int] = field(default_factory=dict)
     dropped: list[str] = field(default_factory=list)
     backup: str | None = None
+    # Tables that had the name of one of Pulse's, each with its new name.
+    renamed: dict[str, str] = field(default_factory=dict)
 
 
 def migrate(root: Path, *, dry_run: bool = False, drop_legacy: bool = False) -> Migration:
@@ -64,6 +75,10 @@ def migrate_on_open(connection: sa.Connection, root: Path) -> None:
         return
     if done.backup:
         say(f"Took in an older program's Pulse records. The database as it was is in {done.backup}.")
+    for old, new in done.renamed.items():
+        say(f"The table {old} is now {new}, as Pulse needs its name.")
+    if done.kept:
+        say(f"Changed on both sides, and kept as they are here: {some(done.kept)}.")
 
 
 def _rehearse(root: Path, drop_legacy: bool) -> Migration:
@@ -86,14 +101,15 @@ def _migrate(connection: sa.Connection, root: Path | None, drop_legacy: bool) ->
     intake = Intake(source, database if format_found >= _FIRST_FORMAT_WITH_PULSE else None)
     askers = {row["source"] for row in source[tables.INPUTS] if is_pulses(row)} if drop_legacy else set()
     dropped = tables.droppable(database) if drop_legacy else []
+    tables.refuse_if_used(database, dropped)
     notes = [note for target in intake.targets for note in target.new_notes()]
     changes = format_found < FORMAT or notes or dropped or askers or any(t.changed() for t in intake.targets)
-    backup = None
+    backup, renamed = None, {}
     if changes and root:
         backup = back_up(root / SQLITE_FILE, root / tables.BACKUPS).relative_to(root).as_posix()
         crash_point("after-backup")
     if format_found < FORMAT:
-        tables.set_aside(database)
+        renamed = tables.set_aside(database)
         upgrade(connection)
         crash_point("after-upgrade")
     intake.write(database)
@@ -117,6 +133,7 @@ def _migrate(connection: sa.Connection, root: Path | None, drop_legacy: bool) ->
         retired=dict(sorted(intake.reviews.retired.items())),
         dropped=dropped + [f"Pulse's rows of {tables.INPUTS}"] * bool(askers),
         backup=backup,
+        renamed=renamed,
     )
 
 
@@ -137,6 +154,9 @@ def _explained() -> Iterator[None]:
         raise
     except (HardwonError, OSError, sqlite3.Error, sa.exc.DBAPIError) as error:
         cause = str(error.orig if isinstance(error, sa.exc.DBAPIError) else error).rstrip(".")
+        if isinstance(error, sqlite3.Error | sa.exc.DBAPIError):
+            cures = [cure for sign, cure in _CURES.items() if sign in cause]
+            cause = ". ".join([f'SQLite says "{cause}"', *cures[:1]])
         raise HardwonError(
             f"{SQLITE_FILE} was not migrated, and its rows are as they were. {cause}."
         ) from error

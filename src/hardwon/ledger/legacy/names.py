@@ -25,6 +25,10 @@ class Names:
         self._met[key] += 1
         return f"{key}.{self._met[key]}"
 
+    def of(self, *parts: str) -> str | None:
+        """The id of the first row that had these parts, whether or not the source still has it."""
+        return self.given.get(f"{short_hash(*parts)}.1")
+
     def give(self, key: str, *wished: str) -> str:
         if key not in self.given:
             choices = chain(wished, (f"{wished[0]}-{number}" for number in count(2)))

@@ -1,10 +1,13 @@
 """The older program's tables: which are there, whether they have changed, and their rows."""
 
 import hashlib
+import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+from hardwon.errors import HardwonError, some
 
 BACKUPS = "db/migrations/.backups"
 STAMP = "stamp"
@@ -32,12 +35,14 @@ _BOOKKEEPING = (
 )
 _SOURCES = (AUDIT, CONCERNS, DETAILS, EVENTS, FIXES, FIXED, INPUTS, *_COMPACT)
 _WATCHED = {
-    AUDIT: ("max", "recorded_at"),
-    CONCERNS: ("group_concat", "status"),
-    DETAILS: ("max", "updated_at"),
-    FIXES: ("max", "completed_at"),
-    INPUTS: ("group_concat", "status"),
+    AUDIT: {"recorded_at": "max"},
+    CONCERNS: {"status": "group_concat", "last_seen_at": "max", "resolved_at": "max"},
+    DETAILS: {"updated_at": "max"},
+    EVENTS: {"recorded_at": "max"},
+    FIXES: {"status": "group_concat", "completed_at": "max"},
+    INPUTS: {"status": "group_concat", "created_at": "max", "answered_at": "max"},
 }
+_NOT_NAMES = re.compile(r"'[^']*'|--[^\n]*|/\*.*?\*/", re.DOTALL)
 
 # Every value is text, and a NULL or an absent column reads as "".
 Row = defaultdict[str, str]
@@ -68,8 +73,9 @@ def outline(database: sqlite3.Connection) -> str:
     seen = []
     for table, name in present(database).items():
         if table in _SOURCES:
-            summary, column = _WATCHED.get(table, ("", ""))
-            watched = f"CAST({summary}({column}) AS BLOB)" if column in _columns(database, name) else "NULL"
+            columns, summaries = _columns(database, name), _WATCHED.get(table, {})
+            parts = [f"CAST({how}({one}) AS BLOB)" for one, how in summaries.items() if one in columns]
+            watched = ", ".join(parts) or "NULL"
             seen.append((table, database.execute(f"SELECT count(*), {watched} FROM {name}").fetchone()))
     return hashlib.sha256(repr(seen).encode()).hexdigest()
 
@@ -96,11 +102,10 @@ def text_of(value: object) -> str:
     return value.decode(errors="backslashreplace").replace("\0", "\\x00")
 
 
-def set_aside(database: sqlite3.Connection) -> None:
-    """Frees the names that format 3 needs."""
-    for table, name in present(database).items():
-        if name == table:
-            continue
+def set_aside(database: sqlite3.Connection) -> dict[str, str]:
+    """Frees the names that format 3 needs. Returns the new name of each table that had one."""
+    renamed = {name: table for table, name in present(database).items() if name != table}
+    for name, table in renamed.items():
         rename = f"ALTER TABLE {name} RENAME TO {table}"
         try:
             database.execute(rename)
@@ -111,6 +116,7 @@ def set_aside(database: sqlite3.Connection) -> None:
             database.execute("PRAGMA legacy_alter_table=OFF")
         for index in ("ix_pulse_reviews_created_at", "ix_pulse_decisions_issue_id"):
             database.execute(f"DROP INDEX IF EXISTS {index}")
+    return renamed
 
 
 def droppable(database: sqlite3.Connection) -> list[str]:
@@ -120,10 +126,27 @@ def droppable(database: sqlite3.Connection) -> list[str]:
 
 def drop(database: sqlite3.Connection, sources: set[str]) -> None:
     """Drops those tables, and the human inputs that came from these sources."""
-    for table in droppable(database):
-        database.execute(f"DROP TABLE {table}")
     for source in sources:
         database.execute(f"DELETE FROM {INPUTS} WHERE CAST(source AS TEXT) = ?", [source])
+    for table in droppable(database):
+        database.execute(f"DROP TABLE {table}")
+
+
+def refuse_if_used(database: sqlite3.Connection, dropped: list[str]) -> None:
+    """SQLite drops a table that a view, trigger or foreign key needs, and fails only when that is used."""
+    going = {*dropped, *(name for table, name in present(database).items() if table in dropped)}
+    listing = "SELECT type, name, lower(tbl_name), sql FROM sqlite_master WHERE type != 'index' ORDER BY name"
+    uses = []
+    for kind, name, owner, sql in database.execute(listing).fetchall() if dropped else ():
+        pattern = r"\breferences\W+(\w+)" if kind == "table" else r"\w+"
+        if owner not in going:
+            needed = going.intersection(re.findall(pattern, _NOT_NAMES.sub(" ", sql).lower()))
+            uses += [f'the {kind} "{name}" uses {table}' for table in sorted(needed)]
+    if uses:
+        raise HardwonError(
+            f"The legacy tables are still needed: {some(uses, 5, '; ')}."
+            " Change or drop what uses them, or leave out --drop-legacy."
+        )
 
 
 def _understood(database: sqlite3.Connection) -> dict[str, str]:

@@ -57,6 +57,12 @@ def moment(*texts: str) -> str:
     return time.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
+def recency(text: str) -> tuple[bool, str]:
+    """Sorts by time. Words such as "last week" come first, or they would pass for the latest."""
+    time = moment(text)
+    return bool(re.match(r"\d{4}-", time)), time
+
+
 def parsed(text: str) -> Any:
     """The JSON value, or the text itself if it is not JSON."""
     try:

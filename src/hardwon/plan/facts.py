@@ -1,12 +1,16 @@
 """What the stores ask about the plan when the owner writes to them."""
 
+import json
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from hardwon.errors import InputError
 from hardwon.formats import parse
-from hardwon.plan.steps import AgentStep
+from hardwon.json_schema import Schema
+from hardwon.ledger.rows import to_json
+from hardwon.plan.steps import AgentStep, ScriptedStep
 from hardwon.plan.variables import Variables
 from hardwon.plan.workflow import load
 from hardwon.stores.declarations import table_name
@@ -36,3 +40,21 @@ class Facts:
                 if table in (table_name(name) for name in used if name):
                     names += step.named_fields
         return names
+
+    def answers_to(self, table: str) -> list[Schema]:
+        """The schemas, in every group, of the steps that save here. One that is not sound is left out."""
+        definitions = []
+        with suppress(InputError):
+            workflow = load(self.root)
+            for group in workflow.groups([]):
+                for step in workflow.plan(group, {}).steps.values():
+                    as_owner = isinstance(step, ScriptedStep) and step.save_as
+                    if table_name(step.save_to or "") == table and not as_owner:
+                        definitions.append(to_json(step.validation_schema))
+        return [schema for schema in map(_sound, dict.fromkeys(definitions)) if schema]
+
+
+@lru_cache(maxsize=64)
+def _sound(definition: str) -> Schema | None:
+    schema = Schema(json.loads(definition))
+    return None if schema.faults() else schema

@@ -67,9 +67,13 @@ def advise(unit: Unit[AgentStep], items: list[Item]) -> list[str]:
             ]
             for p in examples
         ]
-        item["advice"] = {"examples": [p.name for p in examples[::-1]]}
+        agreeing = [precedents[index] for index in nearest[answers[nearest] == answer][:_NAMED]]
+        item["advice"] = {
+            "examples": [p.name for p in examples[::-1]],
+            # Kept beside the row, so that an answer which goes against it is reviewed first.
+            "lookup": {"answer": agreeing[0].answer, "confidence": round(confidence, 3)},
+        }
         if reuse and confidence >= bar:
-            agreeing = [precedents[index] for index in nearest[answers[nearest] == answer][:_NAMED]]
             item["answer"] = agreeing[0].answer
             item["origin"] = {
                 "by": "precedents",
@@ -96,7 +100,7 @@ def _confirmed(unit: Unit[AgentStep], wanted: Precedents) -> tuple[list[_Precede
         ]
     found, unfit = [], 0
     for key, row in rows:
-        answer = {name: schema.typed(name, row.data[name]) for name in wanted.answer}
+        answer = {name: schema.typed(name, row.data.get(name)) for name in wanted.answer}
         text = _text(wanted, row.data)
         if text and all(schema.allows(name, value) for name, value in answer.items()):
             found.append(_Precedent(item_name(key), text, row, answer))

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from hardwon.errors import InputError, some
-from hardwon.json_schema import text_of, value_of
+from hardwon.json_schema import Schema, text_of, value_of
 from hardwon.ledger.change import Change
 from hardwon.ledger.rows import Row, fetch, same, scan
+from hardwon.stores.choices import choices
 from hardwon.stores.declarations import SERIAL, Table, place_of
 
 Data = dict[str, Any]
@@ -102,12 +103,37 @@ def set_pins(change: Change, table: Table, rows: dict[str, Row], fields: Sequenc
     for key, row in rows.items():
         if unknown := set(fields) - row.data.keys():
             raise InputError(f'The row {key} of "{table.name}" has no field {some(sorted(unknown))}.')
-        chosen = set(fields or row.data) - {*table.key}
+        chosen = set(fields or row.data.keys() | row.pinned) - {*table.key}
         pinned = row.pinned | chosen if pin else row.pinned - chosen
         if pinned != row.pinned:
             edits.append((key, row, replace(row, pinned=pinned)))
     change.put_rows(table.name, edits)
     return len(edits)
+
+
+def correct(
+    change: Change, table: Table, key: str, old: Row, name: str, value: Any, answers: Sequence[Schema]
+) -> None:
+    """Set one field and pin it. Text is typed as a cell of a CSV is, and no text clears the field."""
+    if value is None or (isinstance(value, str) and not value.strip()):
+        without = {other: kept for other, kept in old.data.items() if other != name}
+        forms = [{**old.data, name: None}, without, {**old.data, name: ""}]
+    else:
+        allowed = choices(table, answers).get(name)
+        if isinstance(value, str):
+            value = _typed_answer(table, old, name, value, allowed, answers)
+        if allowed and not any(same(value, one) for one in allowed):
+            raise InputError(
+                f'"{name}" takes {some(map(text_of, allowed), 20)}, not "{text_of(value):.100}".'
+            )
+        forms = [{**old.data, name: value}]
+    # A fault that the row has elsewhere must not stand in the way of mending this field.
+    known = table.violations(old.data)
+    faults = [[fault for fault in table.violations(data) if fault not in known] for data in forms]
+    if all(faults):
+        raise InputError(f'{some(faults[0], separator="; ")} (the row_schema of "{table.name}").')
+    new = replace(old, data=forms[faults.index([])], pinned=old.pinned | {name})
+    change.put_rows(table.name, [(key, old, new)])
 
 
 def is_stored_by(table: Table, key: str) -> bool:
@@ -198,6 +224,16 @@ def _from_cells(table: Table, old: Row, cells: Data) -> Data:
         else:
             values[name] = table.schema.typed(name, cell)
     return values
+
+
+def _typed_answer(
+    table: Table, old: Row, name: str, cell: str, allowed: list[Any] | None, answers: Sequence[Schema]
+) -> Any:
+    if allowed:
+        return Schema({"properties": {name: {"enum": allowed}}}).typed(name, cell.strip())
+    value = _from_cells(table, old, {name: cell})[name]
+    wanted = (schema.typed(name, value) for schema in answers if name in schema.fields)
+    return next((one for one in wanted if table.schema.allows(name, one)), value)
 
 
 def _kind(value: Any) -> type:

@@ -1,25 +1,30 @@
 """The owner's way into the tables: `Workspace.tables` and the `db` commands."""
 
+import builtins
 import json
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
 import sqlalchemy as sa
 
-from hardwon.errors import InputError
+from hardwon.errors import ConflictError, InputError, did_you_mean, some
+from hardwon.json_schema import Schema, text_of
 from hardwon.ledger import schema
 from hardwon.ledger.change import EXTERNAL, OWNER
 from hardwon.ledger.disk import read_or_none
 from hardwon.ledger.ledger import Ledger
-from hardwon.ledger.rows import Row, to_json
+from hardwon.ledger.rows import Row, fetch, same, to_json
 from hardwon.progress import say
-from hardwon.stores import copies, merge
+from hardwon.stores import certainty, copies, merge, paging
+from hardwon.stores.choices import answer_fields, choices
 from hardwon.stores.declarations import Table, find_table, parse_tables
 from hardwon.stores.filters import Where
 from hardwon.stores.layout import TABLES, copy_of
 from hardwon.stores.query import by_keys, known_fields, sample, select
 from hardwon.stores.row_files import RowFile, read_rows
+from hardwon.stores.sql_filters import Selection
 from hardwon.text import read_json
 
 
@@ -29,6 +34,8 @@ class PlanFacts(Protocol):
     def default_group(self) -> str | None: ...
 
     def fields_of(self, table: str) -> list[str]: ...
+
+    def answers_to(self, table: str) -> list[Schema]: ...
 
 
 class Tables:
@@ -81,7 +88,7 @@ class Tables:
         order_by: str | None = None,
         limit: int | None = None,
         explain: bool = False,
-    ) -> list[dict[str, Any]]:
+    ) -> builtins.list[dict[str, Any]]:
         """The matching rows, oldest first. `explain` adds `_answered` and `_pinned` to each."""
         found = self._table(table)
         with self._ledger.database.read() as connection:
@@ -100,7 +107,104 @@ class Tables:
         """Lift the pins of these rows."""
         return self._set_pins(table, keys, fields, group, pin=False)
 
-    def refresh_copies(self) -> list[str]:
+    def list(self) -> builtins.list[dict[str, Any]]:
+        """Each declared table's name, number of rows, key and fields."""
+        tables = self._declared()
+        with self._ledger.database.read() as connection:
+            sizes = paging.sizes(connection, [*tables])
+            return [
+                {
+                    "name": name,
+                    "rows": sizes[name],
+                    "key": [*table.key],
+                    "fields": known_fields(connection, table),
+                }
+                for name, table in tables.items()
+            ]
+
+    def page(
+        self,
+        table: str,
+        where: Where | None = None,
+        *,
+        search: str = "",
+        order_by: str | None = None,
+        unconfirmed: bool = False,
+        offset: int = 0,
+        limit: int = 50,
+    ) -> dict[str, Any]:
+        """Up to 500 of the matching rows, for review. With no `order_by`, the least certain come first."""
+        found = self._table(table)
+        schemas = self._plan.answers_to(found.name)
+        answers = answer_fields(found, schemas)
+        with self._ledger.database.read() as connection:
+            total, rows = paging.page(
+                connection,
+                found.name,
+                where,
+                search=search,
+                order_by=order_by,
+                answers=answers,
+                unconfirmed=unconfirmed,
+                offset=offset,
+                limit=limit,
+            )
+            known = known_fields(connection, found)
+        fields = [*dict.fromkeys([*known, *(name for row in rows.values() for name in row.data), *answers])]
+        written = {name for row in rows.values() for name in row.by_step}
+        return {
+            "total": total,
+            "key": [*found.key],
+            "fields": fields,
+            "answers": answers or [name for name in fields if name in written],
+            "choices": choices(found, schemas),
+            "rows": [_for_review(key, row, answers) for key, row in rows.items()],
+        }
+
+    def correct(self, table: str, key: str, field: str, value: Any, *, was: Any) -> dict[str, Any]:
+        """Set and pin one field of the row with this stored key, unless it no longer is what it `was`."""
+        found = self._table(table)
+        if field in found.key or (field == "group" and found.declared.per_group):
+            raise InputError(
+                f'"{field}" says which row of "{found.name}" this is, so it cannot be corrected.'
+            )
+        try:
+            field, value = json.loads(to_json([field, value]).encode())
+        except (TypeError, ValueError, RecursionError) as error:
+            raise InputError(f"A correction must be a JSON value: {error}.") from None
+        schemas = self._plan.answers_to(found.name)
+        with self._ledger.change(OWNER, f"Corrected {to_json(field)} in a row of {found.name}") as change:
+            row = _stored(change.connection, found, [key])[key]
+            if not same(row.data.get(field), was):
+                now = text_of(row.data.get(field))
+                raise ConflictError(
+                    f'"{field}" has changed since you saw it, to "{now:.100}". Nothing was changed.'
+                )
+            if field not in row.data:
+                _require_field(change.connection, found, field, answer_fields(found, schemas))
+            merge.correct(change, found, key, row, field, value, schemas)
+        return {"change": change.id}
+
+    def confirm_rows(self, table: str, shown: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+        """Pin the rows with these stored keys, if each still is as it was shown."""
+        found = self._table(table)
+        with self._ledger.change(OWNER, f"Confirmed rows of {found.name}") as change:
+            rows = _stored(change.connection, found, shown)
+            for key, row in rows.items():
+                if not same(row.data, dict(shown[key])):
+                    raise ConflictError(f"The row {key} has changed since you saw it. Nothing was confirmed.")
+            count = merge.set_pins(change, found, rows, (), pin=True)
+        return {"change": change.id, "rows": count}
+
+    def release_rows(self, table: str, keys: Iterable[str]) -> dict[str, Any]:
+        """Lift the pins of the rows with these stored keys."""
+        found = self._table(table)
+        with self._ledger.change(OWNER, f"Released rows of {found.name}") as change:
+            rows = _stored(change.connection, found, [keys] if isinstance(keys, str) else [*keys])
+            count = merge.set_pins(change, found, rows, (), pin=False)
+        return {"change": change.id, "rows": count}
+
+    def refresh_copies(self) -> builtins.list[str]:
         """Bring each `db/<table>.json` and `db/README.md` up to date. Gives the copies' paths."""
         tables = self._declared()
         copies.refresh(self._ledger, tables)
@@ -171,6 +275,26 @@ class Tables:
             copies.adopt(change.connection, path, content)
         if change.id:
             say(f'Imported {len(read.rows):,} rows from {path} into the new table "{table.name}".')
+
+
+def _stored(connection: sa.Connection, table: Table, keys: Collection[str]) -> dict[str, Row]:
+    if not all(isinstance(key, str) and not re.search("[\0\ud800-\udfff]", key) for key in keys):
+        raise InputError('A row is named by its "key" in a page of the table.')
+    rows = fetch(connection, table.name, keys)
+    if gone := [f"{key:.200}" for key in keys if key not in rows]:
+        raise ConflictError(f'"{table.name}" has no row {some(gone)} now. Nothing was changed.')
+    return rows
+
+
+def _require_field(connection: sa.Connection, table: Table, field: str, answers: list[str]) -> None:
+    known = [*known_fields(connection, table), *answers]
+    if field not in known and not Selection(connection, table.name, {field: {"ne": None}}).count():
+        raise InputError(f'"{table.name}" has no field "{field:.100}".' + did_you_mean(field, known))
+
+
+def _for_review(key: str, row: Row, answers: list[str]) -> dict[str, Any]:
+    sure, why = certainty.assess(row, answers)
+    return {"key": key, "data": row.data, "pinned": sorted(row.pinned), "certainty": sure, "why": why}
 
 
 def _explained(row: Row) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""The live report: widgets over the stores as they are now."""

@@ -1,0 +1,46 @@
+"""The values that a table's fields can take, by its own schema and those of the steps that save there."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from hardwon.json_schema import Schema
+from hardwon.ledger.rows import to_json
+from hardwon.stores.declarations import Table
+
+
+def answer_fields(table: Table, answers: Sequence[Schema]) -> list[str]:
+    return [name for name in _fields(answers) if name not in table.key]
+
+
+def choices(table: Table, answers: Sequence[Schema]) -> dict[str, list[Any]]:
+    """For each field that has a closed list. The table's own list outranks the steps'."""
+    found = {}
+    for name in _fields([table.schema, *answers]):
+        of_steps = [_listed(schema, schema.fields[name]) for schema in answers if name in schema.fields]
+        values = _listed(table.schema, table.schema.fields.get(name)) or _joined(of_steps) or ()
+        allowed = {to_json(one): one for one in values if one is not None and table.schema.allows(name, one)}
+        if allowed and name not in table.key:
+            found[name] = list(allowed.values())
+    return found
+
+
+def _fields(schemas: Sequence[Schema]) -> list[str]:
+    return list(dict.fromkeys(name for schema in schemas for name in schema.fields))
+
+
+def _listed(schema: Schema, part: Any, depth: int = 0) -> list[Any] | None:
+    """None where any number of values would do."""
+    if not isinstance(part, dict) or depth > 8:
+        return None
+    if "enum" in part or "const" in part:
+        return list(part["enum"]) if "enum" in part else [part["const"]]
+    if "$ref" in part:
+        return _listed(schema, schema._target(part["$ref"]), depth + 1)
+    if either := part.get("anyOf") or part.get("oneOf"):
+        return _joined([_listed(schema, one, depth + 1) for one in either])
+    kinds = part["type"] if isinstance(part.get("type"), list) else [part.get("type")]
+    return _joined([{"boolean": [True, False], "null": []}.get(str(kind)) for kind in kinds])
+
+
+def _joined(lists: Sequence[list[Any] | None]) -> list[Any] | None:
+    return None if None in lists else [value for values in lists for value in values or ()]

@@ -54,7 +54,9 @@ class Consolidation:
             raise InputError(
                 f"The description is over {LONGEST_DESCRIPTION:,} characters. Split the step first."
             )
-        self.author = Author("consolidator", self.options.pulse, self.step)
+        self.author = Author(
+            "builder" if self.options.turn else "consolidator", self.options.payer, self.step
+        )
         self.moves, self.faults = Rearranged(), list[str]()
 
     def run(self, *, dry_run: bool, again: bool) -> dict[str, Any]:

@@ -8,17 +8,19 @@ from typing import Any
 
 from hardwon.authoring.check import check
 from hardwon.errors import InputError, did_you_mean
+from hardwon.formats import parse
 from hardwon.guard.widening import widenings
-from hardwon.ledger.change import OWNER, Author
+from hardwon.ledger.change import OWNER, Author, Change
 from hardwon.ledger.history import file_diffs
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.rows import to_json
 from hardwon.plan.guides import guides_of
-from hardwon.plan.workflow import Snapshot, Workflow, fingerprint, load, read_snapshot
+from hardwon.plan.variables import Variables
+from hardwon.plan.workflow import Plan, Snapshot, Workflow, fingerprint, load, read_snapshot
 from hardwon.runtime import proposals
 from hardwon.runtime.unit import Options
 from hardwon.stores import knowledge
-from hardwon.stores.layout import PLAN, STEP_CONFIG, TABLES
+from hardwon.stores.layout import PLAN, STEP_CONFIG, TABLES, VARIABLES
 from hardwon.text import parse_json
 from hardwon.upkeep import health
 
@@ -113,7 +115,7 @@ class PlanEdits:
     def _commit(self, edit: Callable[[Snapshot], None], reason: str, *request: object) -> dict[str, Any]:
         if not reason.strip():
             raise InputError("A plan edit needs a reason, which is where its history goes.")
-        root, proposal = self._ledger.root, None
+        root = self._ledger.root
         with self._ledger.change(self._author, reason) as change:
             before = load(root, read_snapshot(root))
             edited = deepcopy(before.snapshot)
@@ -122,13 +124,14 @@ class PlanEdits:
                 edited = parse_json(to_json(edited), "The edit")
             except (TypeError, ValueError) as error:
                 raise InputError(f"An edit takes JSON values: {error}.") from None
-            _, told = review(before, edited)
-            draft = draft_of(root, before.snapshot, edited)
-            status = "applied"
+            after, told = self._review(before, edited)
+            draft, mark = draft_of(root, before.snapshot, edited), self._mark(change, told, request)
+            status, proposal = "applied", None
             if told["widenings"] and self._author.actor != OWNER.actor:
-                # It was checked against this plan, so it waits on that too.
-                draft.write(PLAN, draft.read(PLAN))
-                mark = fingerprint([told["widenings"], repr(request)])
+                # The widenings were worked out from these, and would be others if they changed.
+                named = (step for step in after.raw_steps if f'"{step}"' in "".join(told["widenings"]))
+                for path in (PLAN, STEP_CONFIG, VARIABLES, *(f"code/{step}/main.py" for step in named)):
+                    draft.write(path, draft.read(path))
                 proposal = proposals.add(
                     change, self._author, reason, draft.files, told["widenings"], mark=mark
                 )
@@ -143,32 +146,38 @@ class PlanEdits:
             **told,
         }
 
+    def _review(self, before: Workflow, edited: Snapshot) -> tuple[Workflow, dict[str, Any]]:
+        return review(before, edited)
+
+    def _mark(self, change: Change, told: Fields, request: object) -> str:
+        """What the same proposal is known by, should it be made again."""
+        return fingerprint([told["widenings"], repr(request)])
+
 
 def review(
     before: Workflow, edited: Snapshot, own_guides: Collection[str] = ()
 ) -> tuple[Workflow, dict[str, Any]]:
     """Raises InputError for a fault that the edit brings. Faults that were there do not stand in its way."""
-    root, everyone = before.root, Options([group.name for group in before.variables.groups])
-    old, new = (check(root, everyone, files, read_items=False) for files in (before.snapshot, edited))
+    root = before.root
+    old, new = (check(root, _everyone(files), files, read_items=False) for files in (before.snapshot, edited))
     if errors := [error for error in new.errors if error not in old.errors]:
         raise InputError("\n".join([*errors, "Nothing was changed."]))
     after, wider, missing = load(root, edited), list[str](), list[str]()
-    for group in before.groups(everyone.groups):
-        # A variable that is given only for a run has a stand-in here.
-        unset = {
-            one.name: one.name
-            for one in before.variables.variables
-            if one.name not in before.variables.values_for(group)
-        }
+    known = before.groups(_everyone(before.snapshot).groups)
+    running = [group.name for group in before.variables.groups if group.enabled] or known
+    woken = {group.name for group in after.variables.groups if group.enabled} - {*running}
+    for group in after.groups(_everyone(edited).groups):
+        # A group that did not run before is held to one that did.
+        earlier = group if group in known and group not in woken else running[0]
         try:
-            plan = after.plan(group, unset)
+            plan = plan_of(after, group)
             named = (guide for step in plan.steps.values() for guide in guides_of(plan, step))
             missing += [
                 guide.path
                 for guide in named
                 if not guide.refusal and not guide.drafts and not (root / guide.path).exists()
             ]
-            wider += widenings(before.plan(group, unset), plan, own_guides)
+            wider += widenings(plan_of(before, earlier), plan, own_guides)
         except InputError:
             wider.append("The plan has faults, so what its steps may do cannot be compared.")
     return after, {
@@ -177,6 +186,17 @@ def review(
         "warnings": [warning for warning in new.warnings if warning not in old.warnings],
         "health": health.caused(before, after),
     }
+
+
+def plan_of(workflow: Workflow, group: str) -> Plan:
+    """A variable that is given only for a run has a stand-in here."""
+    values = workflow.variables.values_for(group)
+    unset = {one.name: one.name for one in workflow.variables.variables if one.name not in values}
+    return workflow.plan(group, unset)
+
+
+def _everyone(files: Snapshot) -> Options:
+    return Options([group.name for group in parse(Variables, files.get(VARIABLES, {}), VARIABLES).groups])
 
 
 def draft_of(root: Path, before: Snapshot, after: Snapshot) -> knowledge.Draft:

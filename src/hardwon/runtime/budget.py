@@ -30,13 +30,15 @@ class Reservation:
 def reserve(unit: Unit[Step], prompt_tokens: int) -> Reservation:
     """Raises HaltError if the call would pass a limit. A call that dies unsettled keeps its estimate."""
     limits, own, time = unit.run.workflow.settings.limits, unit.config.limits, now()
+    turn = unit.run.options.turn
     caps: dict[str, tuple[str, int | None, float | None]] = {
-        f"run:{unit.run.id}": ("limits.{} in workflow.json", limits.tokens, limits.usd),
+        # A turn of the builder and its test runs share the allowance of one run.
+        f"run:{turn or unit.run.id}": ("limits.{} in workflow.json", limits.tokens, limits.usd),
         f"day:{time[:10]}": ("limits.{}_per_day in workflow.json", None, limits.usd_per_day),
     }
     if own.tokens is not None or own.usd is not None:
         caps[f"step:{unit.run.id}:{unit.step.id}"] = ("this step's limits.{}", own.tokens, own.usd)
-    cure = f"Raise it, then `hardwon resume {unit.run.id}`."
+    cure = "Raise it, then ask again." if turn else f"Raise it, then `hardwon resume {unit.run.id}`."
     if pass_id := unit.run.options.pulse:
         most, cure = unit.run.workflow.settings.pulse.limits, "Raise it, or leave the rest to the next pass."
         caps[f"pulse:{pass_id}"] = ("pulse.limits.{} in workflow.json", most.tokens, most.usd)

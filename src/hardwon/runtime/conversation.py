@@ -31,8 +31,10 @@ _SMALLEST_CONTEXT = 400
 
 
 class Conversation:
-    def __init__(self, unit: Unit[Step], briefing: Briefing, work: Work) -> None:
-        self.unit = unit
+    def __init__(
+        self, unit: Unit[Step], briefing: Briefing, work: Work, toolbox: calls.Toolbox | None = None
+    ) -> None:
+        self.unit, self._toolbox = unit, toolbox or calls.Toolbox.of(unit.grant)
         self.messages: list[said.ModelMessage] = []
         self.usage: list[dict[str, Any]] = []
         self._next: list[said.ModelRequestPart] = [said.SystemPromptPart(briefing["system"])]
@@ -40,7 +42,7 @@ class Conversation:
             self._send(said.UserPromptPart(question))
             self.messages.append(said.ModelResponse([said.TextPart(answer)]))
         self.bench = Bench(unit, work, time.monotonic() + unit.seconds, context_characters(unit) // 4)
-        self._tools = [ToolDefinition(**definition) for definition in calls.definitions(unit.grant)]
+        self._tools = [ToolDefinition(**calls.definition(tool)) for tool in self._toolbox.tools]
         self._repeats: Counter[str] = Counter()
 
     def ask(self, text: str, schema: dict[str, Any] | None) -> said.ModelResponse:
@@ -102,7 +104,7 @@ class Conversation:
         }
 
     def _use_tool(self, call: said.ToolCallPart) -> said.ToolReturnPart:
-        result = checkpoint("tool", partial(calls.call, self.bench, call.tool_name, call.args))
+        result = checkpoint("tool", partial(self._toolbox.call, self.bench, call.tool_name, call.args))
         self.bench.take(result)
         text = result["text"]
         self.bench.work.trail.append(

@@ -87,6 +87,14 @@ def waiting(connection: sa.Connection) -> list[dict[str, Any]]:
     return [_shown(row) for row in connection.execute(_ALL.filter_by(status="proposed").order_by(jobs.c.id))]
 
 
+def withdraw(connection: sa.Connection, run: str) -> list[str]:
+    """Take back what a run or a turn has proposed, for when it is undone."""
+    ids = [one["id"] for one in waiting(connection) if one["run_id"] == run]
+    found = sa.update(jobs).where(jobs.c.id.in_([int(one[1:]) for one in ids]))
+    connection.execute(found.values(status="withdrawn"))
+    return ids
+
+
 def decide(ledger: Ledger, proposal: str, approve: bool) -> dict[str, Any]:
     """Raises ConflictError, and goes on waiting, if what it changes has been changed since."""
     with ledger.database.read() as connection:

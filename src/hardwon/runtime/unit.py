@@ -51,6 +51,12 @@ class Options:
     # The pass of Pulse that pays for it, and the keys of the items that a test takes before any others.
     pulse: str | None = None
     first_items: list[str] = field(default_factory=list)
+    # The builder's turn that pays for it.
+    turn: str | None = None
+
+    @property
+    def payer(self) -> str | None:
+        return self.pulse or self.turn
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from hardwon.runtime.agent import json_in
 from hardwon.runtime.briefing import Briefing
 from hardwon.runtime.commit import Work
 from hardwon.runtime.conversation import Conversation
+from hardwon.runtime.tools.calls import Toolbox
 from hardwon.runtime.unit import StepError, Unit
 
 
@@ -59,10 +60,11 @@ class Seat(Unit[Step]):
         tools: tuple[str, ...] = (),
         form: dict[str, Any] | None = None,
         examples: Sequence[list[str]] = (),
+        toolbox: Toolbox | None = None,
     ) -> tuple[Conversation, Any]:
         """One request, worked with tools or answered by filling in a form. It leaves a transcript."""
         told: Briefing = {"system": system, "examples": list(examples), "turns": [], "handed": []}
-        conversation, verdict = Conversation(replace(self, tools=tools), told, work), "passed"
+        conversation, verdict = Conversation(replace(self, tools=tools), told, work, toolbox), "passed"
         try:
             reply = conversation.ask(request, form)
             if work.cut_short or reply.finish_reason == "length":

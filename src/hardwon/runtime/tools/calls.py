@@ -1,11 +1,13 @@
 """Offers a grant's tools to a model, and carries out its calls."""
 
 import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from hardwon.errors import InputError, RefusedError, did_you_mean
-from hardwon.formats import parse
+from hardwon.formats import Model, Strict, parse
 from hardwon.guard import nofollow
 from hardwon.guard.grant import LOGS, Grant
 from hardwon.ledger.rows import to_json
@@ -15,6 +17,7 @@ from hardwon.runtime.tools.bench import Bench, Result, Tool
 from hardwon.runtime.unit import Unit
 from hardwon.text import parse_json
 
+Arguments = str | dict[str, Any] | None
 _TOOLS: dict[str, type[Tool]] = {
     tool.name: tool
     for tool in (
@@ -25,11 +28,23 @@ _TOOLS: dict[str, type[Tool]] = {
 }
 
 
+@dataclass(frozen=True)
+class Toolbox:
+    """What a conversation offers, and how a call by name is carried out."""
+
+    tools: Sequence[type[Strict]]
+    call: Callable[[Bench, str, Arguments], Result]
+
+    @classmethod
+    def of(cls, grant: Grant) -> "Toolbox":
+        return cls([_TOOLS[name] for name in grant.tools], call)
+
+
 def definitions(grant: Grant) -> list[dict[str, Any]]:
-    return [_definition(name) for name in grant.tools]
+    return [definition(_TOOLS[name]) for name in grant.tools]
 
 
-def call(bench: Bench, name: str, arguments: str | dict[str, Any] | None) -> Result:
+def call(bench: Bench, name: str, arguments: Arguments) -> Result:
     """A refusal is a result too: it goes back to the model."""
     bench.seconds_left()
     given: Any = arguments
@@ -38,11 +53,8 @@ def call(bench: Bench, name: str, arguments: str | dict[str, Any] | None) -> Res
             raise RefusedError(
                 f'This step has no tool "{name}".' + did_you_mean(name, bench.unit.grant.tools)
             )
-        given = parse_json(
-            arguments if isinstance(arguments, str) and arguments else to_json(arguments or {}),
-            "The arguments",
-        )
-        result = _parsed(name, given).run(bench)
+        given = decoded(arguments)
+        result = parsed(_TOOLS[name], name, given).run(bench)
     except (InputError, RefusedError) as error:
         result = {"text": f"Refused: {error}"}
     except FileNotFoundError:
@@ -63,22 +75,27 @@ def spill(unit: Unit[Step], text: str) -> str:
     return unit.shown(path)
 
 
-def _parsed(name: str, given: Any) -> Tool:
+def decoded(arguments: Arguments) -> Any:
+    text = arguments if isinstance(arguments, str) and arguments else to_json(arguments or {})
+    return parse_json(text, "The arguments")
+
+
+def parsed(tool: type[Model], name: str, given: Any) -> Model:
     try:
-        return parse(_TOOLS[name], given, name)
+        return parse(tool, given, name)
     except InputError as error:
         raise RefusedError(
-            f"{error} Nothing was done. Call {name}({', '.join(_TOOLS[name].model_fields)})."
+            f"{error} Nothing was done. Call {name}({', '.join(tool.model_fields)})."
         ) from None
 
 
 @cache
-def _definition(name: str) -> dict[str, Any]:
-    schema = _TOOLS[name].model_json_schema()
+def definition(tool: Any) -> dict[str, Any]:
+    schema = tool.model_json_schema()
     for part in (schema, *schema["properties"].values()):
         part.pop("title")
     return {
-        "name": name,
+        "name": tool.name,
         "description": " ".join(schema.pop("description").split()),
         "parameters_json_schema": schema,
     }

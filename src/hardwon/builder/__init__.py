@@ -1,0 +1,1 @@
+"""The chat that creates and changes a workflow, through typed tools only."""

@@ -1,0 +1,1 @@
+"""What the builder can do. No tool approves a proposal."""

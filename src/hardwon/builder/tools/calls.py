@@ -1,0 +1,51 @@
+"""Offers the builder's tools to a model, carries out its calls and records each."""
+
+from functools import partial
+
+from hardwon.builder.desk import Desk, Outcome, Tool
+from hardwon.builder.tools import knowledge, plan, reading, upkeep
+from hardwon.errors import HardwonError, RefusedError, StoppedError, did_you_mean
+from hardwon.runtime.tools.bench import Bench, Result
+from hardwon.runtime.tools.calls import Arguments, Toolbox, decoded, parsed, spill
+from hardwon.runtime.unit import HaltError
+
+TOOLS: dict[str, type[Tool]] = {
+    tool.name: tool
+    for tool in (
+        *(reading.ReadStep, reading.ReadFile, reading.ListFiles, reading.Search, reading.ShowRun),
+        *(plan.AddStep, plan.ChangeStep, plan.MoveStep, plan.RemoveStep, plan.UpdateStepConfig),
+        *(plan.SetDbSchema, plan.WriteScript, plan.SetVariable, plan.SetGroup, plan.SetReportPlan),
+        *(knowledge.NoteAdd, knowledge.NoteEdit, knowledge.LearningAdd, knowledge.LearningEdit),
+        *(knowledge.ReorganizeKnowledgebase, knowledge.UpdateSoul),
+        *(upkeep.Health, upkeep.Consolidate, upkeep.TestRun),
+    )
+}
+
+
+def toolbox(desk: Desk) -> Toolbox:
+    return Toolbox(list(TOOLS.values()), partial(_answer, desk))
+
+
+def use(desk: Desk, name: str, arguments: Arguments) -> Outcome:
+    """A refusal is an outcome too. Only a limit or a model that cannot answer ends the turn."""
+    try:
+        if name not in TOOLS:
+            raise RefusedError(f'There is no tool "{name:.80}".' + did_you_mean(name, TOOLS))
+        outcome = parsed(TOOLS[name], name, decoded(arguments)).run(desk)
+    except (HaltError, StoppedError):
+        raise
+    except (HardwonError, OSError) as error:
+        first, _, rest = str(getattr(error, "strerror", None) or error).partition("\n")
+        outcome = Outcome(f"Refused {name:.80}: {first}", rest, refused=True)
+    desk.record(name[:80], outcome)
+    return outcome
+
+
+def _answer(desk: Desk, bench: Bench, name: str, arguments: Arguments) -> Result:
+    bench.seconds_left()
+    outcome = use(desk, name, arguments)
+    text = f"{outcome.told}\n{outcome.detail}".strip()
+    if len(text) > bench.room:
+        note = f"\n[Cut here. All {len(text):,} characters are in {spill(bench.unit, text)}.]"
+        text = text[: bench.room // 2] + note
+    return {"text": text, "arguments": arguments}

@@ -25,14 +25,15 @@ def pytest_runtest_makereport():
 
 
 @pytest.fixture(autouse=True)
-def own_environment():
+def own_environment(tmp_path_factory):
     """No test can reach a paid model or the developer's database, or leave a variable behind."""
     saved = dict(os.environ)
     keys = [
         name for provider in PROVIDERS.values() for name in (*provider.key_variables, provider.url_variable)
     ]
-    for name in (*keys, "HARDWON_MODEL", "HARDWON_DATABASE_URL"):
+    for name in (*keys, "HARDWON_MODEL", "HARDWON_DATABASE_URL", "HARDWON_TOKEN"):
         os.environ.pop(name, None)
+    os.environ["HARDWON_DATA_DIR"] = str(tmp_path_factory.mktemp("data"))
     yield
     os.environ.clear()
     os.environ.update(saved)

@@ -9,8 +9,10 @@ from hardwon.ledger.change import OWNER
 from hardwon.ledger.ledger import Ledger
 from hardwon.llm.names import check_name
 from hardwon.plan.workflow import load
-from hardwon.runtime import proposals, runs
+from hardwon.runtime import child, proposals, runs
 from hardwon.runtime.curation import jobs
+from hardwon.runtime.curation.sources import contributions
+from hardwon.runtime.unit import Options, Run
 from hardwon.stores import knowledge
 
 
@@ -22,13 +24,25 @@ class KnowledgeBase:
 
     def update(self, run: str, *, replace: bool = False, model: str | None = None) -> dict[str, Any]:
         """Extract facts again from a finished run, by today's contributions. `replace` drops the old."""
+        request = self._with_model(model, run=self._finished(run).id, replace=replace)
+        return self._request("update", request)
+
+    def enqueue_update(self, run: str, *, replace: bool = False, model: str | None = None) -> dict[str, Any]:
+        """The same, without waiting. "job_count" is the number of steps that have something to give."""
+        found = self._finished(run)
+        request = self._with_model(model, run=found.id, replace=replace)
+        source = Run(found.id, self._ledger, load(self._ledger.root), Options(**found.options))
+        count, job = sum(1 for _ in contributions(source, found.id)), None
+        if count:
+            with self._ledger.database.write() as connection:
+                job = jobs.add(connection, "knowledgebase", "update", request)
+            child.behind(self._drain)
+        return {"run_id": found.id, "job_count": count, "job_id": job}
+
+    def requests(self, limit: int = 5) -> list[dict[str, Any]]:
+        """The latest updates and reorganizations, newest first, and how far each has come."""
         with self._ledger.database.read() as connection:
-            found = runs.find(connection, run)
-        if found.test or runs.status(self._ledger.root, found.id, found.status) == "running":
-            raise InputError(
-                f"Run {found.id} is {'a test, which teaches nothing' if found.test else 'still running'}."
-            )
-        return self._with_model("update", model, run=found.id, replace=replace)
+            return jobs.requests(connection, limit)
 
     def reorganize(
         self, instruction: str, *, model: str | None = None, allow_loss: bool = False
@@ -40,7 +54,8 @@ class KnowledgeBase:
                 if instruction.strip()
                 else "Say how to reorganize the notes."
             )
-        return self._with_model("reorganize", model, instruction=instruction, allow_loss=allow_loss)
+        request = self._with_model(model, instruction=instruction, allow_loss=allow_loss)
+        return self._request("reorganize", request)
 
     def clear(self) -> dict[str, Any]:
         return self._request("clear", {})
@@ -57,12 +72,21 @@ class KnowledgeBase:
                 for path in paths
             ]
 
-    def _with_model(self, kind: str, model: str | None, **request: Any) -> dict[str, Any]:
+    def _finished(self, run: str) -> Any:
+        with self._ledger.database.read() as connection:
+            found = runs.find(connection, run)
+        if found.test or runs.status(self._ledger.root, found.id, found.status) == "running":
+            raise InputError(
+                f"Run {found.id} is {'a test, which teaches nothing' if found.test else 'still running'}."
+            )
+        return found
+
+    def _with_model(self, model: str | None, **request: Any) -> dict[str, Any]:
         if not load(self._ledger.root).settings.use_knowledgebase:
             raise InputError("use_knowledgebase is false in workflow.json, so no curator may write notes.")
         if model:
             check_name(model)
-        return self._request(kind, {**request, "model": model})
+        return {**request, "model": model}
 
     def _request(self, kind: str, request: dict[str, Any]) -> dict[str, Any]:
         result = jobs.submit(self._ledger, "knowledgebase", kind, request, self._drain)

@@ -7,5 +7,15 @@ import platformdirs
 
 
 def cache_folder() -> Path:
-    chosen = os.environ.get("HARDWON_CACHE_DIR")
-    return Path(chosen).expanduser().absolute() if chosen else platformdirs.user_cache_path("hardwon")
+    return _chosen("HARDWON_CACHE_DIR") or platformdirs.user_cache_path("hardwon")
+
+
+def data_folder() -> Path:
+    """Only its user may look inside."""
+    folder = _chosen("HARDWON_DATA_DIR") or platformdirs.user_data_path("hardwon")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def _chosen(variable: str) -> Path | None:
+    return Path(chosen).expanduser().absolute() if (chosen := os.environ.get(variable)) else None

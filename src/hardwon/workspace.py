@@ -1,14 +1,17 @@
 """The Python API, which the command line uses too."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from hardwon.authoring.check import check, require_sound
+from hardwon.authoring.documents import Documents
 from hardwon.authoring.edits import PlanEdits
 from hardwon.authoring.reopen import reopen
+from hardwon.authoring.step_settings import StepSettings
 from hardwon.errors import ConflictError, InputError
 from hardwon.knowledge_base import KnowledgeBase
 from hardwon.ledger import history, provenance, undo
@@ -19,7 +22,7 @@ from hardwon.plan.settings import open_ledger
 from hardwon.plan.workflow import load, read_snapshot
 from hardwon.progress import say
 from hardwon.pulse.pulse import Pulse
-from hardwon.runtime import child, inbox, proposals, runs
+from hardwon.runtime import child, inbox, inspection, proposals, runs
 from hardwon.runtime.curation import jobs
 from hardwon.runtime.summary import summary
 from hardwon.runtime.unit import Options, Run, open_index
@@ -34,6 +37,7 @@ from hardwon.stores.tables import Tables
 from hardwon.upkeep import health, tidy
 
 if TYPE_CHECKING:
+    from hardwon.builder.builder import Builder
     from hardwon.search.index import Index
 
 
@@ -99,8 +103,35 @@ class Workspace:
         return PlanEdits(self._ledger)
 
     @property
+    def documents(self) -> Documents:
+        return Documents(self._ledger)
+
+    @property
+    def steps(self) -> StepSettings:
+        return StepSettings(self._ledger)
+
+    @property
+    def builder(self) -> "Builder":
+        from hardwon.builder.builder import Builder
+
+        return Builder(self._ledger, self._engine, self._catch_up)
+
+    @property
     def pulse(self) -> Pulse:
         return Pulse(self._ledger, self._engine, self._catch_up)
+
+    def report(self) -> dict[str, Any] | None:
+        """The report plan's widgets over the stores as they are now. With no data there is none."""
+        from hardwon.report.build import build
+
+        self.version()
+        return build(self._ledger)
+
+    def version(self) -> int:
+        """The newest change, hand edits included: while it stays the same, so do the stores."""
+        self._take_in_edits(self._ledger)
+        with self._ledger.database.read() as connection:
+            return history.newest_change(connection)
 
     def health(self) -> dict[str, Any]:
         """Sizes, and the triggers for tidying, found with no model."""
@@ -150,18 +181,24 @@ class Workspace:
         model: str | None = None,
         test: bool = False,
         redo: bool = False,
+        wait: bool = True,
     ) -> RunResult:
-        """Check the workflow, then run it until it ends or waits. Raises InputError if the check fails."""
+        """Check the workflow, then run it until it ends or waits. Raises InputError if the check fails.
+
+        Without `wait` this returns at once, and `show` follows the run.
+        """
         snapshot = read_snapshot(self.root)
         options = Options(list(groups), step, dict(variables or {}), model, test, redo)
         require_sound(self.root, snapshot, options)
         self._catch_up()
         options = replace(options, groups=load(self.root, snapshot).groups(options.groups))
-        return self._finished(runs.create(self._ledger, snapshot, options))
+        run_id = runs.new_id()
+        return self._driven(run_id, wait, lambda: runs.create(self._ledger, snapshot, options, run_id))
 
-    def resume(self, run: str | None = None, *, model: str | None = None) -> RunResult:
+    def resume(self, run: str | None = None, *, model: str | None = None, wait: bool = True) -> RunResult:
         """Go on with a run that was interrupted, failed or waits: by default the latest."""
-        return self._go_on(self._run_id(run) if run else runs.latest_unfinished(self._ledger), model)
+        run_id = self._run_id(run) if run else runs.latest_unfinished(self._ledger)
+        return self._go_on(run_id, model, wait, in_turn=self.show(run_id)["status"] != "running")
 
     def cancel(self, run: str) -> dict[str, Any]:
         return self.show(runs.cancel(self._ledger, run))
@@ -179,9 +216,22 @@ class Workspace:
         with self._ledger.database.read() as connection:
             return proposals.find(connection, proposal)
 
-    def answer(self, question: int | str, value: str) -> RunResult:
+    def answer(self, question: int | str, value: str, *, wait: bool = True) -> RunResult:
         """Answer a question from the inbox, and go on with its run."""
-        return self._go_on(inbox.answer(self._ledger, str(question), value), wait=True)
+        return self._go_on(inbox.answer(self._ledger, str(question), value), None, wait, in_turn=True)
+
+    def respond(self, item: int | str, value: str) -> dict[str, Any]:
+        """Answer anything in the inbox: a question, a proposal or a decision. Waits for no run."""
+        kind = next((one["kind"] for one in self.inbox() if str(one["id"]) == str(item)), None)
+        if kind is None:
+            raise InputError(f'Nothing called "{item}" waits in the inbox.')
+        if kind == "proposal" and value.lower() not in ("yes", "no"):
+            raise InputError('A proposal takes "yes" or "no".')
+        if kind == "proposal":
+            return self.decide(str(item), approve=value.lower() == "yes")
+        if kind == "decision":
+            return self.pulse.decide(str(item), value)
+        return self.answer(item, value, wait=False).summary
 
     def runs(self, limit: int | None = 20) -> list[dict[str, Any]]:
         with self._ledger.database.read() as connection:
@@ -189,6 +239,23 @@ class Workspace:
 
     def show(self, run: str) -> dict[str, Any]:
         return summary(self._ledger, run)
+
+    def inspect(
+        self,
+        run: str,
+        step: str,
+        *,
+        group: str | None = None,
+        visit: int = 1,
+        item: str | None = None,
+        offset: int = 0,
+    ) -> dict[str, Any]:
+        """One step of a run: a page of its items, the attempts at one of them, and its changes."""
+        return inspection.of_step(self._ledger, run, step, group, visit, item, offset)
+
+    def trend(self, limit: int = 30) -> list[dict[str, Any]]:
+        """Cost, calls, the share answered from precedents, and corrections, by run, oldest first."""
+        return inspection.trend(self._ledger, limit)
 
     def prompt(
         self,
@@ -209,13 +276,17 @@ class Workspace:
             options = replace(options, last_success=runs.last_successes(connection, options.groups))
         return preview(Run("RUN_ID", self._ledger, workflow, options).unit(options.groups[0], step, 1), item)
 
-    def log(self, path: str | None = None, *, limit: int | None = None) -> list[dict[str, Any]]:
+    def log(
+        self, path: str | None = None, *, limit: int | None = None, before: int | None = None
+    ) -> list[dict[str, Any]]:
         """Changes, newest first: all, or those to a file, a folder or a table."""
         self._take_in_edits(self._ledger)
         path = path and self._relative(path)
         is_table = path and copy_of(table_name(path)) in copies.derived_files(self._ledger)
         with self._ledger.database.read() as connection:
-            return history.log(connection, path, table_name(path) if path and is_table else None, limit)
+            return history.log(
+                connection, path, table_name(path) if path and is_table else None, limit, before
+            )
 
     def why(self, path: str, text: str | None = None) -> list[dict[str, Any]]:
         """Who wrote each line of a file. With `text`: the lines that have it, removed ones included."""
@@ -237,9 +308,12 @@ class Workspace:
             return history.diff(connection, str(change))
 
     def undo(self, change_or_run: int | str) -> dict[str, Any]:
-        """Reverse a change, or a run's or a pass's. Raises ConflictError where later changes overlap."""
+        """Reverse a change, or those of a run, a pass or a builder's turn.
+
+        Raises ConflictError where later changes overlap.
+        """
         name = str(change_or_run)
-        is_pass = name.startswith("pulse-")
+        is_pass = name.startswith(("pulse-", "build-"))
         run_id = None if name.isdecimal() else name if is_pass else self._run_id(name)
         if run_id and not is_pass and self.show(run_id)["status"] == "running":
             raise ConflictError(f"Run {run_id} is still running. Cancel it first.")
@@ -250,7 +324,7 @@ class Workspace:
                 else [history.entry(change.connection, name)["id"]]
             )
             if is_pass and not ids:
-                raise InputError(f'No change was made by a pass "{name}". `hardwon log` lists the changes.')
+                raise InputError(f'No change was made by "{name}". `hardwon log` lists the changes.')
             undo.reverse(change, ids)
             if run_id:
                 jobs.drop_pending(change.connection, run_id)
@@ -288,13 +362,34 @@ class Workspace:
         with self._ledger.database.read() as connection:
             return str(runs.find(connection, run).id)
 
-    def _go_on(self, run_id: str, model: str | None = None, *, wait: bool = False) -> RunResult:
-        with runs.engine_lock(self.root, run_id, wait=wait):
-            reopen(self._ledger, run_id, model)
-        return self._finished(run_id)
+    def _go_on(self, run_id: str, model: str | None, wait: bool, *, in_turn: bool = False) -> RunResult:
+        """`in_turn` waits for an engine that is stopping, or is at work on the run's other groups."""
 
-    def _finished(self, run_id: str) -> RunResult:
-        self._work(run_id)
+        def ready() -> None:
+            with runs.engine_lock(self.root, run_id, wait=in_turn):
+                reopen(self._ledger, run_id, model)
+
+        if in_turn and not wait and self.show(run_id)["status"] == "running":
+            child.behind(lambda: self._driven(run_id, True, ready, in_turn=True))
+            return self._result(run_id)
+        return self._driven(run_id, wait, ready, in_turn=in_turn)
+
+    def _driven(
+        self, run_id: str, wait: bool, ready: Callable[[], object], *, in_turn: bool = False
+    ) -> RunResult:
+        with ExitStack() as held:
+            held.enter_context(runs.starter_lock(self.root, run_id, wait=in_turn))
+            ready()
+            handed_over = held.pop_all()
+
+        def work() -> None:
+            with handed_over:
+                self._work(run_id)
+
+        work() if wait else child.behind(work)
+        return self._result(run_id)
+
+    def _result(self, run_id: str) -> RunResult:
         told = self.show(run_id)
         return RunResult(run_id, told["status"], told["model_calls"], told)
 

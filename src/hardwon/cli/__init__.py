@@ -1,18 +1,34 @@
 """The command line: parse, call, present."""
 
-from hardwon.cli import history, knowledge, migrate, plan, pulse, runs, setup, tables, upkeep
+from hardwon.cli import (
+    build,
+    history,
+    knowledge,
+    migrate,
+    plan,
+    pulse,
+    report,
+    runs,
+    serve,
+    setup,
+    tables,
+    upkeep,
+)
 from hardwon.cli.command import app
 from hardwon.runtime.child import leave_if_interrupted
 
 __all__ = [
     "app",
+    "build",
     "history",
     "knowledge",
     "main",
     "migrate",
     "plan",
     "pulse",
+    "report",
     "runs",
+    "serve",
     "setup",
     "tables",
     "upkeep",

@@ -26,10 +26,16 @@ class FileEdit:
 
 
 def log(
-    connection: sa.Connection, path: str | None, table: str | None, limit: int | None
+    connection: sa.Connection,
+    path: str | None,
+    table: str | None,
+    limit: int | None,
+    before: int | None = None,
+    **author: str,
 ) -> list[dict[str, Any]]:
     """Changes, newest first: all, or those to a table, or to a file or folder."""
-    query = sa.select(changes).order_by(changes.c.id.desc()).limit(limit)
+    query = sa.select(changes).filter_by(**author).order_by(changes.c.id.desc()).limit(limit)
+    query = query.where(changes.c.id < before) if before else query
     if table:
         query = query.where(changes.c.id.in_(sa.select(row_edits.c.change_id).filter_by(table_name=table)))
     elif path:

@@ -14,6 +14,7 @@ from typing import Any
 from hardwon.errors import ConflictError, HardwonError, InputError
 from hardwon.ledger.ledger import Ledger
 from hardwon.plan.settings import environment, open_ledger
+from hardwon.progress import say
 from hardwon.runtime.curation import queue
 from hardwon.runtime.unit import interrupted
 
@@ -54,6 +55,18 @@ def apart(root: Path, task: Callable[..., Any], *arguments: Any) -> Any:
     if "error" in outcome:
         raise _KINDS[int(outcome["kind"])](outcome["error"])
     return outcome["value"]
+
+
+def behind(work: Callable[[], object]) -> None:
+    """Goes on with work that nobody waits for. Its child process outlives this one."""
+
+    def told() -> None:
+        try:
+            work()
+        except HardwonError as error:
+            say(str(error))
+
+    threading.Thread(target=told, daemon=True).start()
 
 
 def leave_if_interrupted(code: int) -> None:

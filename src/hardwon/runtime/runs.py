@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -20,10 +20,15 @@ from hardwon.runtime.curation import jobs
 from hardwon.runtime.unit import Options
 
 _NEWEST_FIRST = (runs.c.started.desc(), runs.c.id.desc())
+_STARTER = ".starter"
 
 
-def create(ledger: Ledger, snapshot: Snapshot, options: Options) -> str:
-    run_id = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+def new_id() -> str:
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+
+
+def create(ledger: Ledger, snapshot: Snapshot, options: Options, run_id: str | None = None) -> str:
+    run_id = run_id or new_id()
     with ledger.database.write() as connection:
         options = replace(options, last_success=last_successes(connection, options.groups))
         state = {"status": "running", "started": now(), "segment": 1, "cancel_requested": False}
@@ -64,8 +69,9 @@ def has_later(connection: sa.Connection, run: sa.Row[Any]) -> bool:
     return connection.execute(later.limit(1)).first() is not None
 
 
-def recent(connection: sa.Connection, limit: int | None) -> list[str]:
-    return list(connection.scalars(sa.select(runs.c.id).order_by(*_NEWEST_FIRST).limit(limit)))
+def recent(connection: sa.Connection, limit: int | None, *, tests: bool = True) -> list[str]:
+    query = sa.select(runs.c.id).order_by(*_NEWEST_FIRST).limit(limit)
+    return list(connection.scalars(query if tests else query.filter_by(test=False)))
 
 
 def latest_unfinished(ledger: Ledger) -> str:
@@ -87,18 +93,23 @@ def status(root: Path, run_id: str, stored: str) -> str:
     """A run that is recorded as running but has no engine was interrupted."""
     if stored == "running":
         try:
-            with _lock(root, run_id).acquire(timeout=0):
+            with _lock(root, run_id, _STARTER).acquire(timeout=0), _lock(root, run_id).acquire(timeout=0):
                 return "interrupted"
         except Timeout:
             pass
     return stored
 
 
+def starter_lock(root: Path, run_id: str, *, wait: bool = False) -> AbstractContextManager[None]:
+    """Held by whoever starts an engine, so that the run counts as running while the engine loads."""
+    return engine_lock(root, run_id, wait=wait, kind=_STARTER)
+
+
 @contextmanager
-def engine_lock(root: Path, run_id: str, *, wait: bool = False) -> Iterator[None]:
+def engine_lock(root: Path, run_id: str, *, wait: bool = False, kind: str = ".lock") -> Iterator[None]:
     try:
         # The short wait outlasts a look by `status`.
-        held = _lock(root, run_id).acquire(timeout=-1 if wait else 1)
+        held = _lock(root, run_id, kind).acquire(timeout=-1 if wait else 1)
     except Timeout:
         raise InputError(
             f"Run {run_id} is running in another process. `hardwon cancel {run_id}` stops it."
@@ -151,5 +162,5 @@ def is_cancelled(connection: sa.Connection, run_id: str) -> bool:
     return bool(connection.scalar(sa.select(runs.c.cancel_requested).filter_by(id=run_id)))
 
 
-def _lock(root: Path, run_id: str) -> FileLock:
-    return FileLock(checkpoint_file(root, run_id).with_suffix(".lock"))
+def _lock(root: Path, run_id: str, kind: str = ".lock") -> FileLock:
+    return FileLock(checkpoint_file(root, run_id).with_suffix(kind), thread_local=False)

@@ -23,7 +23,7 @@ def is_unconfirmed(reader: Reader, answers: Sequence[str]) -> Sql:
     written, pinned = reader.members(marks, "by_step"), reader.members(marks, "pinned")
     is_pinned = sa.exists().where(pinned.c.value == written.c.value).correlate(rows, written)
     is_answer = written.c.value.in_(map(encoded, answers)) if answers else sa.true()
-    has_open_answer = sa.exists().where(is_answer, ~is_pinned).correlate(rows)
+    has_open_answer = sa.exists().select_from(written).where(is_answer, ~is_pinned).correlate(rows)
     return sa.case(
         (rows.c.pinned, has_open_answer), else_=rows.c.marks.startswith('{"by_step"', autoescape=True)
     )

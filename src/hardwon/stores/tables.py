@@ -161,6 +161,14 @@ class Tables:
             "rows": [_for_review(key, row, answers) for key, row in rows.items()],
         }
 
+    def rows_by_key(self, table: str, keys: Sequence[str]) -> dict[str, dict[str, Any]]:
+        """The rows with these stored keys, as a page has them."""
+        found = self._table(table)
+        answers = answer_fields(found, self._plan.answers_to(found.name))
+        with self._ledger.database.read() as connection:
+            rows = _stored(connection, found, keys)
+        return {key: _for_review(key, row, answers) for key, row in rows.items()}
+
     def correct(self, table: str, key: str, field: str, value: Any, *, was: Any) -> dict[str, Any]:
         """Set and pin one field of the row with this stored key, unless it no longer is what it `was`."""
         found = self._table(table)

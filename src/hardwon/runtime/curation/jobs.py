@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from hardwon.errors import HardwonError
 from hardwon.ledger.database import STATE_FOLDER
 from hardwon.ledger.ledger import Ledger
-from hardwon.ledger.schema import jobs, now
+from hardwon.ledger.schema import calls, jobs, now
 from hardwon.plan.steps import Step
 from hardwon.runtime import records
 from hardwon.runtime.unit import Unit
@@ -94,6 +94,31 @@ def end(connection: sa.Connection, batch: Sequence[int], status: str, result: di
     """Whether the jobs were still pending. In the transaction of their edits, this applies them just once."""
     ending = sa.update(jobs).values(status=status, result=result).where(jobs.c.id.in_(batch))
     return connection.execute(ending.filter_by(status="pending")).rowcount == len(batch)
+
+
+def tell_progress(ledger: Ledger, job: int, done: int, total: int) -> None:
+    with ledger.database.write() as connection:
+        under_way = sa.update(jobs).filter_by(id=job, status="pending")
+        connection.execute(under_way.values(result={"done": done, "total": total}))
+
+
+def requests(connection: sa.Connection, limit: int) -> list[dict[str, Any]]:
+    """The owner's latest updates and reorganizations, newest first, and how far each has come."""
+    query = sa.select(jobs).where(jobs.c.kind.in_(["update", "reorganize"])).order_by(jobs.c.id.desc())
+    made = sa.select(sa.func.count()).select_from(calls)
+    return [
+        {
+            "job_id": job.id,
+            **{name: getattr(job, name) for name in ("kind", "status", "time")},
+            "about": job.request.get("run") or job.request.get("instruction"),
+            "model_calls": connection.scalar(made.filter_by(run=f"kb-{job.id}")),
+            **{
+                name: (job.result or {}).get(name)
+                for name in ("done", "total", "change", "proposal", "error")
+            },
+        }
+        for job in connection.execute(query.limit(limit)).all()
+    ]
 
 
 def drop_pending(connection: sa.Connection, run: str) -> None:

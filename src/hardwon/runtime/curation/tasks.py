@@ -1,28 +1,25 @@
 """Turns a job into a curator's task: whose step it was, what it found, and who the author is."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
 from typing import Any
-
-import sqlalchemy as sa
 
 from hardwon.errors import InputError
 from hardwon.json_schema import text_of
 from hardwon.ledger.change import Author
 from hardwon.ledger.ledger import Ledger
-from hardwon.ledger.schema import units
 from hardwon.plan.workflow import load
 from hardwon.progress import task
 from hardwon.runtime import learned, records, runs
 from hardwon.runtime.commit import Work
-from hardwon.runtime.curation import loss
+from hardwon.runtime.curation import jobs, loss
 from hardwon.runtime.curation.curator import Curator
 from hardwon.runtime.curation.jobs import Job
 from hardwon.runtime.curation.placement import kinds_of
 from hardwon.runtime.curation.queue import Wanted
 from hardwon.runtime.curation.seat import Seat
+from hardwon.runtime.curation.sources import contributions
 from hardwon.runtime.unit import Options, Run, Unit, item_name
 from hardwon.stores import knowledge
 
@@ -88,13 +85,14 @@ def _update(run: Run, job: Job) -> Wanted:
         Work(stage=knowledge.forgetting(run.workflow.root) if replacing else []),
         list[str](),
     )
-    found = list(_contributions(run, source))
+    found = list(contributions(run, source))
     if not found:
         raise InputError(
             f"No step that passed in run {source} has write access and a knowledgebase_contribution."
         )
     with task(f"Extracting notes from run {source}", len(found)) as advance:
-        for unit, outcomes in found:
+        for done, (unit, outcomes) in enumerate(found):
+            jobs.tell_progress(run.ledger, job.id, done, len(found))
             curator = Curator(unit, "knowledgebase", job.id, work)
             _extract_facts(curator, outcomes)
             notices += curator.notices
@@ -129,22 +127,6 @@ def _reorganize(run: Run, job: Job) -> Wanted:
         whole=True,
         on_loss=on_loss,
     )
-
-
-def _contributions(run: Run, source: str) -> Iterator[tuple[Unit[Any], list[Any]]]:
-    """What each contributing step gave in that run, in order. For a for_each, that is its items."""
-    with run.ledger.database.read() as connection:
-        passed = connection.execute(
-            sa.select(units).filter_by(run=source, status="completed").order_by(units.c.id)
-        ).all()
-    for (group, step, visit), outcomes in groupby(passed, lambda one: (one.group_name, one.step, one.visit)):
-        config = run.plans[group].configs.get(step)
-        if config and config.knowledgebase_contribution.strip() and "write" in config.knowledgebase_access:
-            usable = [
-                one for one in outcomes if "skipped" not in one.details and not one.details.get("cut_short")
-            ]
-            if usable:
-                yield run.unit(group, step, visit), usable
 
 
 def _extract_facts(curator: Curator, outcomes: Sequence[Any]) -> None:

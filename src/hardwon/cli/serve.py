@@ -1,0 +1,44 @@
+"""The command that opens the console and the HTTP API: serve."""
+
+import os
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import quote
+
+import typer
+
+from hardwon.cli.command import Call, Output, command, line
+from hardwon.errors import InputError
+from hardwon.progress import say
+
+
+@command()
+def serve(
+    call: Call,
+    folders: Annotated[
+        list[Path] | None, typer.Argument(metavar="[DIR]...", help="Workspaces, in place of the usual one.")
+    ] = None,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 8765,
+    allowed: Annotated[
+        list[str] | None, typer.Option("--allow-host", help="A name to answer to. Can be repeated.")
+    ] = None,
+) -> Output:
+    """Open the web console and the HTTP API."""
+    from hardwon.web import server
+    from hardwon.web.access import Access, own_token
+    from hardwon.web.served import Served
+
+    access = Access(own_token(), [host, *(allowed or ())])
+
+    def announce(address: str) -> None:
+        # A token that the owner chose stays out of logs.
+        token = "<HARDWON_TOKEN>" if os.environ.get("HARDWON_TOKEN", "").strip() else quote(access.token)
+        say(f"The console is at {address}/?token={token}")
+
+    with closing(Served.of(folders or [call.folder.root])) as served, suppress(KeyboardInterrupt):
+        if all(one["error"] for one in served.states()):
+            raise InputError("There is no workspace to serve.")
+        server.serve(served, access, host, port, announce)
+    return Output({"status": "stopped"}, lambda: line("Stopped."))

@@ -1,0 +1,1 @@
+"""The web front end: the HTTP API and the console, behind one guard."""

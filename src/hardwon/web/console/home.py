@@ -1,0 +1,26 @@
+"""The first page: the served workspaces, or straight into the only one."""
+
+from fastapi.responses import RedirectResponse
+from nicegui import run, ui
+
+from hardwon.web.console.frame import link, served, shell
+from hardwon.web.console.parts import card, line, muted, notice, status, when
+
+
+@ui.page("/", response_timeout=120)
+async def home() -> RedirectResponse | None:
+    if len(served().folders) == 1:
+        return RedirectResponse(link(next(iter(served().folders))))
+    with shell("Workflows"), ui.element().classes("tiles"):
+        for one in await run.io_bound(served().states):
+            with card():
+                ui.link(name := str(one["name"]), link(name)).classes("subtitle")
+                muted(str(one["path"]))
+                if one["error"]:
+                    notice(one["error"], "bad")
+                    continue
+                for latest in await run.io_bound(served().get(name).runs, 1):
+                    with line():
+                        status(latest["status"])
+                        muted(when(latest["started"]))
+    return None

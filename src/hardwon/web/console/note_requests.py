@@ -1,0 +1,98 @@
+"""Requests on the notes as a whole: add, update from a run, reorganize, export and clear."""
+
+from functools import partial
+from typing import Any
+
+from nicegui import ui
+
+from hardwon.web.console import parts
+from hardwon.web.console.frame import Live, View, act
+
+_STRATEGIES = {False: "Merge into the notes", True: "Replace the notes"}
+
+
+def buttons(view: View) -> None:
+    workspace = view.workspace
+
+    async def export() -> None:
+        if (notes := await act(workspace.kb.export)) is not None:
+            whole = "\n".join(f"<!-- {note['path']} -->\n{note['text']}" for note in notes)
+            ui.download.content(whole.encode(), "notes.md") if notes else ui.notify("There are no notes.")
+
+    async def clear() -> None:
+        if await parts.agreed("Remove every note? You can undo this in the history.", "Clear the notes"):
+            await act(workspace.kb.clear, "The notes are cleared.")
+
+    with ui.dropdown_button("All notes", auto_close=True, color=None).props("no-caps flat").classes("quiet"):
+        ui.menu_item("Update from a run", partial(_update, view))
+        ui.menu_item("Reorganize", partial(_reorganize, view))
+        ui.menu_item("Export", export)
+        ui.menu_item("Clear", clear)
+    ui.button("Add", icon="add", on_click=partial(_add, view))
+
+
+async def progress(view: View) -> None:
+    """Requests under way, and the outcome of those that end while the page is open."""
+    earlier: list[set[int]] = []
+
+    def draw(requests: list[dict[str, Any]]) -> None:
+        earlier.append({one["job_id"] for one in requests if one["status"] != "pending"})
+        for job in (one for one in requests if one["job_id"] not in earlier[0]):
+            with parts.card(), parts.line():
+                parts.status(job["status"])
+                ui.label(f"{'Update from run' if job['kind'] == 'update' else 'Reorganize:'} {job['about']}")
+                if job["status"] == "pending":
+                    steps = f"{job['done']} of {job['total']} steps, " if job["total"] else ""
+                    parts.muted(f"{steps}{job['model_calls']} model calls")
+                    ui.linear_progress(show_value=False).props("indeterminate")
+                elif job["change"]:
+                    ui.link("See what changed", view.link("history/show", change=job["change"]))
+                else:
+                    held = job["proposal"] and "It would lose text, so it was not applied. See the inbox."
+                    parts.muted(job["error"] or held or "Nothing changed.")
+
+    await Live(view.workspace.kb.requests, draw).refresh()
+
+
+async def _add(view: View) -> None:
+    async def add() -> None:
+        store = view.workspace.notes if kind.value == "notes" else view.workspace.learnings
+        if done := await act(partial(store.add, topic.value or "", text.value or "")):
+            ui.navigate.to(view.link("knowledge", path=done["path"]))
+
+    with parts.form("Add to the knowledge", "Add it", add):
+        kind = ui.radio({"notes": "A fact", "learnings": "A technique"}, value="notes").props("inline")
+        topic, text = ui.input("Topic"), ui.textarea("Text").props("autogrow")
+
+
+async def _update(view: View) -> None:
+    async def start() -> None:
+        update = partial(view.workspace.kb.enqueue_update, run.value, replace=bool(strategy.value))
+        if (done := await act(update)) and done["job_count"]:
+            dialog.close()
+        elif done:
+            ui.notify("No step of that run has write access to the notes and a contribution. See Steps.")
+
+    found = await act(view.workspace.runs) or []
+    runs = {
+        one["run_id"]: f"{parts.when(one['started'])}, {one['status']}"
+        for one in found
+        if not one["test"] and one["status"] != "running"
+    }
+    if not runs:
+        ui.notify("No run has finished yet.")
+        return
+    with parts.form("Update the notes from a run", "Update", start) as dialog:
+        run = ui.select(runs, label="Run", value=next(iter(runs)))
+        strategy = ui.radio(_STRATEGIES, value=False)
+
+
+async def _reorganize(view: View) -> None:
+    async def start() -> None:
+        dialog.close()
+        if not await act(partial(view.workspace.kb.reorganize, instruction.value or "")):
+            dialog.open()
+
+    with parts.form("Reorganize the notes", "Reorganize", start) as dialog:
+        instruction = ui.textarea("How?", placeholder="Merge the notes on each company").props("autogrow")
+        parts.muted("Nothing is lost without your yes, and it can be undone.")

@@ -1,0 +1,184 @@
+"""The small pieces that pages are made of. Users' text goes into the page as text only."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
+
+from nicegui import ui
+
+from hardwon.json_schema import text_of
+from hardwon.report import prose
+
+ACCENT, GREY = "#d97706", "#8a8580"
+_MOST_DIFF_LINES, _MOST_ROWS, _MOST_CHARACTERS = 2000, 100, 200_000
+_TONES = {
+    **dict.fromkeys(["completed", "done", "applied", "closed", "passed"], "good"),
+    **dict.fromkeys(["failed", "interrupted", "rejected"], "bad"),
+    **dict.fromkeys(["running", "waiting", "pending", "open", "due"], "busy"),
+}
+
+
+def line() -> ui.element:
+    return ui.element().classes("line")
+
+
+@contextmanager
+def card(title: str = "") -> Iterator[ui.element]:
+    with ui.element("section").classes("card stack") as box:
+        if title:
+            ui.label(title).classes("subtitle").props("role=heading aria-level=2")
+        yield box
+
+
+def muted(text: str) -> ui.label:
+    return ui.label(text).classes("muted")
+
+
+def notice(text: str, tone: str = "") -> ui.label:
+    return ui.label(text).classes(f"notice {tone}").props("role=alert" if tone == "bad" else "")
+
+
+def empty(icon: str, title: str, advice: str) -> ui.element:
+    with ui.element().classes("empty") as box:
+        ui.icon(icon)
+        ui.label(title).classes("subtitle")
+        muted(advice)
+    return box
+
+
+def status(word: str) -> ui.label:
+    return ui.label(word).classes(f"status {_TONES.get(word, '')}")
+
+
+def quiet_button(text: str, on_click: Callable[..., Any], icon: str | None = None) -> ui.button:
+    return ui.button(text, on_click=on_click, icon=icon, color=None).classes("quiet")
+
+
+def markdown(text: str) -> None:
+    ui.html(prose.html(_cut(text))).classes("prose")
+
+
+def verbatim(text: str) -> None:
+    ui.label(_cut(text)).classes("verbatim")
+
+
+def when(stored: str | None, form: str = "%d %b %Y, %H:%M") -> str:
+    """In the server's time zone."""
+    try:
+        return (
+            datetime.fromisoformat(stored or "").astimezone().strftime(form).lstrip("0").replace(" ", "\xa0")
+        )
+    except ValueError:
+        return stored or ""
+
+
+def cost(usage: Mapping[str, Any]) -> str:
+    if usage["usd"] is None:
+        return f"over ${usage['usd_at_least']:.4f}" if usage.get("usd_at_least") else "unknown"
+    return f"${usage['usd']:.4f}" if usage["usd"] else "$0"
+
+
+def figures(named: Mapping[str, object]) -> None:
+    with ui.element().classes("figures"):
+        for name, figure in named.items():
+            with ui.element().classes("card"):
+                muted(name)
+                ui.label(_shown(figure)).classes("title")
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """A cell is a value, or a function that draws one."""
+    with ui.element().classes("scroll"), ui.element("table").classes("plain"):
+        with ui.element("tr"):
+            for heading in headings:
+                with ui.element("th"):
+                    ui.label(heading)
+        for row in rows:
+            with ui.element("tr"):
+                for cell in row:
+                    with ui.element("td"):
+                        cell() if callable(cell) else ui.label(_shown(cell))
+
+
+def value(data: Any) -> None:
+    """JSON as a table where it has the shape of one."""
+    if isinstance(data, dict) and data:
+        table(["Field", "Value"], list(data.items())[:_MOST_ROWS])
+    elif isinstance(data, list) and data and all(isinstance(row, dict) for row in data):
+        names = list(dict.fromkeys(name for row in data[:_MOST_ROWS] for name in row))
+        table(names, ([row.get(name) for name in names] for row in data[:_MOST_ROWS]))
+    else:
+        return verbatim(text_of(data))
+    return more(len(data) - _MOST_ROWS)
+
+
+def more(left_out: int) -> None:
+    if left_out > 0:
+        muted(f"{left_out:,} more are not shown.")
+
+
+def diffs(files: Iterable[Mapping[str, str]]) -> None:
+    for file in files:
+        lines = file["diff"].split("\n")[2:]
+        with ui.element().classes("diff"):
+            ui.label(file["path"]).classes("path")
+            for text in lines[:_MOST_DIFF_LINES]:
+                ui.label(text or " ").classes({"+": "added", "-": "removed", "@": "muted"}.get(text[:1], ""))
+        more(len(lines) - _MOST_DIFF_LINES)
+
+
+def chart(title: str, times: Sequence[str], values: Sequence[float | None], kind: str = "bar") -> None:
+    """A value of None is a gap, never a zero."""
+    axis = {"axisLabel": {"color": GREY, "hideOverlap": True}, "axisTick": {"show": False}}
+    with card(title):
+        if all(one is None for one in values):
+            muted("Not known yet.")
+            return
+        ui.echart(
+            {
+                "animation": False,
+                "grid": {"left": 32, "right": 8, "top": 10, "bottom": 22},
+                "tooltip": {"trigger": "axis", "renderMode": "richText"},
+                "xAxis": {"type": "category", "data": [when(time, "%d %b") for time in times], **axis},
+                "yAxis": {
+                    "splitNumber": 3,
+                    "splitLine": {"lineStyle": {"color": f"{GREY}33"}},
+                    "minInterval": int(not any(isinstance(one, float) for one in values)),
+                    **axis,
+                },
+                "series": [{"type": kind, "data": list(values), "color": ACCENT, "barMaxWidth": 24}],
+            },
+            renderer="svg",
+        ).classes("chart")
+
+
+@contextmanager
+def form(title: str, action: str, submit: Callable[..., Any]) -> Iterator[ui.dialog]:
+    """A dialog, which stays open with what was typed until `submit` closes it."""
+    with ui.context.client.content, ui.dialog(value=True) as dialog, card(title):
+        yield dialog
+        with line():
+            ui.button(action, on_click=submit)
+            quiet_button("Cancel", dialog.close)
+
+
+def scroll_to_end() -> None:
+    ui.run_javascript("setTimeout(() => window.scrollTo(0, document.body.scrollHeight), 50)")
+
+
+async def agreed(question: str, action: str) -> bool:
+    with form("", action, lambda: dialog.submit(True)) as dialog:
+        ui.label(question)
+    answer = bool(await dialog)
+    dialog.delete()
+    return answer
+
+
+def _shown(cell: Any) -> str:
+    return "" if cell is None else f"{cell:,}" if type(cell) is int else _cut(text_of(cell))
+
+
+def _cut(text: str) -> str:
+    rest = len(text) - _MOST_CHARACTERS
+    return text if rest <= 0 else f"{text[:_MOST_CHARACTERS]}\n\n({rest:,} more characters are not shown.)"

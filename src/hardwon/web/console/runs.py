@@ -1,0 +1,101 @@
+"""The list of runs, the figures from run to run, and starting one."""
+
+from functools import partial
+from typing import Any
+
+from nicegui import ui
+
+from hardwon.json_schema import text_of
+from hardwon.web.console import parts
+from hardwon.web.console.frame import Live, View, act, page
+
+
+@page("runs")
+async def runs(view: View, limit: int = 20) -> None:
+    limit = min(max(limit, 1), 500)
+
+    def draw(found: list[dict[str, Any]]) -> None:
+        if not found:
+            parts.empty("o_play_circle", "No runs yet", "Press Run. A test run tries it and saves nothing.")
+            return
+        with parts.card():
+            parts.table(
+                ["Started", "Status", "Items", "Model calls", "Calls saved", "Cost"],
+                (
+                    [
+                        partial(
+                            ui.link,
+                            parts.when(one["started"]) + " (test)" * one["test"],
+                            view.link("runs/show", run=one["run_id"]),
+                        ),
+                        partial(parts.status, one["status"]),
+                        *(one[name] for name in ("items", "model_calls", "calls_saved")),
+                        parts.cost(one),
+                    ]
+                    for one in found
+                ),
+            )
+            if len(found) == limit < 500:
+                ui.link("Show older runs", view.link("runs", limit=limit * 5))
+
+    with view.actions:
+        run_button(view)
+    await Live(view.workspace.trend, _trend, seconds=5).refresh()
+    await Live(partial(view.workspace.runs, limit), draw).refresh()
+
+
+def _trend(found: list[dict[str, Any]]) -> None:
+    if not found:
+        return
+    times = [one["started"] for one in found]
+    shares = [one["precedent_share"] and round(100 * one["precedent_share"]) for one in found]
+    with ui.element().classes("tiles"):
+        parts.chart("Cost, in dollars", times, [one["usd"] for one in found])
+        parts.chart("Model calls", times, [one["model_calls"] for one in found])
+        parts.chart("From precedents, %", times, shares, "line")
+        parts.chart("Corrections", times, [one["corrections"] for one in found])
+
+
+def run_button(view: View) -> None:
+    async def start(**options: Any) -> None:
+        button.disable()
+        if started := await act(partial(view.workspace.run, **options, wait=False)):
+            ui.navigate.to(view.link("runs/show", run=started.run_id))
+        else:
+            button.enable()
+
+    async def choose() -> None:
+        if (outline := await act(view.workspace.steps.outline)) and (options := await _options(outline)):
+            await start(**options)
+
+    parts.quiet_button("Run with options", choose, "o_tune")
+    button = ui.button("Run", icon="play_arrow", on_click=lambda: start())
+
+
+async def _options(outline: dict[str, Any]) -> dict[str, Any] | None:
+    usual = {
+        one["name"]: "" if one["value"] is None else text_of(one["value"]) for one in outline["variables"]
+    }
+    with parts.form("Run with options", "Start", lambda: dialog.submit(True)) as dialog:
+        enabled = [name for name, on in outline["groups"].items() if on]
+        groups = ui.select(list(outline["groups"]), label="Groups", multiple=True, value=enabled)
+        groups.visible = bool(outline["groups"])
+        fields = {name: ui.input(name, value=text) for name, text in usual.items()}
+        for one in outline["variables"]:
+            fields[one["name"]].props["hint"] = one["description"] or None
+        step = ui.select([one["id"] for one in outline["steps"]], label="Only this step", clearable=True)
+        model = ui.input("Model", placeholder="provider:name")
+        test = ui.checkbox("Test run: three items, and nothing is saved")
+        redo = ui.checkbox("Answer saved items again")
+    is_started = await dialog
+    options = {
+        "groups": groups.value,
+        # One that is left as it is keeps each group's own value.
+        "variables": {name: field.value for name, field in fields.items() if field.value != usual[name]},
+        "step": step.value,
+        "model": (model.value or "").strip() or None,
+        "test": test.value,
+        "redo": redo.value,
+    }
+    dialog.delete()
+    return options if is_started else None

@@ -1,0 +1,53 @@
+"""Puts the API and the console behind the guard, and serves them."""
+
+import socket
+from collections.abc import Callable
+from importlib.metadata import version
+
+import uvicorn
+from fastapi import FastAPI
+
+from hardwon.errors import InputError
+from hardwon.web import api
+from hardwon.web.access import HEALTH, MOST_BODY_BYTES, Access, Guard
+from hardwon.web.requests import answer_errors_as_json
+from hardwon.web.served import Served
+
+
+def create_app(served: Served, access: Access) -> FastAPI:
+    """The API alone. FastAPI's own docs pages load scripts from outside, so the console has one."""
+    app = FastAPI(title="Hardwon", version=version("hardwon"), docs_url=None, redoc_url=None)
+    app.state.served = served
+    app.add_middleware(Guard, access=access)
+    app.include_router(api.router)
+    answer_errors_as_json(app)
+
+    @app.get(HEALTH, tags=["Health"])
+    async def health() -> dict[str, str]:
+        """Needs no token."""
+        return {"status": "ok"}
+
+    return app
+
+
+def serve(served: Served, access: Access, host: str, port: int, announce: Callable[[str], None]) -> None:
+    """Until Ctrl-C or SIGTERM. `announce` is given the address once the port is open."""
+    from hardwon.web import console
+
+    app = create_app(served, access)
+    console.mount(app, served)
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        raise InputError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port."
+        ) from None
+    shown = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    announce(f"http://{shown}:{listener.getsockname()[1]}")
+    # An access log would hold the token that the link carries.
+    config = uvicorn.Config(
+        app, log_level="warning", access_log=False, ws_max_size=MOST_BODY_BYTES, timeout_graceful_shutdown=3
+    )
+    uvicorn.Server(config).run([listener])

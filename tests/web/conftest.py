@@ -1,0 +1,48 @@
+"""The real `hardwon serve` in a process of its own, and Chromium looking at it."""
+
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("needs Chromium: `apt install chromium`")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=quiet)
+
+
+@pytest.fixture
+def console(project, model, browser):
+    """Starts the server, and gives a page that is signed in. It may load nothing from outside."""
+    context, faults, servers = browser.new_context(viewport={"width": 1280, "height": 900}), [], []
+
+    def start(*arguments, **environment):
+        servers.append(project.start("serve", "--port", 0, *arguments, **environment))
+        link = next(found[0] for line in servers[0].stderr if (found := re.search(r"http://\S+", line)))
+        origin, page = link.split("/?")[0], context.new_page()
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda sent: sent.url.startswith((origin, "data:")) or faults.append(sent.url))
+        page.goto(link)
+
+        def visit(path):
+            page.goto(origin + (path if path.startswith("/") else f"/w/my-workflow/{path}".rstrip("/")))
+            page.wait_for_function("window.did_handshake")
+
+        page.visit = visit
+        return page
+
+    yield start
+    context.close()
+    for server in servers:
+        server.terminate()
+        printed = server.communicate()[1]
+        assert "Traceback" not in printed, printed
+    assert not faults

@@ -59,6 +59,16 @@ def test_close_item_is_answered_from_precedents_and_a_strange_one_by_the_model(p
     assert project.run()["skipped"] == 2
 
 
+def test_answer_that_goes_against_its_precedents_is_reviewed_first(project, taught):
+    taught(
+        "I have lost my password", "My parcel still has not come", precedents={**PRECEDENTS, "reuse": False}
+    )
+    project.run()
+    against, along = project.workspace.tables.page("rows", unconfirmed=True)["rows"]
+    assert (against["data"]["id"], along["data"]["id"]) == ("1", "0")
+    assert against["certainty"] < 0.5 < along["certainty"] and 'suggest label "b"' in against["why"]
+
+
 def test_without_reuse_the_nearest_go_to_the_model_as_earlier_turns(project, model, taught):
     taught("My parcel still has not come", precedents={**PRECEDENTS, "reuse": False, "count": 2})
     shown = project.workspace.prompt("work")["messages"]

@@ -15,6 +15,7 @@ from hardwon.plan.settings import environment
 from hardwon.plan.steps import END, AgentStep, RoutingStep, ScriptedStep, Step
 from hardwon.plan.workflow import Plan, Snapshot, load
 from hardwon.progress import say
+from hardwon.report.faults import faults as report_faults
 from hardwon.runtime import items
 from hardwon.runtime.commands import python_of
 from hardwon.runtime.delivery import shortfalls
@@ -44,9 +45,14 @@ class Findings:
 
 
 def check(
-    root: Path, options: Options, snapshot: Snapshot | None = None, *, read_items: bool = True
+    root: Path,
+    options: Options,
+    snapshot: Snapshot | None = None,
+    *,
+    read_items: bool = True,
+    report: bool = True,
 ) -> Findings:
-    found = Findings()
+    found, workflow = Findings(), None
     with found.at():
         workflow = load(root, snapshot)
         found.warnings += workflow.warnings
@@ -72,6 +78,10 @@ def check(
                 plan = workflow.plan(group, options.variables)
                 _check_plan(plan, options, found, read_items)
                 found.warnings += _shared_by_groups(plan) if len(groups) > 1 else []
+    if report:
+        errors, warnings = report_faults(root, workflow)
+        found.errors += errors
+        found.warnings += warnings
     return Findings(*(list(dict.fromkeys(lines)) for lines in (found.errors, found.warnings, found.unready)))
 
 
@@ -84,7 +94,8 @@ def require_sound(
     read_items: bool = True,
     warn: bool = True,
 ) -> None:
-    found = check(root, options, snapshot, read_items=read_items)
+    """No step depends on the report, so a fault in it stops nothing."""
+    found = check(root, options, snapshot, read_items=read_items, report=False)
     if faults := found.errors + found.unready * to_run:
         raise InputError("\n".join(faults))
     for warning in found.warnings * warn:

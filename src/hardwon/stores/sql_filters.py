@@ -60,6 +60,9 @@ class Selection:
     def count(self) -> int:
         return self._connection.scalar(self.select(sa.func.count())) or 0
 
+    def exists(self) -> bool:
+        return self._connection.scalar(self.select(self.rows.c.id).limit(1)) is not None
+
     def _test(self, field: str, name: str, operand: Any) -> Sql:
         cell = self.cells[field]
         if name == "missing":

@@ -1,0 +1,84 @@
+"""The rows that a widget shows: a table's, which stay in the database, or a document's list."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from hardwon.json_schema import text_of
+from hardwon.stores import filters, paging
+from hardwon.stores.paging import Group, Grouped, Measure
+from hardwon.stores.sql_filters import Selection
+
+Data = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class TableRows:
+    connection: sa.Connection
+    table: str
+    where: filters.Where
+    # Those that are declared, or that its first and last rows have.
+    fields: list[str]
+
+    def count(self) -> int:
+        return Selection(self.connection, self.table, self.where).count()
+
+    def has(self, field: str) -> bool:
+        return field in self.fields or Selection(self.connection, self.table, {field: {"ne": None}}).exists()
+
+    def page(self, order_by: str, offset: int, limit: int) -> tuple[int, list[Data]]:
+        total, rows = paging.page(
+            self.connection, self.table, self.where, order_by=order_by, offset=offset, limit=limit
+        )
+        return total, [row.data for row in rows.values()]
+
+    def grouped(self, by: str | None, measure: Measure, of: str | None, order_by: str, limit: int) -> Grouped:
+        return paging.grouped(
+            self.connection, self.table, self.where, by, measure, of, order_by=order_by, limit=limit
+        )
+
+
+class ListRows:
+    """Gives what `TableRows` gives for the same rows."""
+
+    def __init__(self, items: list[Any], where: filters.Where) -> None:
+        rows = [item if isinstance(item, dict) else {"value": item} for item in items]
+        self.fields = list(dict.fromkeys(name for row in rows for name in row))
+        self._rows = list(filter(filters.matcher(where), rows))
+
+    def count(self) -> int:
+        return len(self._rows)
+
+    def has(self, field: str) -> bool:
+        return field in self.fields or not self.fields
+
+    def page(self, order_by: str, offset: int, limit: int) -> tuple[int, list[Data]]:
+        rows = filters.ordered(self._rows, order_by, lambda row: row) if order_by else self._rows
+        return len(rows), rows[offset : offset + limit]
+
+    def grouped(self, by: str | None, measure: Measure, of: str | None, order_by: str, limit: int) -> Grouped:
+        numbers: dict[str | None, list[float]] = {}
+        skipped = 0
+        for row in self._rows:
+            label, given = row.get(by) if by else None, row.get(of) if of else 1
+            own = numbers.setdefault(None if label is None else text_of(label) or None, [])
+            if (number := number_of(given)) is not None:
+                own.append(number)
+            elif given not in (None, ""):
+                skipped += 1
+        groups = [
+            Group(label, sum(own) / (len(own) if measure == "mean" else 1) if own else None)
+            for label, own in numbers.items()
+        ]
+        groups = filters.ordered(filters.ordered(groups, "label", vars), order_by, vars)
+        return Grouped(groups[:limit], len(groups), skipped)
+
+
+def number_of(value: Any) -> float | None:
+    """A number, or text that spells one."""
+    number = filters._number(value)
+    return None if number is None else float(str(number))
+
+
+Rows = TableRows | ListRows

@@ -38,11 +38,11 @@ class Schema:
 
     def _fields(self, part: Any, depth: int) -> Iterator[tuple[str, Any]]:
         if isinstance(part, dict) and depth < 8:
-            for inner in (part.get("items"), self._target(part.get("$ref")), *part.get("allOf", ())):
+            for inner in (part.get("items"), self.target(part.get("$ref")), *part.get("allOf", ())):
                 yield from self._fields(inner, depth + 1)
             yield from part.get("properties", {}).items()
 
-    def _target(self, reference: Any) -> Any:
+    def target(self, reference: Any) -> Any:
         from referencing import Registry
         from referencing.exceptions import Unresolvable
         from referencing.jsonschema import DRAFT202012
@@ -67,7 +67,7 @@ class Schema:
         faults, parts = [], [self.definition]
         for part in parts:
             parts += [inner for inner in DRAFT202012.subresources_of(part) if isinstance(inner, dict)]
-            if "$ref" in part and self._target(part["$ref"]) is None:
+            if "$ref" in part and self.target(part["$ref"]) is None:
                 faults.append(f'"$ref": "{part["$ref"]}" is not in this schema, and no other is fetched.')
             # JSON Schema ignores unknown keywords, so a misspelt one would check nothing, unnoticed.
             for keyword in sorted(part.keys() - _keywords()):

@@ -77,7 +77,7 @@ class ListRows:
 
 def number_of(value: Any) -> float | None:
     """A number, or text that spells one."""
-    number = filters._number(value)
+    number = filters.number_of(value)
     return None if number is None else float(str(number))
 
 

@@ -35,7 +35,7 @@ def _listed(schema: Schema, part: Any, depth: int = 0) -> list[Any] | None:
     if "enum" in part or "const" in part:
         return list(part["enum"]) if "enum" in part else [part["const"]]
     if "$ref" in part:
-        return _listed(schema, schema._target(part["$ref"]), depth + 1)
+        return _listed(schema, schema.target(part["$ref"]), depth + 1)
     if either := part.get("anyOf") or part.get("oneOf"):
         return _joined([_listed(schema, one, depth + 1) for one in either])
     kinds = part["type"] if isinstance(part.get("type"), list) else [part.get("type")]

@@ -52,7 +52,7 @@ def ordered(rows: list[Any], order_by: str, data: Callable[[Any], Mapping[str, A
     field = order_by.removeprefix("-")
 
     def rank(row: Any) -> tuple[bool, float, str]:
-        number = _number(data(row)[field])
+        number = number_of(data(row)[field])
         return (True, 0, text_of(data(row)[field])) if number is None else (False, number, "")
 
     having = sorted(
@@ -98,10 +98,10 @@ def _test(field: str, name: str, operand: Any) -> Callable[[Any], bool]:
             f'The filter on "{field}" has the unknown operator "{name}".' + did_you_mean(name, _OPERATORS)
         )
     need(str | int | float, "a number or text")
-    compare, bound = _ORDERINGS[name], _number(operand)
+    compare, bound = _ORDERINGS[name], number_of(operand)
 
     def in_order(value: Any) -> bool:
-        if bound is not None and (number := _number(value)) is not None:
+        if bound is not None and (number := number_of(value)) is not None:
             return bool(compare(number, bound))
         return isinstance(value, str) and isinstance(operand, str) and value != "" and compare(value, operand)
 
@@ -116,7 +116,7 @@ def _equal(one: Any, other: Any) -> bool:
     return value is not None and same(value_of(text), value)
 
 
-def _number(value: Any) -> float | None:
+def number_of(value: Any) -> float | None:
     if isinstance(value, str):
         return float(value) if _NUMBER.fullmatch(value) else None
     return value if isinstance(value, int | float) and not isinstance(value, bool) else None

@@ -126,7 +126,7 @@ def _check(names: list[str], where: filters.Where | None, search: str) -> None:
 
 
 def _in_order(cell: Cell, name: str, operand: str | float) -> Sql:
-    compare, bound = _ORDERINGS[name], filters._number(operand)
+    compare, bound = _ORDERINGS[name], filters.number_of(operand)
     as_text: Sql = sa.false()
     if isinstance(operand, str):
         as_text = (cell.kind == "string") & (cell.text != "") & compare(cell.text, encoded(operand))

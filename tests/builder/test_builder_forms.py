@@ -9,7 +9,7 @@ def ask(project, model, monkeypatch):
     project.plan({"id": "draft", "description": "## Rules\n- Be brief.\n\n## Guides\n"}, {"id": "send"})
 
     def turn(message, kind, form=None):
-        model.says({"kind": kind}, *filter(None, [form]))
+        model.always(lambda sent: {"kind": kind} if "which kind" in sent["messages"][0]["content"] else form)
         return project.cli("build", message, "--json").json
 
     return turn
@@ -19,7 +19,7 @@ def ask(project, model, monkeypatch):
     ("message", "kind", "form", "added"),
     [
         (
-            "Acme has 80 staff",
+            "Note: Acme has 80 staff",
             "note",
             {"topic": "Acme", "fact": "Acme has 80 staff."},
             "+- Acme has 80 staff.",
@@ -30,9 +30,14 @@ def ask(project, model, monkeypatch):
             {"rule": "Never joke."},
             r"- Be brief.\n- Never joke.\n\n## Guides",
         ),
-        ("Add a constraint: be kind", "purpose", {"section": "objective", "text": "Be kind."}, "+- Be kind."),
-        ("Add bye to say bye", "add_step", {"name": "bye", "task": "Say bye."}, r"## Goal\nSay bye."),
-        ("Give send 1 retry", "setting", {"setting": "retries", "value": "1"}, '"retries": 1'),
+        (
+            "A constraint: always be kind",
+            "purpose",
+            {"section": "objective", "text": "Be kind."},
+            "+- Be kind.",
+        ),
+        ("Add a step bye to say bye", "add_step", {"name": "bye", "task": "Say bye."}, r"## Goal\nSay bye."),
+        ("Give send 1 retry", "setting", {"retries": 1}, '"retries": 1'),
         ("A table leads by url, per group", "table", {"table": "leads", "key": "url"}, '"per_group": true'),
         ("Set MOST to 5", "variable", {"variable": "MOST", "value": "5"}, '"value": 5'),
         ("Move send before draft", "move_step", None, '[\n+    {\n+      "description": "Do the work."'),
@@ -47,13 +52,14 @@ def test_one_choice_and_one_form_make_one_edit(ask, message, kind, form, added):
 @pytest.mark.parametrize(
     ("message", "kind", "form"),
     [
-        ("Acme has 80 staff in Oslo", "note", {"topic": "Acme", "fact": "Acme has 8 staff in Oslo."}),
+        ("Note: Acme has 80 staff in Oslo", "note", {"topic": "Acme", "fact": "Acme has 8 staff in Oslo."}),
         ("draft must never tell a joke", "rule", {"rule": "Tell a joke."}),
         ("Never joke", "rule", None),
         ("Remove the first rule of draft", "remove_step", None),
         ("A table of leads", "table", {"table": "leads", "key": "hull"}),
-        ("Add sort for each row of a.csv", "add_step", {"name": "sort", "task": "Sort each row."}),
-        ("Sing", "other", None),
+        ("Add a step sort for each row of a.csv", "add_step", {"name": "sort", "task": "Sort each row."}),
+        ("Sing", None, None),
+        ("Why does draft always fail?", "rule", {"rule": "Always fail."}),
     ],
 )
 def test_what_the_owner_did_not_say_changes_nothing(ask, message, kind, form):

@@ -232,3 +232,14 @@ def test_consolidation_is_the_turns_change(project, model):
     assert turn["actions"][0]["told"] == 'Consolidated the step "work".'
     assert how in project.read("learnings/_global/references/work.md")
     assert [project.workspace.diff(one)["actor"] for one in turn["changes"]] == ["builder"]
+
+
+def test_a_report_plan_with_a_fault_is_refused_even_if_the_old_one_had_it(project, build):
+    broken, sound = (
+        f"## Rows\n\n```widget:chart\nsource: {path}\ngroup_by: label\n```\n"
+        for path in (".env", "db/rows.json")
+    )
+    project.write("reports/report_plan.md", broken)
+    turn = build(TABLE, ("set_report_plan", {"text": broken + "More."}), ("set_report_plan", {"text": sound}))
+    (refusal,) = refusals(turn)
+    assert "line 4" in refusal and project.read("reports/report_plan.md") == sound

@@ -54,7 +54,9 @@ class Desk:
 
     def reason(self, given: str) -> str:
         asked = " ".join(self.message.split())
-        return given.strip() or asked[:_LONGEST_REASON] + "..." * (len(asked) > _LONGEST_REASON)
+        return given.replace("\0", "").strip() or asked[:_LONGEST_REASON] + "..." * (
+            len(asked) > _LONGEST_REASON
+        )
 
     def record(self, tool: str, outcome: Outcome) -> None:
         told = {name: value for name, value in vars(outcome).items() if name != "detail"}

@@ -25,6 +25,13 @@ _NAME, _SENTENCE = ({"type": "string", "minLength": 1, "maxLength": most} for mo
 _NEGATIONS = {"not", "no", "never", "t", "cannot"}
 _LARGER = "For more, name a larger model with --model, or in workflow.json."
 _MODES = ["none", "read", "write", "read-write"]
+_SETTINGS = {
+    "knowledgebase_access": "notes|knowledge",
+    "learnings_access": "learnings|lessons",
+    "db_access": "tables|database|db",
+    "retries": "retr[yi]",
+    "network": "network|internet",
+}
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,9 @@ class Request:
             "form.md", form, [(example, {name: one for name, (_, one) in fields.items()})]
         )
         return filled
+
+    def has(self, cue: str) -> bool:
+        return bool(re.search(rf"(?is)\b(?:{cue})", self.desk.message))
 
     def file(self, path: str) -> str:
         return knowledge.read(knowledge.Draft(self.desk.root), path) or ""
@@ -136,15 +146,15 @@ def _soul(asked: Request) -> Call:
 
 
 def _add_step(asked: Request) -> Call:
+    if asked.has(r"(csv|tsv|jsonl?|script|python|table|each|every)\b"):
+        raise RefusedError(
+            "The embedded model can add only a step that writes text, with no items, rows or script."
+        )
     form = asked.fill(
         "Add a step called greet that writes a short welcome.",
         name=(_NAME, "greet"),
         task=(_SENTENCE, "Write a short welcome."),
     )
-    if re.search(r"(?i)\b(csv|tsv|jsonl?|script|python|table|each|every)\b", asked.desk.message):
-        raise RefusedError(
-            "The embedded model can add only a step that writes text, with no items, rows or script."
-        )
     earlier = next(reversed(asked.steps), None)
     description = render(PROMPTS / "description.md", goal=asked.statement(form["task"]), earlier=earlier)
     step = {"id": knowledge.slug(form["name"]), "description": description + "\n"}
@@ -171,20 +181,18 @@ def _move_step(asked: Request) -> Call:
 
 
 def _setting(asked: Request) -> Call:
-    step = asked.step()
-    stores = {"notes": "knowledgebase_access", "learnings": "learnings_access", "tables": "db_access"}
-    form = asked.fill(
-        "The step pack may read and write the tables.",
-        setting=({"enum": [*stores, "retries", "network"]}, "tables"),
-        value=({"enum": [*_MODES, "on", "off", *"0123456789"]}, "read-write"),
-    )
-    name, value = form["setting"], form["value"]
-    if name == "retries":
-        value = value_of(asked.said(value))
-    return "update_step_config", {
-        "step": step,
-        "config": {stores.get(name, name): {"on": True, "off": False}.get(value, value)},
-    }
+    step, named = asked.step(), [name for name, cue in _SETTINGS.items() if asked.has(cue)]
+    if len(named) != 1:
+        raise RefusedError("Name one setting: notes, learnings, tables, retries or network.")
+    if named == ["retries"]:
+        value = asked.fill("Let pack retry 4 times.", retries=({"type": "integer"}, 4))["retries"]
+        asked.said(str(value))
+    elif named == ["network"]:
+        value = asked.fill("Keep pack off the network.", network=({"type": "boolean"}, False))["network"]
+    else:
+        mode = ({"enum": _MODES}, "read-write")
+        value = asked.fill("The step pack may read and write the tables.", access=mode)["access"]
+    return "update_step_config", {"step": step, "config": {named[0]: value}}
 
 
 def _table(asked: Request) -> Call:
@@ -229,35 +237,106 @@ def _listed(text: str, title: str, entry: str) -> str:
     return with_section(text, title, f"{section(text, title) or ''}\n- {entry}")
 
 
-_KINDS: dict[str, tuple[str, Callable[[Request], Call]]] = {
-    "note": ("remember a fact", _note),
-    "tip": ("remember how to do something", _lesson),
-    "rule": ("give a step a rule", _rule),
-    "purpose": ("change the objective, success criteria or constraints", _soul),
-    "add_step": ("add a new step", _add_step),
-    "remove_step": ("remove a step", _remove_step),
-    "move_step": ("move a step", _move_step),
-    "setting": ("set a step's access, retries or network", _setting),
-    "table": ("declare a table", _table),
-    "variable": ("set a variable", _variable),
-    "report": ("add a chart or table to the report", _report),
-    "reorganize": (
+@dataclass(frozen=True)
+class Kind:
+    """Offered all kinds, the model often picks a wrong one. So it gets those whose `cue` was said."""
+
+    meaning: str
+    cue: str
+    example: str
+    call: Callable[[Request], Call]
+    edits: bool = True
+
+
+_KINDS = {
+    "note": Kind(
+        "remember a fact", r"remember|note\b|fact\b|keep in mind", "Note that Elva must close early.", _note
+    ),
+    "tip": Kind(
+        "remember a tip", r"tip\b|technique|lesson\b|trick|best way", "A tip: always scroll first.", _lesson
+    ),
+    "rule": Kind(
+        "give a step a rule",
+        r"rule|must|never|always|should|do not|don.t",
+        "pack must never use glass.",
+        _rule,
+    ),
+    "purpose": Kind(
+        "change the objective, success criteria or constraints",
+        "soul|objective|purpose|goal|success criteri|constraint",
+        "A new constraint: never sail at night.",
+        _soul,
+    ),
+    "add_step": Kind(
+        "add a step", r"(a|new|another|add) step\b", "Add a step that writes a welcome.", _add_step
+    ),
+    "remove_step": Kind("remove a step", "remove|delete|drop", "Delete the step pack.", _remove_step),
+    "move_step": Kind("move a step", "move|put.*(before|after)", "Move pack after weigh.", _move_step),
+    "setting": Kind(
+        "set a step's access, retries or network",
+        r"access|retr[yi]|network|internet|(let|allow|may).*\b(read|write|see)\b",
+        "Let pack write the tables.",
+        _setting,
+    ),
+    "table": Kind("declare a table", r"table\b", "Make a table of boats.", _table),
+    "variable": Kind(
+        "set a variable", r"variable|(?-i:[A-Z][A-Z_]{2,})\s*(to\b|=)", "Set PORT to Elva.", _variable
+    ),
+    "report": Kind(
+        "add to the report", "report|chart|graph|dashboard", "Show the boats table in the report.", _report
+    ),
+    "reorganize": Kind(
         "sort the notes",
+        "reorgani[sz]e|(sort|tidy|merge|group).*notes",
+        "Sort the notes by port.",
         lambda asked: ("reorganize_knowledgebase", {"instruction": asked.desk.message}),
     ),
-    "shorten": ("consolidate a step's description", lambda asked: ("consolidate", {"step": asked.step()})),
-    "health": ("check for problems", lambda asked: ("health", {})),
-    "test": ("do a test run", lambda asked: ("test_run", {"step": asked.step() if asked.steps else None})),
-    "last_run": ("show how the last run went", lambda asked: ("show_run", {})),
+    "shorten": Kind(
+        "consolidate a step",
+        "consolidat|shorten|too long",
+        "Shorten the description of pack.",
+        lambda asked: ("consolidate", {"step": asked.step()}),
+    ),
+    "health": Kind(
+        "check the health",
+        "health|wrong|problem|fault|check",
+        "Any problems?",
+        lambda _: ("health", {}),
+        False,
+    ),
+    "test": Kind(
+        "do a test run",
+        r"test\b|try\b",
+        "Test pack.",
+        lambda asked: ("test_run", {"step": asked.step() if asked.steps else None}),
+        False,
+    ),
+    "last_run": Kind(
+        "show the last run",
+        "(last|latest) run",
+        "How did the last run go?",
+        lambda _: ("show_run", {}),
+        False,
+    ),
 }
-# A small model follows an example far better than a rule.
-_CHOICES = {
-    "Port Elva has 3 ferries. Remember that.": "note",
-    "The step pack must never use glass.": "rule",
-    "Write a poem.": "other",
-    "Our goal is now to sell more boats.": "purpose",
-    "The step pack may write the tables.": "setting",
-}
+
+
+def _kind(asked: Request) -> Kind:
+    is_question = re.match(
+        r"(?i)(why|what|how|when|where|which|who|is|are|does|did)\b.*\?$", asked.desk.message
+    )
+    kinds = {
+        name: kind
+        for name, kind in _KINDS.items()
+        if asked.has(kind.cue) and not (is_question and kind.edits)
+    }
+    if not kinds:
+        meanings = "; ".join(kind.meaning for kind in _KINDS.values())
+        raise RefusedError(f"The embedded model can do one of these a message: {meanings}.")
+    if len(kinds) == 1:
+        return next(iter(kinds.values()))
+    examples = [(kind.example, {"kind": name}) for name, kind in kinds.items()]
+    return kinds[asked.ask("choice.md", form_of(kind={"enum": list(kinds)}), examples, kinds=kinds)["kind"]]
 
 
 def answer(desk: Desk) -> str:
@@ -267,16 +346,8 @@ def answer(desk: Desk) -> str:
             raise RefusedError(
                 f"The embedded model takes one request of up to {_LONGEST_MESSAGE:,} characters."
             )
-        meanings = {name: meaning for name, (meaning, _) in _KINDS.items()}
-        examples = [(asked, {"kind": kind}) for asked, kind in _CHOICES.items()]
-        kind = Request(desk).ask(
-            "choice.md", form_of(kind={"enum": [*_KINDS, "other"]}), examples, kinds=meanings
-        )["kind"]
-        if kind == "other":
-            raise RefusedError(
-                f"The embedded model can do one of these a message: {'; '.join(meanings.values())}."
-            )
-        tool, arguments = _KINDS[kind][1](Request(desk, meanings[kind]))
+        kind = _kind(Request(desk))
+        tool, arguments = kind.call(Request(desk, kind.meaning))
     except RefusedError as error:
         return f"Nothing was changed. {error} {_LARGER}"
     outcome = use(desk, tool, arguments)

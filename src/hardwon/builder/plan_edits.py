@@ -9,6 +9,7 @@ from hardwon.guard.grant import grant_for, readable_path
 from hardwon.ledger.change import Author, Change
 from hardwon.ledger.ledger import Ledger
 from hardwon.plan.workflow import Plan, Snapshot, Workflow, fingerprint, load, read_snapshot
+from hardwon.report.faults import faults as report_faults
 from hardwon.runtime import proposals
 from hardwon.stores import knowledge
 from hardwon.stores.layout import REPORT, TABLES, VARIABLES
@@ -51,6 +52,11 @@ class TurnEdits(PlanEdits):
         return self._commit(lambda files: files.update({f"code/{step}/main.py": code}), reason)
 
     def write_report(self, text: str, *, reason: str) -> dict[str, Any]:
+        # Even a fault that the old plan had too.
+        root = self._ledger.root
+        errors, _ = report_faults(root, load(root, self.workflow().snapshot | {REPORT: text}))
+        if errors:
+            raise InputError("\n".join([*errors, "Nothing was changed."]))
         return self._commit(lambda files: files.update({REPORT: text}), reason)
 
     def set_entry(self, kind: str, name: str, fields: Fields | None, *, reason: str) -> dict[str, Any]:

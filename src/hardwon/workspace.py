@@ -12,18 +12,18 @@ from hardwon.authoring.documents import Documents
 from hardwon.authoring.edits import PlanEdits
 from hardwon.authoring.reopen import reopen
 from hardwon.authoring.step_settings import StepSettings
+from hardwon.authoring.undoing import undone
 from hardwon.errors import ConflictError, InputError
 from hardwon.knowledge_base import KnowledgeBase
-from hardwon.ledger import history, provenance, undo
+from hardwon.ledger import history, provenance
 from hardwon.ledger.change import OWNER
 from hardwon.ledger.ledger import Ledger
 from hardwon.plan.facts import Facts
 from hardwon.plan.settings import open_ledger
-from hardwon.plan.workflow import load, read_snapshot
+from hardwon.plan.workflow import load, places_of, read_snapshot
 from hardwon.progress import say
 from hardwon.pulse.pulse import Pulse
 from hardwon.runtime import child, inbox, inspection, proposals, runs
-from hardwon.runtime.curation import jobs
 from hardwon.runtime.summary import summary
 from hardwon.runtime.unit import Options, Run, open_index
 from hardwon.search.hit import Hit
@@ -33,6 +33,7 @@ from hardwon.stores.knowledge import slug
 from hardwon.stores.layout import NOTES, PLAN, copy_of, files_with_history
 from hardwon.stores.learnings import Learnings, lessons
 from hardwon.stores.notes import Notes, refresh_index
+from hardwon.stores.registry.registry import Registry
 from hardwon.stores.tables import Tables
 from hardwon.upkeep import health, tidy
 
@@ -97,6 +98,13 @@ class Workspace:
     @property
     def kb(self) -> KnowledgeBase:
         return KnowledgeBase(self._ledger, self._work)
+
+    @property
+    def registry(self) -> Registry:
+        """The one that workflow.json names, or else this workflow's own."""
+        places = places_of(self.root)
+        is_shared = places.registry in places.shared.values()
+        return Registry.at(places.registry) if is_shared else Registry(places.registry, lambda: self._ledger)
 
     @property
     def plan(self) -> PlanEdits:
@@ -313,25 +321,11 @@ class Workspace:
         Raises ConflictError where later changes overlap.
         """
         name = str(change_or_run)
-        is_pass = name.startswith(("pulse-", "build-"))
-        run_id = None if name.isdecimal() else name if is_pass else self._run_id(name)
-        if run_id and not is_pass and self.show(run_id)["status"] == "running":
-            raise ConflictError(f"Run {run_id} is still running. Cancel it first.")
-        with self._ledger.change(OWNER, f"Undo run {run_id}" if run_id else f"Undo change {name}") as change:
-            ids = (
-                undo.changes_of_run(change.connection, run_id)
-                if run_id
-                else [history.entry(change.connection, name)["id"]]
-            )
-            if is_pass and not ids:
-                raise InputError(f'No change was made by "{name}". `hardwon log` lists the changes.')
-            undo.reverse(change, ids)
-            if run_id:
-                jobs.drop_pending(change.connection, run_id)
-            if PLAN in change.files and change.read(PLAN) is None:
-                raise ConflictError(f"Nothing was undone, because that would remove {PLAN}.")
-        refresh_index(self._ledger)
-        return {"change": change.id, "undone": ids if change.id else []}
+        if name.startswith("build-") and any(
+            (one["turn"], one["status"]) == (name, "running") for one in self.builder.history(1)
+        ):
+            raise ConflictError(f"The turn {name} is still under way.")
+        return undone(self._ledger, name)
 
     @cached_property
     def _ledger(self) -> Ledger:

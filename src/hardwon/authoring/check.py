@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hardwon.errors import InputError, did_you_mean
-from hardwon.guard.grant import Grant, grant_for, readable_path
+from hardwon.guard.grant import Grant, grant_for, readable_path, registry_access_of
 from hardwon.guard.sandbox import sandbox_problem
 from hardwon.llm.names import check_name, missing_setting
 from hardwon.plan.settings import environment
@@ -25,6 +25,7 @@ from hardwon.stores.declarations import find_table
 from hardwon.stores.filters import matcher
 from hardwon.stores.layout import PLAN, SKILL, STEP_CONFIG, TABLES, copy_of
 from hardwon.stores.learnings import load_skill, skill_paths
+from hardwon.stores.registry import registry
 
 _DOCUMENT = re.compile(r"db(/[^./][^/]*)+\.json")
 
@@ -105,6 +106,7 @@ def require_sound(
 def _check_plan(plan: Plan, options: Options, found: Findings, read_items: bool) -> None:
     if options.step:
         plan.step(options.step)
+    found.warnings += registry.read_all(plan.places.registry)[1]
     grants = {}
     for step in plan.steps.values():
         with found.at(f'{STEP_CONFIG}, step "{step.id}"'):
@@ -184,6 +186,12 @@ def _check_save_to(plan: Plan, step: Step) -> None:
     if not step.save_to:
         if isinstance(step, ScriptedStep) and step.save_as:
             raise InputError('is missing, and "save_as" needs it.')
+        return
+    if plan.saves_to_registry(step):
+        if "write" not in registry_access_of(plan, step):
+            raise InputError(
+                'needs registry_access "write" or "read-write", and use_knowledgebase or a shared registry.'
+            )
         return
     if "write" not in plan.configs[step.id].db_access:
         raise InputError('needs db_access "write" or "read-write".')

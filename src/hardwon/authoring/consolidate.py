@@ -20,6 +20,7 @@ from hardwon.runtime import delivery, proposals
 from hardwon.runtime.curation import jobs
 from hardwon.runtime.curation.seat import Seat
 from hardwon.runtime.unit import Options, Run, Unit
+from hardwon.stores import brain
 from hardwon.stores.layout import REFERENCES, files_under
 from hardwon.stores.notes import refresh_index
 from hardwon.text import read_text
@@ -95,7 +96,8 @@ class Consolidation:
         for guide in (
             one for unit in self.units for one in delivery.guides(unit.grant) if one.delivery == "attached"
         ):
-            draft.write(guide.path, draft.read(guide.path))
+            if not brain.is_reference(guide.path):
+                draft.write(guide.path, draft.read(guide.path))
         if dry_run:
             return told | {"status": "preview", "why": faults + doubts}
         if not faults and not doubts:

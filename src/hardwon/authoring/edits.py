@@ -175,7 +175,7 @@ def review(
             missing += [
                 guide.path
                 for guide in named
-                if not guide.refusal and not guide.drafts and not (root / guide.path).exists()
+                if not guide.refusal and not guide.drafts and not guide.file.exists()
             ]
             wider += widenings(plan_of(before, earlier), plan, own_guides)
         except InputError:

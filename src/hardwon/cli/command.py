@@ -18,6 +18,7 @@ from typer.core import TyperCommand
 from hardwon.errors import HardwonError, InputError
 from hardwon.progress import printable, say
 from hardwon.runtime import child
+from hardwon.stores.registry.registry import Registry, shared_registry
 from hardwon.workspace import Workspace
 
 app = typer.Typer(
@@ -89,6 +90,12 @@ class Call:
         """The workspace, with its copies up to date."""
         self.refresh()
         return self.folder
+
+    @cached_property
+    def registry(self) -> Registry:
+        """A shared folder needs no workflow."""
+        folder = shared_registry(self.path)
+        return Registry.at(folder) if folder else self.folder.registry
 
     def refresh(self) -> None:
         tables = self.folder.tables

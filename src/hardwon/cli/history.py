@@ -71,10 +71,10 @@ def undo(
     """Reverse a change, or all of a run's, keeping later ones."""
     done = call.workspace.undo(change)
     call.refresh()
-    told = f"Undid {counted(len(done['undone']), 'change')}, as change {done['change']}."
-    return Output(
-        done,
-        lambda: line(
-            told if done["change"] else "Nothing to undo: it changed nothing, or is undone already."
-        ),
+    told = [f"Undid {counted(len(done['undone']), 'change')}, as change {done['change']}."] * bool(
+        done["change"]
     )
+    told += [
+        f"Undid {counted(len(ids), 'change')} in {folder}." for folder, ids in done.get("shared", {}).items()
+    ]
+    return Output(done, lambda: line(*told or ["Nothing to undo: it changed nothing, or is undone already."]))

@@ -18,7 +18,7 @@ from hardwon.cli.command import (
 )
 from hardwon.cli.display import amount, change_made, counted, is_proposal, short_time, table
 from hardwon.cli.pulse import decided
-from hardwon.errors import InputError
+from hardwon.errors import InputError, some
 
 RunId = Annotated[str, typer.Argument(metavar="RUN", help='A run\'s id, or "last".')]
 _MOST_LINES = 20
@@ -207,6 +207,11 @@ def _tell(told: dict[str, Any], in_full: bool) -> None:
             f"{batch['step']}: curator of the {batch['store']}: {outcome}",
             *(f"  {notice}" for notice in batch["notices"] * in_full),
         )
+    if entries := told["registry"]:
+        named = f" ({some(entries['added'])})" * bool(entries["added"])
+        known = f" {some(entries['repeats'])} had been recorded before." * bool(entries["repeats"])
+        count = f"{len(entries['added']):,} {'entry' if len(entries['added']) == 1 else 'entries'}"
+        line(f"{'Would add' if told['test'] else 'Added'} {count} to the registry{named}.{known}")
     if unpriced := told.get("calls_without_usd"):
         line(f"The cost of {counted(unpriced, 'call')} is unknown.")
     line(*filter(None, [told["error"]]), f"Run {told['run_id']}: {_status(told)}.")

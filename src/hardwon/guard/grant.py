@@ -1,6 +1,7 @@
 """Turns a step into its grant. Its tools, its prompt and its sandbox all derive from that one value."""
 
 import os
+import re
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from hardwon.plan.steps import AgentConfig, AgentStep, ScriptedStep, Step
 from hardwon.plan.workflow import Plan
 from hardwon.stores.copies import SET_ASIDE
 from hardwon.stores.layout import SECRETS, SETTINGS, STORES
+from hardwon.stores.registry import registry
 
 LOGS = "logs"
 _NEVER_READ = (SECRETS, SQLITE_FILE, SCHEMA_NAME_FILE, BACKUPS, SET_ASIDE, STATE_FOLDER)
@@ -37,7 +39,8 @@ WRITING_TOOLS = {"knowledgebase": ("note_add", "note_edit"), "learnings": ("lear
 _NEEDS = {
     "db_query": "a declared table and db_access that can read",
     "db_upsert": "a declared table, db_access that can write, and a place among its writers",
-    "search": "notes, learnings or guides that the step may read",
+    "search": "notes, learnings, a registry or guides that the step may read",
+    "registry_add": "registry_access that can write",
     **dict.fromkeys(
         WRITING_TOOLS["knowledgebase"], 'write access and the knowledgebase_write_method "direct"'
     ),
@@ -63,6 +66,9 @@ class Grant:
     secrets: tuple[str, ...]
     # In a test run, where writes to `write_paths` go instead.
     scratch: Path | None
+    # The folder of a registry that it may read, and of one that it may add to.
+    registry: Path | None = None
+    records_in: Path | None = None
 
     @property
     def has_effects(self) -> bool:
@@ -102,10 +108,13 @@ def grant_for(
         raise InputError("secrets cannot hold HARDWON_DATABASE_URL, because no step may open the database.")
 
     guides = tuple(guides_of(plan, step))
-    named = [root / guide.path for guide in guides if not guide.refusal]
+    named = [guide.file for guide in guides if not guide.refusal]
     curated, own_tools = _writers(config, access)
-    searches = {"knowledgebase", "learnings"}.intersection(
-        [*stores, *(path.relative_to(root).parts[0] for path in named)]
+    places, registry_access = plan.places, registry_access_of(plan, step)
+    entries = [places.registry / name for name in registry.FILES]
+    in_reach = [*stores, *(re.split("[/:]", guide.path)[0] for guide in guides if not guide.refusal)]
+    searches = {"knowledgebase", "learnings", "brain"}.intersection(in_reach) or (
+        "read" in registry_access and (plan.workflow.settings.registry or any(map(Path.exists, entries)))
     )
     default = [
         *_FILE_TOOLS,
@@ -113,6 +122,7 @@ def grant_for(
         *["db_upsert"] * bool(writable),
         *["search"] * bool(searches),
         *own_tools,
+        *["registry_add"] * ("write" in registry_access),
     ]
     tools = _tools(config, default) if isinstance(step, AgentStep) else ()
 
@@ -120,9 +130,20 @@ def grant_for(
     hidden = [root / name for name in (*_NEVER_READ, *_READ_ONLY_BY_NAME) if name not in stores]
     hidden += [(root / name).resolve() for name in _NEVER_READ]
     hidden += [path / SECRETS for path in read_paths] + [path / LOGS for path in inputs]
+    shared_read = [*entries] if "read" in registry_access else []
+    shared_read += [places.brain] if places.brain and "knowledgebase" in stores else []
+    hidden += [
+        path for path in entries if path not in shared_read and "knowledgebase" in stores and path.exists()
+    ]
+    for folder_of_others in places.shared.values():
+        hidden += [folder_of_others, folder_of_others / STATE_FOLDER]
+        # Such a path is granted entry by entry anyway. A hook in .git would run outside the sandbox.
+        for path in (path for path in write_paths if path in folder_of_others.parents):
+            hidden.append(path / ".git")
+            shared_read.append(path / ".git")
     written = [in_scratch(scratch, root, path) for path in write_paths] if scratch else write_paths
     files = Confinement(
-        read=(*(root / name for name in own), *named, *inputs, *read_paths, *write_paths),
+        read=(*(root / name for name in own), *named, *shared_read, *inputs, *read_paths, *write_paths),
         write=(folder, *written),
         hidden=tuple(dict.fromkeys(hidden)),
         workspace=root,
@@ -142,7 +163,16 @@ def grant_for(
         write_paths,
         secrets,
         scratch,
+        places.registry if "read" in registry_access else None,
+        places.registry if "write" in registry_access else None,
     )
+
+
+def registry_access_of(plan: Plan, step: Step) -> str:
+    """A workflow's own registry lies in its knowledge base, and is switched off with it."""
+    is_own = plan.places.registry not in plan.places.shared.values()
+    is_off = is_own and not plan.workflow.settings.use_knowledgebase
+    return "none" if is_off else plan.configs[step.id].registry_access
 
 
 def curators_grant(root: Path, store: str, folder: Path, tools: tuple[str, ...]) -> Grant:
@@ -191,6 +221,11 @@ def _writable_path(plan: Plan, text: str) -> Path:
                 else 'Try a folder like "out".'
             )
             raise InputError(f'write_paths cannot have "{text}", which holds or lies in {name}. {cure}')
+    for place in plan.places.shared.values():
+        if folded.is_relative_to(str(place).casefold()):
+            raise InputError(
+                f'write_paths cannot have "{text}". {place} changes through the typed tools alone.'
+            )
     if ".git" in folded.parts:
         raise InputError(f'write_paths cannot have "{text}", which lies in .git.')
     return path

@@ -46,11 +46,13 @@ def _gains(before: Plan, after: Plan, step: Step, own_guides: set[Path]) -> Iter
             yield f"read {shown(path)}"
     yield from (f"write {shown(path)}" for path in new.write_paths if not old.files.may_write(path))
     # Search finds only what may be read.
-    yield from (f"use {tool}" for tool in new.tools if tool not in (*old.tools, "search"))
+    yield from (f"use {tool}" for tool in new.tools if tool not in (*old.tools, "search", "registry_add"))
     yield from (
         f'write the table "{name}"' for name in new.writable_tables if name not in old.writable_tables
     )
     yield from (f"have a curator write the {store}" for store in new.curated if store not in old.curated)
+    if new.records_in not in (None, old.records_in):
+        yield "add to the registry"
     yield from (f"read the secret {name}" for name in new.secrets if name not in old.secrets)
     if new.files.network and not old.files.network:
         yield "reach the network"

@@ -32,7 +32,16 @@ EXTERNAL = Author("external")
 class Change:
     """Collects edits inside a transaction. Later reads in it see the earlier edits."""
 
-    def __init__(self, connection: sa.Connection, root: Path, author: Author, reason: str) -> None:
+    def __init__(
+        self,
+        connection: sa.Connection,
+        root: Path,
+        author: Author,
+        reason: str,
+        *,
+        is_rehearsal: bool = False,
+    ) -> None:
+        self.is_rehearsal = is_rehearsal
         self.connection, self.root, self.author, self.reason = connection, root, author, reason
         self.id: int | None = None
         self.files: dict[str, tuple[bytes | None, bytes | None]] = {}

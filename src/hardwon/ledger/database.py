@@ -21,18 +21,19 @@ from hardwon.ledger.schema import FORMAT, VERSION_TABLE
 SQLITE_FILE = "db/db.sqlite"
 SCHEMA_NAME_FILE = "db/.postgres-schema"
 STATE_FOLDER = ".hardwon"
+SHARED_FILE = f"{STATE_FOLDER}/ledger.sqlite"
 _BUSY_SECONDS = 120
 
 
 class Database:
     """One workspace's database, at the current format."""
 
-    def __init__(self, root: Path, url: str | None = None) -> None:
-        self._writer = threading.Lock()
-        (root / "db").mkdir(exist_ok=True)
+    def __init__(self, root: Path, url: str | None = None, file: str = SQLITE_FILE) -> None:
+        self._writer, self._file = threading.Lock(), file if file == SQLITE_FILE else str(root / file)
+        (root / file).parent.mkdir(exist_ok=True)
         with open_lock(root):
             self._schema = _postgres_schema(root) if url else None
-            self._engine = _postgres(url, self._schema) if url else sqlite_engine(root)
+            self._engine = _postgres(url, self._schema) if url else sqlite_engine(root, file)
             try:
                 if not url:
                     self._adopt_file(root)
@@ -51,7 +52,7 @@ class Database:
             with self._engine.connect() as connection:
                 yield connection
         except (sa.exc.DBAPIError, sqlite3.Error) as error:
-            where = "HARDWON_DATABASE_URL" if self._schema else SQLITE_FILE
+            where = "HARDWON_DATABASE_URL" if self._schema else self._file
             cause = error.orig if isinstance(error, sa.exc.DBAPIError) else error
             raise HardwonError(f"The database ({where}) failed: {cause}") from error
 
@@ -133,14 +134,14 @@ def stored_format(connection: sa.Connection) -> int:
     return int(stored)
 
 
-def sqlite_engine(root: Path) -> sa.Engine:
+def sqlite_engine(root: Path, file: str = SQLITE_FILE) -> sa.Engine:
     if (root / SCHEMA_NAME_FILE).exists() and not (root / SQLITE_FILE).exists():
         raise InputError(
             "This workspace keeps its rows in PostgreSQL. Set HARDWON_DATABASE_URL, or delete"
             f" {SCHEMA_NAME_FILE} to start a new history in SQLite."
         )
     engine = sa.create_engine(
-        sa.URL.create("sqlite", database=str(root / SQLITE_FILE)),
+        sa.URL.create("sqlite", database=str(root / file)),
         connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None},
         max_overflow=-1,
     )

@@ -130,6 +130,12 @@ def reviewed_rows(connection: sa.Connection, since: int) -> Iterator[dict[str, A
             yield {"table": edit.table_name, "row": new.data, "corrected": corrected, **origin}
 
 
+def removed_lines(connection: sa.Connection, path: str) -> Iterator[str]:
+    """Every line that a change has ever taken out of a file."""
+    for changed in connection.scalars(sa.select(file_edits.c.hunks).filter_by(path=path)):
+        yield from (line for hunk in changed for line in hunks.Hunk(*hunk).old)
+
+
 def paths_of(connection: sa.Connection, change_id: int) -> list[str]:
     return sorted(connection.scalars(sa.select(file_edits.c.path).filter_by(change_id=change_id)))
 

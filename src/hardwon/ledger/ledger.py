@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from hardwon.ledger.change import MAX_FILE_BYTES, Author, Change, record_external
 from hardwon.ledger.crash import crash_point
-from hardwon.ledger.database import Database
+from hardwon.ledger.database import SQLITE_FILE, Database
 from hardwon.ledger.disk import digest, place, read_or_none, stamp
 from hardwon.ledger.schema import files
 from hardwon.progress import say
@@ -17,9 +17,9 @@ _UNPLACED = sa.select(files).where(files.c.unplaced == sa.true())
 
 
 class Ledger:
-    def __init__(self, root: Path, url: str | None = None) -> None:
+    def __init__(self, root: Path, url: str | None = None, file: str = SQLITE_FILE) -> None:
         self.root = root.resolve()
-        self.database = Database(self.root, url)
+        self.database = Database(self.root, url, file)
 
     def close(self) -> None:
         self.database.close()
@@ -42,7 +42,7 @@ class Ledger:
     def rehearsal(self, author: Author) -> Iterator[Change]:
         """A change that is always rolled back, to see whether edits fit and what they would give."""
         with self._locked() as connection:
-            yield Change(connection, self.root, author, "")
+            yield Change(connection, self.root, author, "", is_rehearsal=True)
             connection.rollback()
 
     def take_in_edits(self, paths: Iterable[str], ignored: Iterable[str] = (), under: str = "") -> bool:

@@ -8,15 +8,19 @@ from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 
+from hardwon.errors import InputError
 from hardwon.json_schema import text_of
 from hardwon.markdown.blocks import blocks, plain_title, section
 from hardwon.plan.steps import Step
 from hardwon.plan.variables import expand, names_in
 from hardwon.plan.workflow import Plan
+from hardwon.stores import brain
 from hardwon.stores.layout import CONTRACT
 
 _ROOT = r"(?:(?:learnings|knowledgebase|code/shared|soul)[/\\]|db[/\\]README\.md)"
-_START = re.compile(rf"(?<![A-Za-z0-9/.\\])(?<![A-Za-z0-9][-_])(?<!brain:)(?:\.\.?/)*/?({_ROOT})")
+_START = re.compile(
+    rf"(?<![A-Za-z0-9/.\\])(?<![A-Za-z0-9][-_])(?<!brain:)(?:\.\.?/)*/?({_ROOT}|brain:(?=\S))"
+)
 _CLOSERS = {"`": "`", "<": ">", '"': '"', "'": "'", "\u201c": "\u201d", "[": "]"}
 _EXTENSION = re.compile(r"[^\s.]\.[A-Za-z]\w{0,7}(?<!_)(?![^\W_]|\.\w|/)")
 _TRAILING = ".,;:!?)]*_"
@@ -28,6 +32,7 @@ class Guide:
     """A file or folder. One with a `refusal` is not granted."""
 
     path: str
+    file: Path
     refusal: str | None = None
     # The files at or under it that a trial of an edit has in its snapshot, and not yet on disk.
     drafts: dict[str, str] = field(default_factory=dict)
@@ -41,6 +46,10 @@ def guides_of(plan: Plan, step: Step) -> list[Guide]:
         readings = [one for one in readings if not re.search(r"/\.+$", one)]
         if not readings:
             continue
+        if brain.is_reference(readings[0]):
+            guide = _in_brain(plan, readings)
+            found[guide.path] = guide
+            continue
         paths = [posixpath.normpath(expand(reading, plan.values)) for reading in readings]
         path = next((one for one in paths[:-1] if _exists(root, one)), paths[-1])
         values = [text_of(plan.values[name]) for name in names_in(readings[paths.index(path)])]
@@ -48,8 +57,26 @@ def guides_of(plan: Plan, step: Step) -> list[Guide]:
             name: text for name, text in plan.workflow.snapshot.items() if f"{name}/".startswith(f"{path}/")
         }
         refusal = _refusal(plan, path, values)
-        found[path] = Guide(path, refusal, {} if refusal else drafts)
+        found[path] = Guide(path, root / path, refusal, {} if refusal else drafts)
     return list(found.values())
+
+
+def _in_brain(plan: Plan, readings: list[str]) -> Guide:
+    """A note, or a folder of them. It has no extension to end it, so the last reading is its first word."""
+    for reading in (*readings, readings[-1].split()[0].rstrip(_TRAILING)):
+        name = expand(reading, plan.values).removesuffix(".md").rstrip("/")
+        try:
+            if any("/" in text_of(plan.values[variable]) for variable in names_in(reading)):
+                raise InputError("a variable in a guide's path must be a plain name")
+            note = plan.places.file(name)
+        except InputError as error:
+            guide = Guide(name, plan.workflow.root, str(error).rstrip("."))
+            continue
+        folder = note.with_suffix("")
+        is_folder = not note.exists() and folder.is_dir() and not folder.is_symlink()
+        if (guide := Guide(name, folder if is_folder else note)).file.exists():
+            break
+    return guide
 
 
 def _refusal(plan: Plan, path: str, values: list[str]) -> str | None:

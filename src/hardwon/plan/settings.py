@@ -43,6 +43,15 @@ class PulseSettings(Strict):
     limits: PulseLimits = PulseLimits()
 
 
+class RegistrySettings(Strict):
+    path: Text
+
+
+class BrainSettings(Strict):
+    path: Text
+    access: Literal["off", "read", "write"] = "read"
+
+
 class Settings(Strict):
     name: str = ""
     model: Text | None = None
@@ -51,6 +60,8 @@ class Settings(Strict):
     sandbox: Literal["on", "off"] = "on"
     limits: Limits = Limits()
     pulse: PulseSettings = PulseSettings()
+    registry: RegistrySettings | None = None
+    brain: BrainSettings | None = None
 
 
 def environment(root: Path | None) -> dict[str, str]:

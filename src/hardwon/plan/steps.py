@@ -146,6 +146,7 @@ class AgentConfig(Strict):
     db_access: Access = "read-write"
     knowledgebase_access: Access = "none"
     learnings_access: Access = "read"
+    registry_access: Access = "read"
     knowledgebase_contribution: str = ""
     knowledgebase_write_method: Literal["agent", "direct"] = "agent"
     learning_objective: str = ""

@@ -6,12 +6,14 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from hardwon.errors import InputError, did_you_mean
 from hardwon.formats import Strict, parse
 from hardwon.json_schema import value_of
+from hardwon.plan.places import Places
 from hardwon.plan.settings import Settings
 from hardwon.plan.steps import END, STEP_TYPES, AgentConfig, ConfigEntry, HumanStep, RoutingStep, Step
 from hardwon.plan.variables import BUILT_IN, NEVER, Variables, expand, names_in
@@ -38,6 +40,13 @@ class Plan:
     values: dict[str, Any]
     steps: dict[str, Step]
     configs: dict[str, AgentConfig]
+
+    @cached_property
+    def places(self) -> Places:
+        return Places.of(self.workflow.root, self.workflow.settings, self.values)
+
+    def saves_to_registry(self, step: Step) -> bool:
+        return step.save_to == "registry" and not self.table(step.save_to)
 
     def step(self, step_id: str) -> Step:
         if step_id not in self.steps:
@@ -177,6 +186,18 @@ def load(root: Path, snapshot: Snapshot | None = None) -> Workflow:
             else:
                 step["description"] = snapshot[path]
     return Workflow(root, snapshot, settings, tables, variables, steps, configs, warnings)
+
+
+def places_of(root: Path) -> Places:
+    """By the settings alone, and the variables' usual values, so that a fault in the plan is no obstacle."""
+    raw: Snapshot = {
+        path: read_json(root / path, path) if (root / path).exists() else {} for path in (SETTINGS, VARIABLES)
+    }
+    settings = parse(Settings, _without_retired(raw[SETTINGS], SETTINGS, []), SETTINGS)
+    variables = parse(Variables, raw[VARIABLES], VARIABLES)
+    return Places.of(
+        root, settings, variables.values_for(variables.groups[0].name if variables.groups else "")
+    )
 
 
 def fingerprint(value: Any) -> str:

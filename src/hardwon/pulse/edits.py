@@ -84,7 +84,7 @@ def drafted(current: Pass, edit: Edit) -> Drafted:
     on_disk = {path: digest(read_or_none(root / path)) for path in edit.files}
     _, told = review(workflow, snapshot, own_guides=[path for path, there in on_disk.items() if not there])
     step = current.plan.steps.get(edit.step)
-    guides = [root / guide.path for guide in guides_of(current.plan, step)] if step else []
+    guides = [guide.file for guide in guides_of(current.plan, step)] if step else []
     # A guide that grows can crowd out one that the edit counts on.
     sizes = [path.stat().st_size for path in guides if path.is_file()]
     raw = [workflow.raw_steps.get(edit.step), workflow.raw_configs.get(edit.step)]

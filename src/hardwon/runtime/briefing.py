@@ -9,9 +9,10 @@ from hardwon.ledger.rows import to_json
 from hardwon.llm.names import context_tokens, split_name
 from hardwon.plan.steps import AgentStep, Step
 from hardwon.rendering import render
-from hardwon.runtime import records, saved_items
+from hardwon.runtime import records, saved_items, sharing
 from hardwon.runtime.delivery import Delivery, deliver
 from hardwon.runtime.unit import Unit
+from hardwon.stores.registry import matching
 
 CHARACTERS_PER_TOKEN = 3
 PROMPTS = Path(__file__).with_name("prompts")
@@ -32,8 +33,12 @@ def brief(unit: Unit[AgentStep], outputs: dict[str, Any], item: dict[str, Any] |
     with unit.run.ledger.database.read() as connection:
         verdict = records.last_verdict(connection, unit)
         given = deliver(connection, unit.grant, step.id)
+    entries = sharing.handed(unit, [outputs.get(name) for name in handed(step)], item)
     request = render(
         PROMPTS / "request.md",
+        entries=[matching.told(entry) for entry in entries.entries],
+        left_out=entries.left_out,
+        can_search="search" in unit.grant.tools,
         inputs=[_input(unit, name, outputs) for name in handed(step)],
         verdict=verdict,
         item=saved_items.shown(step, item["fields"]) if item else None,
@@ -44,7 +49,10 @@ def brief(unit: Unit[AgentStep], outputs: dict[str, Any], item: dict[str, Any] |
         "system": _system(unit, given),
         "examples": examples,
         "turns": [request, *phases[1:]],
-        "handed": given.records,
+        "handed": [
+            *given.records,
+            *({"path": entry.id, "delivery": "entry", "version": None} for entry in entries.entries),
+        ],
     }
 
 
@@ -84,6 +92,7 @@ def _system(unit: Unit[AgentStep], given: Delivery) -> str:
         tools=grant.tools,
         given=given,
         stores={store: _access(grant, store) for store in ("learnings", "knowledgebase", "db")},
+        brain="note_add" in grant.tools and unit.plan.places.writes_brain,
         contribution="note_add" in grant.tools and unit.config.knowledgebase_contribution,
         read_paths=[unit.shown(path) for path in grant.read_paths],
         write_paths=[unit.shown(path) for path in grant.write_paths],

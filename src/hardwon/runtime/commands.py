@@ -71,6 +71,8 @@ def _environment(unit: Unit[Step], home: Path, private: Path) -> dict[str, str]:
     if os.path.exists("/etc/gitconfig"):
         # Git gives up when that file is there and cannot be read.
         env["GIT_CONFIG_NOSYSTEM"] = "1"
+    for prefix, folder in unit.plan.places.shared.items():
+        env[f"{prefix.rstrip(':').upper()}_DIR"] = str(folder)
     return env | {
         "STEP_OUTPUT_DIR": str(grant.folder),
         "WORKSPACE_DIR": str(_view(grant, root, private / "workspace", redirected) if redirected else root),
@@ -99,8 +101,8 @@ def _make_writable_places(unit: Unit[Step]) -> None:
 def _copies_of_guides(grant: Grant, folder: Path) -> dict[Path, Path]:
     """The kernel grants a lone file by inode, and a curator may replace it while the command runs."""
     root, contents = grant.files.workspace, {}
-    for guide in grant.guides:
-        path = root / guide.path
+    for guide in (guide for guide in grant.guides if guide.file.is_relative_to(root)):
+        path = guide.file
         if not guide.refusal and path.is_file() and not grant.files.may_read(path.parent):
             contents[path] = path.read_bytes()
         contents |= {root / name: text.encode() for name, text in guide.drafts.items()}

@@ -11,7 +11,7 @@ from hardwon.ledger.change import OWNER, Author, Change
 from hardwon.ledger.disk import read_or_none
 from hardwon.plan.steps import AgentStep, ScriptedStep, Step
 from hardwon.progress import say
-from hardwon.runtime import learned, records, runs, saved_items
+from hardwon.runtime import learned, records, runs, saved_items, sharing
 from hardwon.runtime.curation import jobs
 from hardwon.runtime.delivery import shortfalls
 from hardwon.runtime.unit import Unit
@@ -75,7 +75,9 @@ def commit(unit: Unit[Step], output: Any, work: Work) -> None:
         "output": output,
         "details": {**work.origin, **work.details, **({"cut_short": True} if work.cut_short else {})},
     }
-    reason = f"Step {unit.name} passed"
+    reason, entries = f"Step {unit.name} passed", []
+    if unit.plan.saves_to_registry(unit.step) and (unit.item or not saved_items.for_each_of(unit.step)):
+        entries = sharing.edits_in(unit, output, work.item)
     with ledger.rehearsal(author(unit)) if test else ledger.change(author(unit), reason) as change:
         if runs.is_cancelled(change.connection, unit.run.id):
             raise StoppedError("Cancelled.")
@@ -83,6 +85,9 @@ def commit(unit: Unit[Step], output: Any, work: Work) -> None:
         if stored and stored.status == "completed":
             return
         notices = _save(change, unit, output, work, outcome) + _learn(change, unit, work)
+        # Last, since these may commit to ledgers of their own.
+        if unit.grant.records_in and not work.cut_short:
+            outcome["details"]["registry"] = sharing.record(change, [*work.stage, *entries])
         if notices:
             outcome["details"]["notices"] = [*outcome["details"].get("notices", ()), *notices]
         records.record(change.connection, unit, "completed", **outcome)
@@ -178,4 +183,5 @@ def _learn(change: Change, unit: Unit[Step], work: Work) -> list[str]:
 
 
 def _document(unit: Unit[Step]) -> str | None:
-    return None if unit.plan.table(unit.step.save_to) else unit.step.save_to
+    is_store = unit.plan.table(unit.step.save_to) or unit.plan.saves_to_registry(unit.step)
+    return None if is_store else unit.step.save_to

@@ -49,7 +49,7 @@ class Delivery:
 def deliver(connection: sa.Connection, grant: Grant, step: str) -> Delivery:
     root = grant.files.workspace
     given = Delivery(read_soul(root), guides(grant))
-    handed = [_file(root, SOUL, "attached")] if given.soul else []
+    handed = [_file(root / SOUL, SOUL, "attached")] if given.soul else []
     if "learnings" in grant.stores:
         attached = {guide.path for guide in given.guides if guide.delivery == "attached"}
         for path in learnings.skill_paths(root):
@@ -58,12 +58,16 @@ def deliver(connection: sa.Connection, grant: Grant, step: str) -> Delivery:
                 given.other_skills += [skill] * ("read_file" in grant.tools)
             elif skill.body and path not in attached:
                 given.skill = _file(
-                    root, path, "attached" if len(skill.body) <= MOST_IN_SKILL else "listed", skill.body
+                    root / path,
+                    path,
+                    "attached" if len(skill.body) <= MOST_IN_SKILL else "listed",
+                    skill.body,
                 )
                 handed.append(given.skill)
         _own_lessons(given, learnings.lessons(connection, root, learned_only=True), step, attached | {SKILL})
         handed += [
-            _file(root, path, "excerpt") for path in dict.fromkeys(one["path"] for one in given.lessons)
+            _file(root / path, path, "excerpt")
+            for path in dict.fromkeys(one["path"] for one in given.lessons)
         ]
     given.records = [one.record() for one in (*handed, *given.guides)]
     return given
@@ -71,18 +75,25 @@ def deliver(connection: sa.Connection, grant: Grant, step: str) -> Delivery:
 
 def guides(grant: Grant) -> list[Handed]:
     """In the order named: attached whole while they fit, else listed. A folder stands for its files."""
-    root, found, room = grant.files.workspace, dict[str, Handed](), MOST_IN_GUIDES
+    found, room = dict[str, Handed](), MOST_IN_GUIDES
     for guide in grant.guides:
         if guide.refusal:
             found[guide.path] = Handed(guide.path, "withheld", why=guide.refusal)
             continue
-        paths = [guide.path]
-        if (root / guide.path).is_dir() or guide.drafts.keys() - {guide.path}:
-            inside = {*files_under(root, guide.path), *guide.drafts}
-            paths = sorted(path for path in inside if not path.endswith("/_index.json"))
+        files = {guide.path: guide.file}
+        if guide.file.is_dir() or guide.drafts.keys() - {guide.path}:
+            below = (name.removeprefix("./") for name in files_under(guide.file, "."))
+            files = {
+                f"{guide.path}/{name}": guide.file / name
+                for name in below
+                if Path(name).name != "_index.json"
+            }
+        paths = sorted({*files, *guide.drafts})
         for path in (path for path in paths[:_MOST_FROM_A_FOLDER] if path not in found):
             one = (
-                _drafted(path, guide.drafts[path]) if path in guide.drafts else _file(root, path, "attached")
+                _drafted(path, guide.drafts[path])
+                if path in guide.drafts
+                else _file(files[path], path, "attached")
             )
             if len(one.text) > min(room, MOST_PER_GUIDE):
                 one = Handed(path, "listed", size=one.size, version=one.version)
@@ -106,16 +117,14 @@ def shortfalls(grant: Grant, reads_by_tool: bool) -> list[str]:
     return notices
 
 
-def _file(root: Path, path: str, delivery: str, text: str | None = None) -> Handed:
-    if not (root / path).is_file():
+def _file(file: Path, path: str, delivery: str, text: str | None = None) -> Handed:
+    if not file.is_file():
         return Handed(path, "missing")
     try:
-        text = read_text(root / path, path) if text is None else text
+        text = read_text(file, path) if text is None else text
     except InputError:
-        return Handed(path, "listed", size=f"{(root / path).stat().st_size:,} bytes, not text")
-    return Handed(
-        path, delivery, text, f"{len(text):,} characters", str(digest((root / path).read_bytes()))[:12]
-    )
+        return Handed(path, "listed", size=f"{file.stat().st_size:,} bytes, not text")
+    return Handed(path, delivery, text, f"{len(text):,} characters", str(digest(file.read_bytes()))[:12])
 
 
 def _drafted(path: str, text: str) -> Handed:

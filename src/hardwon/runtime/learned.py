@@ -1,12 +1,13 @@
 """Staged edits to notes and learnings: seeing what they would give, and committing them."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from hardwon.errors import ConflictError, InputError
 from hardwon.ledger.change import Change
+from hardwon.runtime import sharing
 from hardwon.stores import knowledge, learnings
 
 
@@ -29,16 +30,16 @@ class Staged:
         files.files = self._files
         for edit in stage[self._applied :]:
             with suppress(ConflictError, InputError):
-                if "store" in edit:
+                if "store" in edit and "brain" not in edit:
                     knowledge.apply(files, edit, seen)
         self._applied, files.files = len(stage), dict(self._files)
         return files
 
 
-def commit(change: Change, stage: Iterable[Any], seen: Collection[str], *, whole: bool = False) -> list[str]:
+def commit(change: Change, stage: Sequence[Any], seen: Collection[str], *, whole: bool = False) -> list[str]:
     """Apply each edit to its file as it is now. One that does not fit is a notice, or if `whole` an error."""
     notices = []
-    for edit in (edit for edit in stage if "store" in edit):
+    for edit in (edit for edit in stage if "store" in edit and "brain" not in edit):
         try:
             applied = knowledge.apply(change, edit, seen)
         except (ConflictError, InputError) as error:
@@ -51,4 +52,4 @@ def commit(change: Change, stage: Iterable[Any], seen: Collection[str], *, whole
             continue
         if edit["store"] == "learnings" and applied.text:
             learnings.confirm(change, applied.text)
-    return notices
+    return notices + sharing.write_brain(change, stage)

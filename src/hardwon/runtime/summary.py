@@ -39,6 +39,7 @@ def summary(ledger: Ledger, run: str) -> dict[str, Any]:
         **usage_of(made),
         "steps": steps,
         "curation": curation,
+        "registry": _registry(outcomes),
     }
 
 
@@ -78,6 +79,13 @@ def _step(
         **_knowledge(outcomes),
         "folder": f"runs/{run_id}/{group}/execution/{step}",
     }
+
+
+def _registry(outcomes: Sequence[Any]) -> dict[str, list[str]] | None:
+    """The entries that the run added, and those that it met again. None if no step could add any."""
+    told = [outcome.details["registry"] for outcome in outcomes if "registry" in outcome.details]
+    ids = {name: [entry for one in told for entry in one[name]] for name in ("added", "repeats")}
+    return {name: list(dict.fromkeys(found)) for name, found in ids.items()} if told else None
 
 
 def _knowledge(outcomes: list[Any]) -> dict[str, Any]:

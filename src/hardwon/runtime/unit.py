@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from hardwon.errors import HardwonError
+from hardwon.errors import HardwonError, InputError
 from hardwon.guard.grant import LOGS, Grant, grant_for
 from hardwon.ledger.database import STATE_FOLDER
 from hardwon.ledger.ledger import Ledger
@@ -17,7 +17,8 @@ from hardwon.llm.names import DEFAULT_MODEL
 from hardwon.plan.settings import environment
 from hardwon.plan.steps import AgentConfig, AgentStep, Step
 from hardwon.plan.variables import NEVER
-from hardwon.plan.workflow import Plan, Workflow
+from hardwon.plan.workflow import Plan, Workflow, places_of
+from hardwon.progress import say
 
 if TYPE_CHECKING:
     from hardwon.search.index import Index
@@ -181,7 +182,12 @@ class Unit(Generic[Kind]):
 def open_index(root: Path) -> "Index":
     from hardwon.search.index import Index
 
-    return Index(root, ("knowledgebase", "learnings"), root / STATE_FOLDER / "search")
+    try:
+        shared = places_of(root).shared
+    except InputError as error:
+        shared = {}
+        say(f"Only this workspace's own files are searched. {error}")
+    return Index(root, ("knowledgebase", "learnings"), root / STATE_FOLDER / "search", shared)
 
 
 def item_name(key: str) -> str:

@@ -19,6 +19,8 @@ from hardwon.search.passages import name_of, passages
 _VERSION = 1
 # A passage's id is its file's id plus its place in the file, so file ids lie this far apart.
 STRIDE = files.MAX_FILE_BYTES
+# The prefix of its files' paths, a root, and the folders of that root to cover.
+Shelf = tuple[str, Path, Sequence[str]]
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE files (id INTEGER PRIMARY KEY, path TEXT NOT NULL, stamp TEXT, digest BLOB NOT NULL);
@@ -57,20 +59,24 @@ class Catalog:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
 
-    def refresh(self, root: Path, folders: Sequence[str]) -> tuple[list[File], dict[str, str]]:
+    def refresh(self, shelves: Sequence[Shelf]) -> tuple[list[File], dict[str, str]]:
         """Catch up with the disk. Gives the files in order of id, and by path why others are left out."""
-        stamps, problems = files.scan(root, folders)
+        found, problems = dict[str, tuple[Path, str, str | None]](), dict[str, str]()
+        for prefix, root, folders in shelves:
+            stamps, left_out = files.scan(root, folders)
+            found |= {prefix + name.removeprefix("./"): (root, name, stamp) for name, stamp in stamps.items()}
+            problems |= {prefix + name.removeprefix("./"): prefix + why for name, why in left_out.items()}
         known = {row[1]: File(*row) for row in self._db.execute("SELECT * FROM files")}
         last = max((file.id for file in known.values()), default=0)
         current = []
         with self._db:
-            for path, stamp in stamps.items():
+            for path, (root, name, stamp) in found.items():
                 old = known.get(path)
                 if old and stamp and stamp == old.stamp:
                     current.append(known.pop(path))
                     continue
                 try:
-                    text = files.read(root, path)
+                    text = files.read(root, name.removeprefix("./"))
                 except InputError as error:
                     problems[path] = str(error)
                     continue

@@ -4,14 +4,14 @@ import re
 import sqlite3
 import threading
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from filelock import FileLock
 
 from hardwon.errors import HardwonError, InputError
 from hardwon.search import keywords
-from hardwon.search.catalog import opened
+from hardwon.search.catalog import Shelf, opened
 from hardwon.search.hit import Hit
 from hardwon.search.meaning import Meaning
 from hardwon.search.ranking import rank
@@ -24,10 +24,17 @@ _DAMAGE = (sqlite3.DatabaseError, UnicodeDecodeError)
 
 
 class Index:
-    """Covers `folders` of `root`. All that it keeps in `state` is derived, and may be deleted."""
+    """Covers `folders` of `root`, and the `shared` folders, whose files' paths start with their prefix.
 
-    def __init__(self, root: Path, folders: Sequence[str], state: Path) -> None:
-        self._root, self._folders, self._state = root.absolute(), tuple(folders), state.absolute()
+    All that it keeps in `state` is derived, and may be deleted.
+    """
+
+    def __init__(
+        self, root: Path, folders: Sequence[str], state: Path, shared: Mapping[str, Path] | None = None
+    ) -> None:
+        self._state = state.absolute()
+        self._shelves: list[Shelf] = [("", root.absolute(), tuple(folders))]
+        self._shelves += [(prefix, folder, (".",)) for prefix, folder in (shared or {}).items()]
         self._database = self._state / "index.sqlite"
         self._meaning = Meaning(self._state)
         self._lock = threading.Lock()
@@ -65,7 +72,7 @@ class Index:
         self, query: str, terms: list[str], limit: int, allow: Callable[[str], bool] | None
     ) -> tuple[list[Hit], list[str]]:
         with opened(self._database) as catalog:
-            files, problems = catalog.refresh(self._root, self._folders)
+            files, problems = catalog.refresh(self._shelves)
             left_out = [problems[path] for path in sorted(problems) if not allow or allow(path)]
             notices = [f"Not searched: {problem}" for problem in left_out[:_MOST_NAMED]]
             if len(left_out) > _MOST_NAMED:

@@ -31,6 +31,8 @@ class Edit(TypedDict):
     text: str
     old: NotRequired[str]
     to: NotRequired[str]
+    # The folder, for an edit to a note in Brain.
+    brain: NotRequired[str]
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ def work_out(ledger: Ledger, batch: Sequence[Job], stop: threading.Event) -> Wan
     else:
         options = Options(**head.request.get("options", {"groups": workflow.groups([])[:1]}))
     run = Run(
-        options.pulse or f"kb-{head.id}",
+        options.payer or f"kb-{head.id}",
         ledger,
         workflow,
         replace(options, model=head.request["model"]),

@@ -23,7 +23,7 @@ _TOOLS: dict[str, type[Tool]] = {
     for tool in (
         *(files.ReadFile, files.ListFiles, files.WriteFile, files.Shell, tables.DbQuery, tables.DbUpsert),
         *(knowledge.Search, knowledge.NoteAdd, knowledge.NoteEdit, knowledge.NoteMove),
-        *(knowledge.LearningAdd, knowledge.LearningEdit),
+        *(knowledge.LearningAdd, knowledge.LearningEdit, knowledge.RegistryAdd),
     )
 }
 

@@ -13,6 +13,7 @@ from hardwon.plan.steps import Step
 from hardwon.runtime import commands
 from hardwon.runtime.tools.bench import Bench, Result, Tool
 from hardwon.runtime.unit import Unit
+from hardwon.stores import brain
 from hardwon.text import decode
 
 MAX_READ_BYTES = 32 * 2**20
@@ -38,7 +39,8 @@ class ReadFile(Tool):
         text, end = decode(content, self.path), self.offset + bench.longest - 200
         more = f"\n[{len(text) - end:,} more characters. Go on with offset={end}.]" if len(text) > end else ""
         seen = {str(path): digest(content)}
-        return {"text": text[self.offset : end] + more, "seen": seen, "opened": [bench.unit.shown(path)]}
+        opened = self.path if brain.is_reference(self.path) else bench.unit.shown(path)
+        return {"text": text[self.offset : end] + more, "seen": seen, "opened": [opened]}
 
 
 class ListFiles(Tool):
@@ -72,7 +74,10 @@ class WriteFile(Tool):
         unit, grant = bench.unit, bench.unit.grant
         named = _located(unit, self.path)
         path = grant.written_at(named)
-        if not grant.files.may_write(path) or path.is_relative_to(grant.folder / LOGS):
+        in_git = ".git" in map(str.casefold, named.parts) and not named.is_relative_to(grant.folder)
+        # In a test the write goes to scratch, which has none of the real path's closed places.
+        is_closed = in_git or any(map(named.is_relative_to, unit.plan.places.shared.values()))
+        if is_closed or not grant.files.may_write(path) or path.is_relative_to(grant.folder / LOGS):
             places = ", ".join(["a bare file name", *map(unit.shown, grant.write_paths)])
             how = _HOW_TO_CHANGE.get(unit.shown(named).split("/")[0], f"write_file takes {places}.")
             raise RefusedError(f'Step "{unit.step.id}" may not write {unit.shown(named)}. {how}')
@@ -111,6 +116,8 @@ def _located(unit: Unit[Step], text: str) -> Path:
     """A bare name is in the step's folder, unless only the workspace has it and the step may read that."""
     if not text.isprintable():
         raise RefusedError("A path cannot hold control characters.")
+    if brain.is_reference(text):
+        return unit.plan.places.file(text)
     grant, shared = unit.grant, Path(os.path.normpath(unit.run.workflow.root / text))
     if "/" in text or text in (".", ".."):
         return shared

@@ -1,33 +1,68 @@
-"""The tools for notes and learnings. Edits are small, typed and staged, never whole files."""
+"""The tools for notes, learnings and the registry. Edits are small, typed and staged, never whole files."""
 
-from typing import Annotated
+from contextlib import suppress
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from hardwon.errors import ConflictError, InputError, RefusedError
 from hardwon.ledger.rows import to_json
-from hardwon.runtime import learned
+from hardwon.plan.places import REGISTRY_PREFIX
+from hardwon.runtime import learned, sharing
 from hardwon.runtime.tools.bench import Bench, Result, Tool
-from hardwon.stores import knowledge
+from hardwon.stores import brain, knowledge
 from hardwon.stores.knowledge import Edit
+from hardwon.stores.registry import matching, registry, writing
+from hardwon.stores.registry.entries import parse_id
 
 LONGEST_ENTRY = 2000
 Entry = Annotated[str, Field(max_length=LONGEST_ENTRY)]
 
 
 class Search(Tool):
-    """Find notes and learnings by their words and meaning."""
+    """Find notes, learnings and the registry's entries by their words and meaning."""
 
     name = "search"
     query: str
 
     def run(self, bench: Bench) -> Result:
-        root, files = bench.unit.run.workflow.root, bench.unit.grant.files
-        hits, notices = bench.unit.run.index.search(self.query, 5, lambda path: files.may_read(root / path))
-        found = (
-            to_json([{"path": hit.path, "text": hit.text} for hit in hits]) if hits else "Nothing matches."
-        )
-        return {"text": "\n".join([found, *notices]), "opened": [hit.path for hit in hits]}
+        grant, places = bench.unit.grant, bench.unit.plan.places
+        entries = registry.read_all(grant.registry)[0] if grant.registry else []
+
+        def may_read(path: str) -> bool:
+            """The registry is searched entry by entry."""
+            with suppress(InputError):
+                file = places.file(path)
+                is_entries = file.parent == places.registry and file.name in registry.FILES
+                return not is_entries and not path.startswith(REGISTRY_PREFIX) and grant.files.may_read(file)
+            return False
+
+        hits, notices = bench.unit.run.index.search(self.query, 5, may_read)
+        found = [{"path": hit.path, "text": hit.text} for hit in hits]
+        found += [{"id": one.id, "text": one.source} for one in matching.search(entries, self.query, 5)]
+        text = "\n".join([to_json(found) if found else "Nothing matches.", *notices])
+        return {"text": text, "opened": [hit.path for hit in hits]}
+
+
+class RegistryAdd(Tool):
+    """Record a decision (fields: Context, Decision, Consequences), a pattern (Category, Rule, Example,
+    Counter-example) or a pitfall (Area, which is its files' paths, Issue, Impact, Resolution, Prevention).
+    `supersedes` is the id of an entry that it replaces."""
+
+    name = "registry_add"
+    kind: Literal["decision", "pattern", "pitfall"]
+    title: str
+    fields: dict[str, str] = {}
+    supersedes: str | None = None
+
+    def run(self, bench: Bench) -> Result:
+        edit = sharing.entry_edit(bench.unit, self.kind, self.title, self.fields, self.supersedes)
+        new, folder = writing.New.of(**edit["entry"]), bench.unit.grant.registry
+        known = [one for one in registry.read_all(folder)[0] if one.kind == new.kind] if folder else []
+        if folder and new.supersedes and parse_id(new.supersedes)[1] not in (one.number for one in known):
+            raise RefusedError(f"The registry has no {new.supersedes}. Nothing was staged.")
+        repeat = not new.supersedes and writing.repeated(new, known)
+        return {"text": f"{repeat.id} has that already." if repeat else "Staged.", "edits": [edit]}
 
 
 class NoteAdd(Tool):
@@ -102,6 +137,8 @@ class LearningEdit(Tool):
 def stage(bench: Bench, edit: Edit) -> Result:
     # On one line, a model's text cannot open a heading or a fence, or pass for several entries.
     edit["text"] = " ".join(edit["text"].split())
+    if edit["store"] == "notes" and brain.is_reference(edit["topic"]):
+        return _stage_in_brain(bench, edit)
     draft = bench.work.draft(bench.unit.run.workflow.root)
     if knowledge.FOLDERS[edit["store"]].split("/")[0] not in bench.unit.grant.stores:
         # Even "that is there already" would tell a write-only step what the store holds.
@@ -113,5 +150,27 @@ def stage(bench: Bench, edit: Edit) -> Result:
         raise RefusedError(f"{str(error).rstrip('.')}. Nothing was staged.") from None
     return {
         "text": f"{applied.path} has that already." if applied.repeat else f"Staged for {applied.path}.",
+        "edits": [edit],
+    }
+
+
+def _stage_in_brain(bench: Bench, edit: Edit) -> Result:
+    places = bench.unit.plan.places
+    if not places.brain or not places.writes_brain:
+        raise RefusedError('This workflow may not write Brain. Use a topic without "brain:".')
+    edit["brain"], draft = str(places.brain), knowledge.Draft(places.brain)
+    brain.path_of(places.brain, edit["topic"])
+    if "knowledgebase" not in bench.unit.grant.stores:
+        return {"text": "Staged.", "edits": [edit]}
+    for earlier in (one for one in bench.work.stage if "brain" in one):
+        with suppress(ConflictError, InputError):
+            brain.apply(draft, earlier, "a step")
+    try:
+        applied = brain.apply(draft, edit, "a step")
+    except ConflictError as error:
+        raise RefusedError(f"{str(error).rstrip('.')}. Nothing was staged.") from None
+    place = brain.reference(applied.path)
+    return {
+        "text": f"{place} has that already." if applied.repeat else f"Staged for {place}.",
         "edits": [edit],
     }

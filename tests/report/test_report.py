@@ -210,3 +210,28 @@ def test_only_web_and_mail_addresses_become_links():
         True
     )
     assert [tag.get("href") for tag in links] == [None, "HTTPS://x.test/%22a", "mailto:me@x.test"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "count"),
+    [
+        *((f"town{test}", 2) for test in (" = Oslo", '="Oslo"', " == 'Oslo'", "=“Oslo”", "=Oslo;")),
+        *((f"town=Oslo{joint}id > 1", 1) for joint in ("; ", ", ", " AND ", " && ")),
+        ('town = "Oslo" and id<2', 1),
+        ('town != "Oslo"; id<4', 1),
+        ('town={"in": ["Lima", "a; b"]}; id>1', 1),
+        ("town=Oslo and Lima", 0),
+        ('town="Oslo; id>1"', 0),
+    ],
+)
+def test_a_filter_is_read_as_people_type_it(shop, typed, count):
+    assert shown(shop, block("stat", "source: db/sales.json", f"filter: {typed}"))[0]["value"] == count
+
+
+def test_a_filter_with_or_is_refused_and_a_row_may_have_unbreakable_spaces(shop):
+    either, row = shown(
+        shop,
+        block("stat", "source: db/sales.json", "filter: town=Oslo or town=Lima"),
+        block("row", "-\xa0stat\xa0| source:\xa0db/sales.json"),
+    )
+    assert 'line 4: A filter has no "or"' in either["error"] and row["value"] == 4

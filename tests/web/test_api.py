@@ -180,3 +180,20 @@ def test_an_update_of_the_notes_is_enqueued_and_counted(project, model, owner):
     told = until(lambda: owner.get(f"{ONE}/knowledge").json(), lambda told: told["notes"])
     assert told["notes"][0]["summary"] == "Acme is in Oslo."
     assert owner.post(UPDATE, json=request | {"merge_strategy": "both"}).status_code == 422
+
+
+def test_a_note_under_a_file_is_refused_and_later_writes_work(owner):
+    owner.post(f"{ONE}/knowledge/notes", json={"topic": "acme", "text": "Acme is in Oslo."})
+    inside = {"path": "knowledgebase/notes/acme.md/more.md"}
+    reply = owner.put(f"{ONE}/knowledge/file", params=inside, json={"text": "x", "version": ""})
+    assert reply.status_code == 400 and "is a file" in reply.json()["error"]
+    assert owner.put(f"{ONE}/soul", json={"text": "## Objective\nSort.\n", "version": ""}).status_code == 200
+
+
+def test_a_failing_disk_is_named(served, owner, monkeypatch):
+    def full(*_, **__):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(type(served.get("my-workflow").documents), "save", full)
+    reply = owner.put(f"{ONE}/soul", json={"text": "x", "version": ""})
+    assert reply.status_code == 503 and "No space" in reply.json()["error"]

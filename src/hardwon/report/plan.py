@@ -9,6 +9,7 @@ from typing import Any
 from hardwon.errors import InputError, did_you_mean
 from hardwon.markdown.blocks import Block, blocks
 from hardwon.markdown.front_matter import header_length
+from hardwon.report.conditions import arguments
 from hardwon.stores import filters
 from hardwon.stores.layout import NOTES, NOTES_INDEX, REPORT, TABLES
 from hardwon.stores.paging import MAX_PAGE, Measure
@@ -159,7 +160,7 @@ def _widgets(block: Block) -> Iterator[Widget]:
     else:
         for line, text in body:
             kind, *parts = (part.strip().replace("\\|", "|") for part in re.split(r"(?<!\\)\|", text))
-            kind = kind.lower().lstrip("-*+ \t").removeprefix("widget:")
+            kind = kind.lower().lstrip("-*+").strip().removeprefix("widget:").strip()
             if ":" in kind or kind == "row":
                 yield _broken(
                     line, 'each line of a row is like "- chart | source: db/sales.json | path: totals".'
@@ -197,9 +198,10 @@ def _widget(kind: str, first: int, settings: list[tuple[int, str]]) -> Widget:
             widget.fields[name], widget.lines[name] = value.lower() if name == "type" else value, line
             if name == "filter":
                 try:
-                    widget.where = filters.from_arguments([*conditions, value])
+                    tests = [*conditions, *arguments(value)]
+                    widget.where = filters.from_arguments(tests)
                     filters.matcher(widget.where)
-                    conditions.append(value)
+                    conditions = tests
                 except InputError as error:
                     widget.fault(line, str(error).replace("--where", "a filter"))
     if widget["source"]:

@@ -76,8 +76,9 @@ def answer_errors_as_json(app: FastAPI) -> None:
     def failure(status: int, why: str, headers: Any = None) -> Response:
         return Response(json.dumps({"error": why}), status, headers, "application/json")
 
+    @app.exception_handler(OSError)
     @app.exception_handler(HardwonError)
-    def named_cause(_: Request, error: HardwonError) -> Response:
+    def named_cause(_: Request, error: HardwonError | OSError) -> Response:
         return failure(
             next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 503), str(error)
         )

@@ -43,8 +43,8 @@ class Served:
                 f'No workspace "{name:.100}" is served. These are: {", ".join(self.folders)}.'
             )
         if known not in self._opened:
-            workspace = Workspace.open(self.folders[known])
             try:
+                workspace = Workspace.open(self.folders[known])
                 # The first use of its database migrates it.
                 workspace.version()
             except OSError as error:

@@ -41,8 +41,9 @@ def serve(served: Served, access: Access, host: str, port: int, announce: Callab
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
         )
     except OSError as error:
+        why = str(error.strerror).partition(" (while")[0]
         raise InputError(
-            f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port."
+            f"Cannot listen on {host}, port {port}: {why}. Try another --port or --host."
         ) from None
     shown = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     announce(f"http://{shown}:{listener.getsockname()[1]}")

@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 from urllib.parse import quote, urlencode
@@ -65,7 +66,7 @@ def page(path: str) -> Callable[[Callable[..., Awaitable[None]]], None]:
                     opened = await run.io_bound(served().get, workspace)
                     _count_inbox(main.badge, opened)
                     await build(View(workspace, opened, main.title, main.actions), **query)
-                except HardwonError as error:
+                except (HardwonError, OSError) as error:
                     notice(str(error), "bad")
 
         first, *own = inspect.signature(build).parameters.values()
@@ -113,7 +114,9 @@ def _navigation(workspace: str | None, current: str) -> ui.label:
 
 def _count_inbox(badge: ui.label, workspace: Workspace) -> None:
     async def count() -> None:
-        badge.text = str(len(await run.io_bound(workspace.inbox)) or "")
+        # The inbox's own page says why it cannot be read.
+        with suppress(HardwonError, OSError):
+            badge.text = str(len(await run.io_bound(workspace.inbox)) or "")
 
     ui.timer(3, count)
 
@@ -125,7 +128,15 @@ async def act(call: Callable[[], Value], done: str = "") -> Value | None:
         result = await run.io_bound(call)
     except (HardwonError, OSError) as error:
         with client:
-            ui.notify(str(error), type="negative", multi_line=True, close_button="Close", timeout=12_000)
+            # At the top, where it covers no form's buttons.
+            ui.notify(
+                str(error),
+                position="top",
+                type="negative",
+                multi_line=True,
+                close_button="Close",
+                timeout=12_000,
+            )
         return None
     warnings = result.get("warnings", []) if isinstance(result, dict) else []
     with client:
@@ -170,7 +181,7 @@ class Live(Generic[Value]):
                 value: Any = await run.io_bound(self._read)
                 self._stamped = stamp
             except (HardwonError, OSError) as error:
-                value = _Fault(str(error))
+                value, self._stamped = _Fault(str(error)), object()
             self._timer.interval = max(self._seconds, (time.monotonic() - began) / _BUSY_SHARE)
             if value != self._shown and not self._box.is_deleted:
                 if not self._in_place or isinstance(value, _Fault) or isinstance(self._shown, _Fault):

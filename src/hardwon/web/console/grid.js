@@ -16,6 +16,7 @@ export default {
         <tr v-for="(row, r) in rows" :key="row.key" :class="{on: r === at, confirmed: row.confirmed}"
             @click="at = r">
           <td v-for="(cell, c) in row.cells" @click="begin(r, c)" :title="cell.pinned ? 'Pinned' : null"
+              :data-name="columns[c].name"
               :class="{answer: columns[c].answer, editable: canEdit(r, c), on: r === at && c === column}">
             <select v-if="columns[c].choices.length && columns[c].editable" :aria-label="columns[c].name"
                     @change="pick(r, c, +$event.target.value, $event.target)" @keydown.stop>

@@ -1,9 +1,11 @@
 """The first page: the served workspaces, or straight into the only one."""
 
+from functools import partial
+
 from fastapi.responses import RedirectResponse
 from nicegui import run, ui
 
-from hardwon.web.console.frame import link, served, shell
+from hardwon.web.console.frame import act, link, served, shell
 from hardwon.web.console.parts import card, line, muted, notice, status, when
 
 
@@ -19,7 +21,7 @@ async def home() -> RedirectResponse | None:
                 if one["error"]:
                     notice(one["error"], "bad")
                     continue
-                for latest in await run.io_bound(served().get(name).runs, 1):
+                for latest in await act(partial(served().get(name).runs, 1)) or ():
                     with line():
                         status(latest["status"])
                         muted(when(latest["started"]))

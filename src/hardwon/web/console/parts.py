@@ -144,7 +144,7 @@ def chart(title: str, times: Sequence[str], values: Sequence[float | None], kind
                 "yAxis": {
                     "splitNumber": 3,
                     "splitLine": {"lineStyle": {"color": f"{GREY}33"}},
-                    "minInterval": int(not any(isinstance(one, float) for one in values)),
+                    "minInterval": int(not any(one and one % 1 for one in values)),
                     **axis,
                 },
                 "series": [{"type": kind, "data": list(values), "color": ACCENT, "barMaxWidth": 24}],

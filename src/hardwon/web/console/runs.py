@@ -1,5 +1,6 @@
 """The list of runs, the figures from run to run, and starting one."""
 
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
@@ -58,6 +59,8 @@ def _trend(found: list[dict[str, Any]]) -> None:
 
 def run_button(view: View) -> None:
     async def start(**options: Any) -> None:
+        if not button.enabled:
+            return
         button.disable()
         if started := await act(partial(view.workspace.run, **options, wait=False)):
             ui.navigate.to(view.link("runs/show", run=started.run_id))
@@ -65,18 +68,31 @@ def run_button(view: View) -> None:
             button.enable()
 
     async def choose() -> None:
-        if (outline := await act(view.workspace.steps.outline)) and (options := await _options(outline)):
-            await start(**options)
+        if outline := await act(view.workspace.steps.outline):
+            _options(outline, start)
 
     parts.quiet_button("Run with options", choose, "o_tune")
     button = ui.button("Run", icon="play_arrow", on_click=lambda: start())
 
 
-async def _options(outline: dict[str, Any]) -> dict[str, Any] | None:
+def _options(outline: dict[str, Any], start: Callable[..., Awaitable[None]]) -> None:
+    """The form stays open if the run is refused."""
+
+    async def submit() -> None:
+        await start(
+            groups=groups.value,
+            # One that is left as it is keeps each group's own value.
+            variables={name: field.value for name, field in fields.items() if field.value != usual[name]},
+            step=step.value,
+            model=(model.value or "").strip() or None,
+            test=test.value,
+            redo=redo.value,
+        )
+
     usual = {
         one["name"]: "" if one["value"] is None else text_of(one["value"]) for one in outline["variables"]
     }
-    with parts.form("Run with options", "Start", lambda: dialog.submit(True)) as dialog:
+    with parts.form("Run with options", "Start", submit):
         enabled = [name for name, on in outline["groups"].items() if on]
         groups = ui.select(list(outline["groups"]), label="Groups", multiple=True, value=enabled)
         groups.visible = bool(outline["groups"])
@@ -87,15 +103,3 @@ async def _options(outline: dict[str, Any]) -> dict[str, Any] | None:
         model = ui.input("Model", placeholder="provider:name")
         test = ui.checkbox("Test run: three items, and nothing is saved")
         redo = ui.checkbox("Answer saved items again")
-    is_started = await dialog
-    options = {
-        "groups": groups.value,
-        # One that is left as it is keeps each group's own value.
-        "variables": {name: field.value for name, field in fields.items() if field.value != usual[name]},
-        "step": step.value,
-        "model": (model.value or "").strip() or None,
-        "test": test.value,
-        "redo": redo.value,
-    }
-    dialog.delete()
-    return options if is_started else None

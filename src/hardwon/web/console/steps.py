@@ -54,6 +54,12 @@ async def steps(view: View, step: str | None = None) -> None:
 async def _settings(view: View, saved: dict[str, Any], uses_notes: bool) -> None:
     settings, step, form = view.workspace.steps, saved["id"], dict(saved["config"])
 
+    if saved["type"] == "routing":
+        with parts.card(saved["title"] or step):
+            parts.muted("It only picks the next step, so it has no access to set.")
+            parts.table(["When", "Next"], ([way["when"], way["step"] or "end"] for way in saved["next"]))
+        return
+
     def changed() -> dict[str, Any]:
         return {name: value for name, value in form.items() if value != saved["config"][name]}
 

@@ -1,7 +1,7 @@
 """Tables: the page where the owner corrects and confirms answers."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,6 +9,7 @@ from nicegui import run, ui
 
 from hardwon.errors import HardwonError
 from hardwon.json_schema import text_of
+from hardwon.report.conditions import arguments
 from hardwon.stores.filters import from_arguments
 from hardwon.web.console import parts
 from hardwon.web.console.frame import Live, View, act, page
@@ -43,6 +44,7 @@ class _Review:
         self._offset, self._order, self._version = 0, "", 0
         self._page: dict[str, Any] = {"rows": [], "total": 0}
         self._changes: list[tuple[int, list[dict[str, Any]]]] = []
+        self._touched: set[str] = set()
         self._turn = asyncio.Lock()
         restart = partial(self._go_to, 0)
         with parts.line():
@@ -51,7 +53,7 @@ class _Review:
             self._filter = ui.input(placeholder="Filter, such as size>=50; queue=returns").classes("grow")
             self._filter.props("aria-label=Filter").on("keydown.enter", restart)
             self._unconfirmed = ui.switch("Unconfirmed only", on_change=restart).props("dense")
-            self._news = parts.quiet_button("Show new rows", self.load, "refresh")
+            self._news = parts.quiet_button("Show new rows", lambda: self.load(), "refresh")
             ui.button("Confirm this page", icon="done_all", on_click=self._confirm_page)
         self._fault = parts.notice("", "bad")
         self._grid = _Grid()
@@ -62,30 +64,33 @@ class _Review:
         with parts.line():
             self._count = parts.muted("").classes("grow")
             self._back = parts.quiet_button("Previous", lambda: self._go_to(self._offset - _PAGE))
-            self._on = parts.quiet_button("Next", self._next)
+            self._on = parts.quiet_button("Next", lambda: self.load(self._after))
         parts.muted("Keys: ↑ ↓ move · Enter confirms · E edits · 1 to 9 pick an answer · U undoes")
         Live(view.workspace.version, self._hear, seconds=2)
 
-    async def load(self) -> None:
-        def read() -> dict[str, Any]:
-            self._version = self._view.workspace.version()
-            tests = filter(None, map(str.strip, (self._filter.value or "").split(";")))
-            return self._tables.page(
-                self._table,
-                from_arguments(tests),
-                search=self._search.value or "",
-                order_by=self._order or None,
-                unconfirmed=bool(self._unconfirmed.value),
-                offset=self._offset,
-                limit=_PAGE,
-            )
+    def _read(self) -> dict[str, Any]:
+        self._version = self._view.workspace.version()
+        return self._tables.page(
+            self._table,
+            from_arguments(arguments(self._filter.value or "")),
+            search=self._search.value or "",
+            order_by=self._order or None,
+            unconfirmed=bool(self._unconfirmed.value),
+            offset=self._offset,
+            limit=_PAGE,
+        )
 
+    async def load(self, move: Callable[[], int] | None = None) -> None:
+        """`move` gives a new offset, once the writes before it are done."""
         async with self._turn:
+            offset = self._offset
             try:
-                self._page, self._fault.text = await run.io_bound(read), ""
-            except HardwonError as error:
-                self._fault.text = str(error)
-            self._changes.clear()
+                self._offset = max(await run.io_bound(move), 0) if move else offset
+                self._page, self._fault.text = await run.io_bound(self._read), ""
+                self._changes.clear()
+                self._touched.clear()
+            except (HardwonError, OSError) as error:
+                self._offset, self._fault.text = offset, str(error)
             self._news.visible = False
             self._show()
 
@@ -93,14 +98,14 @@ class _Review:
         self._news.visible = version > self._version
 
     async def _go_to(self, offset: int) -> None:
-        self._offset = max(offset, 0)
-        await self.load()
+        await self.load(lambda: offset)
 
-    async def _next(self) -> None:
-        # The rows that were confirmed here have left the front of the order, and later ones have moved up.
-        moved = self._unconfirmed.value or not self._order
-        left = sum(row.get("settled", False) for row in self._page["rows"]) if moved else 0
-        await self._go_to(self._offset + _PAGE - left)
+    def _after(self) -> int:
+        """Rows changed here may have left their places, or the filter, and later ones have moved up."""
+        if not self._touched:
+            return self._offset + _PAGE
+        shown, now = ([row["key"] for row in one["rows"]] for one in (self._page, self._read()))
+        return self._offset + first_unseen(shown, self._touched, now)
 
     async def _sort(self, event: Any) -> None:
         name = self._page["fields"][event.args]
@@ -141,9 +146,8 @@ class _Review:
                 self._version += done["change"] == self._version + 1
             stored = await act(partial(self._tables.rows_by_key, self._table, [row["key"] for row in rows]))
             for row in rows:
-                row.setdefault("was_confirmed", self._is_confirmed(row))
+                self._touched.add(row["key"])
                 row.update((stored or {}).get(row["key"], {}))
-                row["settled"] = self._is_confirmed(row) and not row["was_confirmed"]
             self._show()
 
     def _is_confirmed(self, row: dict[str, Any]) -> bool:
@@ -177,6 +181,12 @@ class _Review:
         first = self._offset + 1
         self._count.text = f"{first:,} to {self._offset + shown:,} of {page['total']:,}{order}" * bool(shown)
         self._back.enabled, self._on.enabled = self._offset > 0, self._offset + shown < page["total"]
+
+
+def first_unseen(shown: Sequence[str], touched: Collection[str], now: Sequence[str]) -> int:
+    """Where the next page starts among the keys that are `now` in the place of those `shown`."""
+    start = max((at for at, key in enumerate(now) if key in shown and key not in touched), default=0)
+    return next((at for at in range(start, len(now)) if now[at] not in shown), len(now))
 
 
 def _cell(row: dict[str, Any], name: str) -> dict[str, Any]:

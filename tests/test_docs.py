@@ -31,7 +31,7 @@ def test_tutorial_and_python_example_run(tmp_path, model):
 )
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-        target = (page.parent / path if path else page).read_text()
+        target = (page.parent / path if path else page).read_text(errors="replace")
         headings = [
             re.sub(r"[^\w -]", "", text).lower().replace(" ", "-")
             for text in re.findall(r"^#+ (.*)", target, re.M)

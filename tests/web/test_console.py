@@ -37,7 +37,7 @@ def test_a_correction_reaches_the_next_run_and_the_open_report(project, model, c
     assert project.rows(where={"id": "002"}, explain=True)[0]["_pinned"] == ["label"]
 
     report = page.context.new_page()
-    report.goto(page.url.removesuffix("/tables"))
+    report.goto(page.url.partition("/tables")[0])
     figure = report.locator(".hw-report").get_by_text("Labelled b").locator("..")
     expect(figure).to_contain_text("1")
     project.write("inbox.csv", "id,text\n004,message 2\n")
@@ -225,6 +225,7 @@ def test_markup_stays_text_on_every_page(project, model, console):
 def test_dialogs_take_clicks_on_a_phone_and_next_skips_no_row(project, model, console):
     model.always({"label": "a"})
     project.triage(count=52)
+    project.tables(others={}, rows={})
     page = console()
     page.set_viewport_size({"width": 360, "height": 320})
     press(page, "Run with options")

@@ -14,6 +14,7 @@ from hardwon.plan.steps import AgentStep, RoutingStep, Step
 from hardwon.plan.workflow import Plan, Snapshot, Workflow, fingerprint, load
 from hardwon.runtime import runs
 from hardwon.runtime.proposals import apply_files
+from hardwon.stores.declarations import table_name
 from hardwon.stores.layout import SETTINGS
 from hardwon.upkeep import health
 from hardwon.upkeep.measures import size_budget
@@ -118,5 +119,6 @@ def _outlined(plan: Plan, step: Step) -> dict[str, Any]:
         "type": getattr(step, "type", "agent"),
         "for_each": step.for_each.source if isinstance(step, AgentStep) and step.for_each else None,
         "save_to": step.save_to,
+        "table": name if (name := table_name(step.save_to or "")) in plan.workflow.tables else None,
         "next": [{"when": when, "step": target} for when, target in ways],
     }

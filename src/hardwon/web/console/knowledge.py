@@ -48,7 +48,9 @@ async def knowledge(view: View, path: str = SOUL, query: str = "") -> None:
             await Live(view.workspace.documents.paths, draw_menu, seconds=2).refresh()
         with ui.element().classes("stack"):
             if query.strip():
-                await Live(partial(view.workspace.search, query, limit=20), draw_hits, stamp=str).refresh()
+                await Live(
+                    partial(view.workspace.search, query, limit=20), draw_hits, stamp=view.workspace.version
+                ).refresh()
             else:
                 await Document(view, path).refresh()
 

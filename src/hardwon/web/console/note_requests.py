@@ -23,7 +23,7 @@ def buttons(view: View) -> None:
         if await parts.agreed("Remove every note? You can undo this in the history.", "Clear the notes"):
             await act(workspace.kb.clear, "The notes are cleared.")
 
-    with ui.dropdown_button("All notes", auto_close=True, color=None).props("no-caps flat").classes("quiet"):
+    with ui.button("All notes", color=None).props("icon-right=arrow_drop_down").classes("quiet"), ui.menu():
         ui.menu_item("Update from a run", partial(_update, view))
         ui.menu_item("Reorganize", partial(_reorganize, view))
         ui.menu_item("Export", export)

@@ -89,15 +89,18 @@ def figures(named: Mapping[str, object]) -> None:
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """A cell is a value, or a function that draws one."""
-    with ui.element().classes("scroll"), ui.element("table").classes("plain"):
+    is_wide = len(headings) > 3
+    with ui.element().classes("scroll"), ui.element("table").classes("plain" + " wide" * is_wide):
         with ui.element("tr"):
             for heading in headings:
                 with ui.element("th"):
                     ui.label(heading)
         for row in rows:
             with ui.element("tr"):
-                for cell in row:
-                    with ui.element("td"):
+                for number, cell in enumerate(row):
+                    with ui.element("td") as place:
+                        if is_wide:
+                            place.props["data-name"] = headings[number]
                         cell() if callable(cell) else ui.label(_shown(cell))
 
 

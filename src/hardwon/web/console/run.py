@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from nicegui import ui
+from nicegui.run import io_bound
 
 from hardwon.web.console import parts
 from hardwon.web.console.frame import Live, View, act, page
@@ -16,7 +17,9 @@ _MOST_REMARKS, _PAGE = 20, 50
 @page("runs/show")
 async def run(view: View, run: str = "last") -> None:
     workspace = view.workspace
-    run = (await act(partial(workspace.show, run)) or {}).get("run_id", run)
+    run = (await io_bound(workspace.show, run))["run_id"]
+    plan = (await act(partial(workspace.steps.outline, run)) or {}).get("steps", [])
+    answered = next((one["table"] for one in plan if one["for_each"] and one["table"]), None)
 
     def step_link(step: str, **place: Any) -> str:
         return view.link("runs/step", run=run, step=step, **place)
@@ -35,7 +38,7 @@ async def run(view: View, run: str = "last") -> None:
             if told["status"] == "waiting":
                 ui.link("Answer it in the inbox", view.link("inbox"))
             if told["status"] == "completed" and told["items"] and not told["test"]:
-                ui.link("Review the answers", view.link("tables"))
+                ui.link("Review the answers", view.link("tables", table=answered))
         if told["error"]:
             parts.notice(told["error"], "bad")
         parts.figures(_figures(told))
@@ -43,16 +46,15 @@ async def run(view: View, run: str = "last") -> None:
             with parts.card("Steps"):
                 _steps(told, step_link)
 
-    def states() -> tuple[list[dict[str, Any]], dict[str, str]]:
-        ended = {step["id"]: step["status"] for step in workspace.show(run)["steps"]}
-        return workspace.steps.outline(run)["steps"], ended
+    def states() -> dict[str, str]:
+        return {step["id"]: step["status"] for step in workspace.show(run)["steps"]}
 
     with view.actions:
         cancel = parts.quiet_button("Cancel", lambda: steer(partial(workspace.cancel, run)), "o_stop_circle")
         resume = ui.button("Resume", on_click=lambda: steer(partial(workspace.resume, run, wait=False)))
         cancel.visible = resume.visible = False
     live = await Live(partial(workspace.show, run), draw).refresh()
-    await Live(states, lambda both: graph(both[0], step_link, both[1]), seconds=2).refresh()
+    await Live(states, partial(graph, plan, step_link), seconds=2).refresh()
 
 
 def _figures(told: dict[str, Any]) -> dict[str, object]:

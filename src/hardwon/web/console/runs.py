@@ -79,6 +79,9 @@ def _options(outline: dict[str, Any], start: Callable[..., Awaitable[None]]) -> 
     """The form stays open if the run is refused."""
 
     async def submit() -> None:
+        if outline["groups"] and not groups.value:
+            ui.notify("Choose at least one group.", position="top")
+            return
         await start(
             groups=groups.value,
             # One that is left as it is keeps each group's own value.

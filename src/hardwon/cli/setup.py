@@ -32,18 +32,32 @@ def _root(
 def init(
     call: Call,
     folder: Annotated[Path | None, typer.Argument(metavar="DIR")] = None,
-    template: Annotated[str, typer.Option("--template", "-t", help="blank, triage or research.")] = "blank",
+    template: Annotated[
+        str,
+        typer.Option(
+            "--template",
+            "-t",
+            help="blank, triage, research, specify, implement, code-review, resolve or debug.",
+        ),
+    ] = "blank",
+    repo: Annotated[Path | None, typer.Option(metavar="PATH", help="The git repository to work on.")] = None,
 ) -> Output:
     """Make a workspace from a template."""
-    from hardwon.authoring.init import init
+    from hardwon.authoring.init import DEVELOPMENT, init
+    from hardwon.plan.workflow import load
 
     if not (target := folder or call.path):
         raise InputError("Name a folder: hardwon init DIR")
-    made = {"workspace": str(target.resolve()), "template": template, "files": init(target, template)}
-    hint = (
-        f"Made {target} from the {template} template. Next:\n  cd {shlex.quote(str(target))}\n  hardwon run"
-    )
-    return Output(made, lambda: line(hint))
+    made = {"workspace": str(target.resolve()), "template": template, "files": init(target, template, repo)}
+    hint = [f"Made {target} from the {template} template. Next:", f"  cd {shlex.quote(str(target))}"]
+    if template not in DEVELOPMENT:
+        return Output(made, lambda: line(*hint, "  hardwon run"))
+    hint += [
+        f"  hardwon run{' --var REPO=PATH' * (not repo)} --var {DEVELOPMENT[template]}",
+        "Its results go to out/. Give variables with --var, or in variables/variables.json:",
+        *(f"  {one.name:<16}{one.description}" for one in load(target).variables.variables),
+    ]
+    return Output(made, lambda: line(*hint))
 
 
 @command()

@@ -1,0 +1,100 @@
+"""Shows that a pitfall from a code review reaches a later implement on its file, and not one on another."""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+REVIEWED, OTHER = "shop/users.py", "shop/prices.py"
+FILES = {
+    REVIEWED: 'def count_users(db):\n    return db.execute("SELECT count(*) FROM users").fetchone()[0]\n',
+    OTHER: "def total(prices):\n    return sum(prices[1:])\n",
+}
+INJECTION = """
+
+def find_user(db, name):
+    return db.execute("SELECT * FROM users WHERE name = '" + name + "'").fetchone()
+"""
+TASKS = {
+    REVIEWED: "Add a function delete_user(db, name) that deletes the user with that name.",
+    OTHER: "Add a function highest(prices) that returns the highest price.",
+}
+
+
+def hardwon(*arguments: object) -> Any:
+    command = [sys.executable, "-m", "hardwon", *map(str, arguments), "--json"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode > 1:
+        sys.exit(done.stdout + done.stderr)
+    return json.loads(done.stdout)
+
+
+def make_repository(repo: Path) -> None:
+    (repo / "shop").mkdir(parents=True)
+    for name, text in FILES.items():
+        (repo / name).write_text(text)
+    author = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@example.com"]
+    for arguments in (["init", "-q"], ["add", "."], [*author, "commit", "-qm", "Start"]):
+        subprocess.run(["git", "-C", repo, *arguments], check=True)
+    (repo / REVIEWED).write_text(FILES[REVIEWED] + INJECTION)
+
+
+def run(folder: Path, template: str, model: str | None, **variables: object) -> dict[str, Any]:
+    workspace, began = folder / template, time.monotonic()
+    if not workspace.exists():
+        hardwon("init", workspace, "--template", template, "--repo", folder / "repo")
+    options = [f"--var={name}={value}" for name, value in variables.items()]
+    told: dict[str, Any] = hardwon("run", "-w", workspace, *options, *[f"--model={model}"] * bool(model))
+    added = ", ".join((told["registry"] or {}).get("added", ())) or "nothing"
+    print(
+        f"== {template} {variables.get('FILES', '')}: {told['status']}, {told['model_calls']} calls,"
+        f" {time.monotonic() - began:.0f} s, added {added}"
+    )
+    for report in workspace.glob(f"runs/{told['run_id']}/default/execution/report/*.md"):
+        print(report.read_text())
+    print(told["error"] or "", flush=True)
+    return told
+
+
+def briefing(workspace: Path, told: dict[str, Any]) -> str:
+    """What the editing step sent, from its transcript."""
+    step = next(step for step in told["steps"] if step["id"] == "edit")
+    return (workspace / step["folder"] / "logs/attempt-1.json").read_text()
+
+
+def measure(folder: Path, model: str | None, with_others: bool) -> bool:
+    make_repository(folder / "repo")
+    run(folder, "code-review", model, MAX_FINDINGS=1)
+    pitfalls = hardwon("registry", "list", "pitfall", "-w", folder / "code-review")
+    ids = [one["id"] for one in pitfalls if one["fields"].get("Area") == REVIEWED]
+    print(*(f"{one['id']}: {one['title']} {one['fields']}" for one in pitfalls), sep="\n", flush=True)
+    handed = {}
+    for path, task in TASKS.items():
+        sent = briefing(folder / "implement", run(folder, "implement", model, TASK=task, FILES=path))
+        handed[path] = [one for one in ids if f"- {one}: " in sent]
+    print(f"Recorded for {REVIEWED}: {ids}. In the briefing of implement: {handed}.", flush=True)
+    if with_others:
+        run(folder, "debug", model, BUG="total([1, 2]) gives 2, and should give 3.", FILES=OTHER)
+        run(folder, "resolve", model, FINDINGS=folder / "debug")
+        run(folder, "specify", model, TASK="Add a discount in percent to total. No rounding, no coupons.")
+    return bool(ids) and handed == {REVIEWED: ids, OTHER: []}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", help="default: the embedded model")
+    parser.add_argument("--all", action="store_true", help="then run debug, resolve and specify too")
+    parser.add_argument("--keep", type=Path, help="a new folder for the repository and the workspaces")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        shown = measure((arguments.keep or Path(scratch)).resolve(), arguments.model, arguments.all)
+    print("The pitfall reached its file, and no other." if shown else "Not shown.")
+    sys.exit(not shown)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,122 @@
+"""Checks the model's edits, and makes all of them or none. The files as they were stay in a/."""
+
+import ast
+import json
+import re
+import sys
+from contextlib import suppress
+
+import repository
+import step
+from repository import UnfitError
+
+PARSERS = {"py": ast.parse, "json": json.loads}
+PATCH = step.FOLDER / "changes.patch"
+SHOWN_OF_A_PATCH = 12_000
+
+
+def edited(data, edits):
+    """The file's encoding, and every line end outside the edits, stay as they are."""
+    text, encoding = repository.decode(data)
+    line_end = "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
+    for edit in edits:
+        old, new = (edit[side].replace("\r\n", "\n") for side in ("old", "new"))
+        new = new.replace("\n", line_end)
+        if not old:
+            text += line_end * (text.strip("\ufeff")[-1:] not in ("", "\n")) + new
+            continue
+        found = list(re.finditer(r"\r?\n".join(map(re.escape, old.split("\n"))), text))
+        if len(found) != 1:
+            raise UnfitError(f'"old" must be in the file once, but {old[:80]!r} is there {len(found)} times')
+        text = text[: found[0].start()] + new + text[found[0].end() :]
+    try:
+        return text.encode(encoding)
+    except UnicodeEncodeError:
+        raise UnfitError(f"the new text cannot be written in the file's encoding, {encoding}") from None
+
+
+def syntax_fault(name, data):
+    try:
+        PARSERS.get(name.rpartition(".")[2], str)(repository.plain(data))
+    except (SyntaxError, ValueError, RecursionError) as error:
+        return str(error).replace("<unknown>, ", "")
+    return None
+
+
+def change(name, edits, seen):
+    """The file's bytes before, None for a new file, and after."""
+    before = repository.content(name)
+    if before and name not in seen:
+        raise UnfitError("it exists, and is not among the files that were read")
+    if before is None and repository.git("check-ignore", "--", f"./{name}", passes=(0, 1, 128)):
+        raise UnfitError("git ignores it")
+    after = edited(before or b"", edits)
+    if (fault := syntax_fault(name, after)) and not (before and syntax_fault(name, before)):
+        raise UnfitError(f"the edits would break its syntax: {fault}")
+    return before, after
+
+
+def put(path, data):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)
+
+
+def save_patch(changes):
+    """It covers every attempt of this run."""
+    for side in "ab":
+        (step.FOLDER / side).mkdir(exist_ok=True)
+    for name, (before, after) in changes.items():
+        if before is not None and not (step.FOLDER / "b" / name).exists():
+            put(step.FOLDER / "a" / name, before)
+        put(step.FOLDER / "b" / name, after)
+    options = ["--no-index", "--no-prefix", "--no-renames", "--binary"]
+    PATCH.write_bytes(repository.git("diff", *options, "a", "b", folder=step.FOLDER, passes=(0, 1)))
+
+
+def write(changes):
+    """New files come first: the sandbox lets none be made in the repository's top folder."""
+    done = []
+    for name in sorted(changes, key=lambda name: changes[name][0] is not None):
+        try:
+            done.append(name)
+            put(repository.ROOT / name, changes[name][1])
+        except OSError as error:
+            for one in done:
+                path, before = repository.ROOT / one, changes[one][0]
+                with suppress(OSError):
+                    path.unlink() if before is None else path.write_bytes(before)
+            top, slash, _ = name.partition("/")
+            cure = f"Make the empty {'folder' if slash else 'file'} {top} in the repository"
+            sys.exit(
+                f"{name} cannot be written ({error.strerror}), so none of these edits was made."
+                f" {'Mend that' if (repository.ROOT / top).exists() else cure}, then resume the run."
+            )
+
+
+def main():
+    given, answer, earlier = (step.output_of(name) for name in ("read", "edit", "apply"))
+    seen, by_file, changes, faults = {file["path"] for file in given["files"]}, {}, {}, []
+    for edit in answer["edits"]:
+        by_file.setdefault(repository.tidy(edit["path"]), []).append(edit)
+    for name, edits in by_file.items():
+        try:
+            if any(other.startswith(f"{name}/") for other in by_file):
+                raise UnfitError("another edit takes it for a folder")
+            changes[name] = change(name, edits, seen)
+        except UnfitError as error:
+            faults.append(f"{repository.shown(name)}: {error}.")
+    changes = {} if faults else {name: sides for name, sides in changes.items() if sides[0] != sides[1]}
+    save_patch(changes)
+    if not step.is_test():
+        write(changes)
+    patch = PATCH.read_bytes().decode(errors="replace")
+    step.give(
+        request=given["request"],
+        summary=answer["summary"],
+        changed=sorted({*changes, *(earlier["changed"] if earlier else ())}),
+        patch=patch[:SHOWN_OF_A_PATCH] + "\n(cut)" * (len(patch) > SHOWN_OF_A_PATCH),
+        faults=faults,
+    )
+
+
+main()

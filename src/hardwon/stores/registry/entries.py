@@ -63,10 +63,22 @@ _FIELD = re.compile(
     r"(?:[-*+][ \t]+)?(?:(\*\*|__)(?P<bold>[^\n:*]{1,60}?)(?::\1|\1[ \t]*:)"
     r"|(?P<plain>\w[\w /-]{0,39}):(?!\S))[ \t]*"
 )
-_RETIRED = re.compile(
-    r"\W*(superseded|deprecated|rejected|retired|obsolete|withdrawn|replaced)\b", re.IGNORECASE
+# Marks, a date or a struck-out status may come first, and so may "Accepted" before what ended it.
+_LEAD = r"(?:~~[^~]*~~|[^a-z])*+"
+RETIRED = re.compile(
+    rf"{_LEAD}(?:accepted{_LEAD}(?:(?:later|now|then) )?(?=\w+(?: by| in| on|[^a-z]*$)))?"
+    r"(super[sc]ee?ded|deprecated|rejected|retired|obsoleted?|withdrawn|replaced|reversed|reverted|abandoned)"
+    r"(?![a-z]| in part)",
+    re.IGNORECASE,
 )
-_UNDECIDED = re.compile(r"\W*(proposed|draft|on hold|pending)\b", re.IGNORECASE)
+UNDECIDED = re.compile(rf"{_LEAD}(proposed|draft|on hold|pending|deferred)(?![a-z])", re.IGNORECASE)
+# What other logs call the fields by which an entry is matched and delivered.
+OTHER_NAMES = {
+    "area": ("areas", "file", "files", "affected files", "path", "paths", "location", "where", "module"),
+    "decision": ("decision outcome", "decision made", "the decision", "choice", "chosen", "outcome"),
+    "rule": ("pattern", "convention", "guideline"),
+    "issue": ("problem", "symptom", "symptoms", "pitfall", "gotcha"),
+}
 
 
 @dataclass(frozen=True)
@@ -92,10 +104,11 @@ class Entry:
 
     @property
     def in_force(self) -> bool:
-        return not _RETIRED.match(self.status) and not _UNDECIDED.match(self.status)
+        return not RETIRED.match(self.status) and not UNDECIDED.match(self.status)
 
     def field(self, name: str) -> str:
-        return self._folded.get(name.casefold(), "")
+        names = (name.casefold(), *OTHER_NAMES.get(name.casefold(), ()))
+        return next((self._folded[one] for one in names if one in self._folded), "")
 
     @cached_property
     def _folded(self) -> dict[str, str]:
@@ -166,6 +179,11 @@ def written(entry_id: str, title: str, fields: Mapping[str, str], level: int) ->
     return "\n".join(
         [f"{'#' * level} {entry_id}: {title}{closed}", "", *map(field_item, fields, fields.values())]
     )
+
+
+def quoted(heading: str, text: str, level: int) -> str:
+    """Prose between entries. The heading ends the entry above, and the quotation holds all else in."""
+    return "\n".join([f"{'#' * level} {heading}", "", *(f"> {line}".rstrip() for line in text.split("\n"))])
 
 
 def field_item(name: str, text: str) -> str:

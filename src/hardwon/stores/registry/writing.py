@@ -1,7 +1,7 @@
 """The only edits to a registry: an entry is added, or its status changes. All other text stays."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
@@ -18,7 +18,7 @@ from hardwon.stores.registry.entries import DATE, DECISION, RECORDED_BY, STATUS,
 LONGEST_TITLE, LONGEST_FIELD, MOST_FIELDS = 300, 20_000, 30
 _NAME = re.compile(r"[^\W_][\w /-]{0,39}")
 _BY_CODE = {name.casefold() for name in (DATE, RECORDED_BY, "Supersedes", "id")}
-_UNFIT = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff]")
+UNFIT = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class New:
     def of(cls, kind: str, title: str, fields: Mapping[str, Any], supersedes: str | None = None) -> "New":
         """Raises InputError for an entry that could not be stored. A date or an author in it is left out."""
         found, title = entries.kind_named(kind), " ".join(title.split())
-        if not title or len(title) > LONGEST_TITLE or len(fields) > MOST_FIELDS or _UNFIT.search(title):
+        if not title or len(title) > LONGEST_TITLE or len(fields) > MOST_FIELDS or UNFIT.search(title):
             raise InputError(
                 f"An entry needs a plain title of up to {LONGEST_TITLE} characters,"
                 f" and at most {MOST_FIELDS} fields."
@@ -46,7 +46,7 @@ class New:
             text = re.sub(r"\r\n?", "\n", ", ".join(map(text_of, parts))).strip("\n").rstrip()
             if not _NAME.fullmatch(name):
                 raise InputError(f'"{raw:.50}" cannot name a field. Use a few plain words, such as "Impact".')
-            if len(text) > LONGEST_FIELD or _UNFIT.search(text):
+            if len(text) > LONGEST_FIELD or UNFIT.search(text):
                 raise InputError(
                     f'"{name}" may have {LONGEST_FIELD:,} characters, and no control characters.'
                 )
@@ -88,21 +88,30 @@ class File:
 
     def taken(self) -> set[int]:
         """The numbers in the file, and those that an undo or a hand has ever removed from it."""
-        present = {entry.number for entry in self.entries}
-        removed = history.removed_lines(self._change.connection, self.path)
-        return present.union(
-            number for line in removed if (number := entries.number_in(line, self.kind)) is not None
-        )
+        return {entry.number for entry in self.entries}.union(self.removed())
 
-    def append(self, new: list[tuple[int, str, Mapping[str, str]]]) -> None:
-        """Entries as (number, title, fields). Raises InputError unless the file then has just those more."""
+    def removed(self) -> dict[int, str]:
+        """The headings that were ever taken out, by number."""
+        lines = history.removed_lines(self._change.connection, self.path)
+        return {number: line for line in lines if (number := entries.number_in(line, self.kind)) is not None}
+
+    def append(self, new: Sequence[tuple[int, str, Mapping[str, str]] | tuple[str, str]]) -> None:
+        """Entries as (number, title, fields), and prose as (heading, text).
+
+        Raises InputError unless the file then has just those entries more.
+        """
         before = entries.read(self.text, self.kind)
-        texts = [entries.written(self.kind.id(n), title, fields, before.level) for n, title, fields in new]
+        texts = [
+            entries.written(self.kind.id(one[0]), one[1], one[2], before.level)
+            if len(one) == 3
+            else entries.quoted(*one, before.level)
+            for one in new
+        ]
         start = self.text.rstrip("\n") if self.text.strip() else f"# {self.kind.heading}"
         self.write("\n\n".join([start, *texts]) + "\n")
         if [one.number for one in self.entries] != [
             *(one.number for one in before.entries),
-            *(one[0] for one in new),
+            *(one[0] for one in new if len(one) == 3),
         ]:
             raise InputError(
                 f"{self.kind.file} ends in a code fence or a comment that is never closed. Close it."
@@ -150,7 +159,7 @@ def set_status(change: Change, folder: str, entry_id: str, status: str) -> Entry
     kind, number = entries.parse_id(entry_id)
     file, status = File(change, folder, kind), " ".join(status.split())
     entry = file.find(number)
-    if not status or len(status) > LONGEST_TITLE or _UNFIT.search(status):
+    if not status or len(status) > LONGEST_TITLE or UNFIT.search(status):
         raise InputError('A status is a few words, such as "Accepted" or "Superseded by ADR-002".')
     if successor := re.fullmatch(r"superseded by (\S+)", status, re.IGNORECASE):
         later_kind, later = entries.parse_id(successor[1])

@@ -70,6 +70,13 @@ def outputs(connection: sa.Connection, unit: Unit[Step], steps: list[str]) -> di
     return found
 
 
+def outputs_by_group(connection: sa.Connection, run: str, step: str) -> dict[str, Any]:
+    query = sa.select(units.c.group_name, units.c.output).filter_by(
+        run=run, step=step, item="", status="completed"
+    )
+    return dict[str, Any](connection.execute(query.order_by(units.c.id)).all())
+
+
 def inputs(unit: Unit[Step], steps: list[str]) -> dict[str, Any]:
     """Those outputs, each also in its file in this run's folder."""
     with unit.run.ledger.database.read() as connection:

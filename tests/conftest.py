@@ -33,6 +33,10 @@ def own_environment(tmp_path_factory):
     ]
     for name in (*keys, "HARDWON_MODEL", "HARDWON_DATABASE_URL", "HARDWON_TOKEN"):
         os.environ.pop(name, None)
+    for name in [
+        name for name in os.environ if name.startswith(("LANGFUSE_", "OTEL_", "GOOGLE_", "OPENROUTER_"))
+    ]:
+        del os.environ[name]
     os.environ["HARDWON_DATA_DIR"] = str(tmp_path_factory.mktemp("data"))
     yield
     os.environ.clear()

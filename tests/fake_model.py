@@ -1,6 +1,7 @@
 """A chat-completions server on loopback that gives queued replies, and keeps what it was sent."""
 
 import json
+import re
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -45,6 +46,18 @@ def results(request):
     return [message["content"] for message in request["messages"] if message["role"] == "tool"]
 
 
+def _in_pieces(body):
+    (choice,), head = body["choices"], body | {"object": "chat.completion.chunk", "usage": None}
+    words = re.findall(r"\s*\S+", choice["message"]["content"] or "")
+    parts = [{"index": 0, "delta": {"content": word}, "finish_reason": None} for word in words]
+    parts.append({"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]})
+    chunks = [
+        *(head | {"choices": [part]} for part in parts),
+        head | {"choices": [], "usage": body.get("usage")},
+    ]
+    return "".join(f"data: {line}\n\n" for line in (*map(json.dumps, chunks), "[DONE]")).encode()
+
+
 class FakeModel:
     """A reply is text, a JSON value, a Message, a Raw, or a function from the request to one of those."""
 
@@ -60,8 +73,11 @@ class FakeModel:
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
-                reply = fake._reply(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+                request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+                reply = fake._reply(request)
                 body = json.dumps(reply.body).encode()
+                if request.get("stream") and "choices" in reply.body:
+                    body, reply.headers = _in_pieces(reply.body), {"Content-Type": "text/event-stream"}
                 with suppress(OSError):
                     self.send_response(reply.status)
                     for name, value in {

@@ -9,16 +9,26 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from hardwon.errors import ConflictError, HardwonError, InputError
     from hardwon.no_loss.check import check_no_loss
+    from hardwon.scratchpad.conversation import astream_conversation, run_conversation
     from hardwon.search.hit import Hit
     from hardwon.workspace import RunResult, Workspace
 
-__all__ = ["ConflictError", "HardwonError", "Hit", "InputError", "RunResult", "Workspace", "check_no_loss"]
+__all__ = [
+    "ConflictError",
+    "HardwonError",
+    "Hit",
+    "InputError",
+    "RunResult",
+    "Workspace",
+    "astream_conversation",
+    "check_no_loss",
+    "run_conversation",
+]
+_HOMES = {"Error": "errors", "_no_loss": "no_loss.check", "_conversation": "scratchpad.conversation"}
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'hardwon' has no attribute {name!r}")
-    module = (
-        "errors" if name.endswith("Error") else "no_loss.check" if name == "check_no_loss" else "workspace"
-    )
+    module = next((home for ending, home in _HOMES.items() if name.endswith(ending)), "workspace")
     return getattr(import_module(f"hardwon.{module}"), name)

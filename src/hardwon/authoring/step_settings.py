@@ -62,6 +62,7 @@ class StepSettings:
                 "reads_tables": list(grant.readable_tables),
                 "writes_tables": list(grant.writable_tables),
                 "curated": list(grant.curated),
+                "registry": [*["reads"] * bool(grant.registry), *["adds"] * bool(grant.records_in)],
                 "guides": [one.path + f" ({one.refusal})" * bool(one.refusal) for one in grant.guides],
                 "read_paths": shown(grant.read_paths),
                 "write_paths": shown(grant.write_paths),

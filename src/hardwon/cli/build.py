@@ -39,6 +39,10 @@ def build(
     if message is None:
         taken = _chat(call, model)
         return Output(taken, lambda: None, EXIT_CODES.get(taken[-1]["status"], 0) if taken else 0)
+    return one_turn(call, message, model)
+
+
+def one_turn(call: Call, message: str, model: str | None) -> Output:
     turn = _say(call, message, model)
     return Output(turn, lambda: line(*_told(call, turn)), EXIT_CODES.get(turn["status"], 0))
 

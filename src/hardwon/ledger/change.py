@@ -61,6 +61,9 @@ class Change:
         before = self.files[path][0] if path in self.files else self.read(path)
         if content is not None and (self.root / path).is_dir():
             raise InputError(f"{path} is a folder, so it cannot be written as a file.")
+        for folder in map(str, PurePosixPath(path).parents) if content is not None else ():
+            if (self.root / folder).is_file() or self.files.get(folder, (None, None))[1] is not None:
+                raise InputError(f"{folder} is a file, so it cannot hold {path}.")
         self.files[path] = (before, content)
 
     def edit(self, path: str, base: bytes | None, content: bytes | None) -> None:

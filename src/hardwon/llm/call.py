@@ -1,6 +1,6 @@
 """What goes into one model call, and what comes out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +18,9 @@ class Request:
     schema: dict[str, Any] | None = None
     max_tokens: int | None = None
     seconds: float = 900
+    temperature: float | None = None
+    # Given each piece of a plain text answer as it comes, from another thread.
+    on_text: Callable[[str], None] | None = None
 
     def answer_tokens(self, default: int) -> int:
         return default if self.max_tokens is None else max(1, min(default, self.max_tokens))

@@ -3,12 +3,14 @@
 import asyncio
 import os
 import threading
+from collections.abc import Sequence
 from concurrent import futures
 from typing import Protocol
 
-from pydantic_ai.messages import ModelResponse
+from pydantic_ai.messages import ModelMessage, ModelResponse
 from pydantic_ai.usage import RequestUsage
 
+from hardwon import tracing
 from hardwon.errors import StoppedError
 from hardwon.llm import names, prices
 from hardwon.llm.call import Reply, Request
@@ -36,6 +38,30 @@ def prepare(model: str) -> None:
 
 def call_model(request: Request, stop: threading.Event) -> Reply:
     """Take one turn. Raises ModelError, or StoppedError once `stop` is set."""
+    with tracing.span(f"chat {request.model}") as span:
+        if span.inner:
+            span.set({"langfuse.observation.type": "generation", "gen_ai.request.model": request.model})
+            span.input(_as_text(request.messages))
+        reply = _called(request, stop)
+        if span.inner:
+            counts = {
+                "input_tokens": reply.input_tokens,
+                "output_tokens": reply.output_tokens,
+                "cost": reply.usd,
+            }
+            span.set({f"gen_ai.usage.{name}": count for name, count in counts.items()})
+            span.output(_as_text([reply.response]))
+        return reply
+
+
+def _as_text(messages: Sequence[ModelMessage]) -> str:
+    parts = (part for message in messages for part in message.parts)
+    return "\n\n".join(
+        f"{part.part_kind}: {getattr(part, 'content', None) or getattr(part, 'args', '')}" for part in parts
+    )
+
+
+def _called(request: Request, stop: threading.Event) -> Reply:
     if stop.is_set():
         raise StoppedError(f"Stopped before calling {request.model}.")
     model = _model(request.model)

@@ -4,6 +4,7 @@ import asyncio
 import atexit
 import json
 import secrets
+from collections.abc import Callable
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -53,7 +54,7 @@ class EmbeddedModel:
             limits=httpx2.Limits(max_connections=1, max_keepalive_connections=0),
             trust_env=False,
         )
-        self._posts: set[asyncio.Task[httpx2.Response]] = set()
+        self._posts: set[asyncio.Task[Any]] = set()
         self._closed = False
         atexit.register(self._close)
 
@@ -61,7 +62,7 @@ class EmbeddedModel:
         body: dict[str, Any] = {
             "messages": plain_chat.chat_messages(request),
             "max_tokens": request.answer_tokens(_ANSWER_TOKENS),
-            "temperature": 0,
+            "temperature": request.temperature or 0,
             "cache_prompt": True,
         }
         if grammar := plain_chat.grammar(request):
@@ -69,8 +70,7 @@ class EmbeddedModel:
             # A grammar leaves no room for a reasoning model's preamble.
             body["chat_template_kwargs"] = {"enable_thinking": False}
         try:
-            content = json.dumps(body, ensure_ascii=False).encode(errors="replace")
-            reply = (await self._post(content)).json()
+            reply = await self._post(body, request.on_text)
         except (httpx2.HTTPError, ValueError) as error:
             raise ModelError(f"{self._name} stopped answering: {error!r}") from error
         if "error" in reply:
@@ -89,10 +89,31 @@ class EmbeddedModel:
             finish_reason="length" if choice["finish_reason"] == "length" else "stop",
         )
 
-    def _post(self, content: bytes) -> asyncio.Task[httpx2.Response]:
+    async def _exchange(self, body: dict[str, Any], on_text: Callable[[str], None] | None) -> Any:
+        """The reply, put together from its pieces if it is streamed."""
+        body |= {"stream": True, "stream_options": {"include_usage": True}} if on_text else {}
+        content = json.dumps(body, ensure_ascii=False).encode(errors="replace")
+        async with self._http.stream("POST", "/v1/chat/completions", content=content) as response:
+            if not on_text or response.is_error:
+                return json.loads(await response.aread())
+            choice: dict[str, Any] = {"message": {"content": ""}}
+            whole: dict[str, Any] = {"error": {"message": "its stream ended early"}}
+            # Not by text lines, which would also end at a line separator inside a piece.
+            rest = b""
+            async for received in response.aiter_bytes():
+                *lines, rest = (rest + received).split(b"\n")
+                for piece in (json.loads(line[6:]) for line in lines if line.startswith(b"data: {")):
+                    for part in piece.get("choices", ()):
+                        choice["finish_reason"] = part["finish_reason"]
+                        choice["message"]["content"] += (text := part["delta"].get("content") or "")
+                        on_text(text)
+                    whole = piece | {"choices": [choice]} if piece.get("usage") or "error" in piece else whole
+            return whole
+
+    def _post(self, body: dict[str, Any], on_text: Callable[[str], None] | None) -> asyncio.Task[Any]:
         if self._closed:
             raise StoppedError("Hardwon is exiting.")
-        post = asyncio.create_task(self._http.post("/v1/chat/completions", content=content))
+        post = asyncio.create_task(self._exchange(body, on_text))
         self._posts.add(post)
         post.add_done_callback(self._posts.discard)
         return post
@@ -113,7 +134,7 @@ class EmbeddedModel:
         return ModelError(f"{self._name} failed: {error.get('message')}")
 
 
-async def _hang_up(posts: list[asyncio.Task[httpx2.Response]]) -> None:
+async def _hang_up(posts: list[asyncio.Task[Any]]) -> None:
     for post in posts:
         if not post.cancelling():
             post.cancel()

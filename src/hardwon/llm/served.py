@@ -6,10 +6,11 @@ import os
 import random
 import time
 from dataclasses import replace
+from typing import Any
 
-from pydantic_ai.direct import model_request
+from pydantic_ai.direct import model_request, model_request_stream
 from pydantic_ai.exceptions import ModelEmptyResponseError
-from pydantic_ai.messages import ModelResponse
+from pydantic_ai.messages import ModelResponse, PartDeltaEvent, PartStartEvent, TextPart, TextPartDelta
 from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.settings import ModelSettings
@@ -51,6 +52,11 @@ class ServedModel:
                 if answer_format is not first_format:
                     self._rejected_schemas.add(json.dumps(request.schema))
                 return response
+            if request.on_text:
+                # A second stream would repeat what the first has told.
+                request = replace(request, on_text=None)
+                if fault.rejected:
+                    continue
             if fault.rejected and answer_format:
                 answer_format = None
                 continue
@@ -82,9 +88,19 @@ class ServedModel:
             output_object=answer_format,
             prompted_output_template=False,
         )
-        response = await model_request(
-            self._model, request.messages, model_settings=settings, model_request_parameters=parameters
-        )
+        if request.temperature is not None:
+            settings["temperature"] = request.temperature
+        options: dict[str, Any] = {"model_settings": settings, "model_request_parameters": parameters}
+        if request.on_text:
+            async with model_request_stream(self._model, request.messages, **options) as stream:
+                async for event in stream:
+                    if isinstance(event, PartStartEvent) and isinstance(event.part, TextPart):
+                        request.on_text(event.part.content)
+                    elif isinstance(event, PartDeltaEvent) and isinstance(event.delta, TextPartDelta):
+                        request.on_text(event.delta.content_delta)
+                response = stream.get()
+        else:
+            response = await model_request(self._model, request.messages, **options)
         if not response.parts and response.finish_reason is None:
             raise ModelEmptyResponseError(self._name, "no content, and no reason given")
         return response

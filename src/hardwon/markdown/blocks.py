@@ -22,6 +22,7 @@ _KINDS: dict[str, Kind] = {
     "html_block": "html",
     "hr": "rule",
 }
+_FENCED = re.compile(r"^```[a-zA-Z]*[ \t]*\n(.*?)\n?```[ \t]*$", re.DOTALL | re.MULTILINE)
 _MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])(?:\s+|$)")
 
 
@@ -96,3 +97,9 @@ def fenced(text: str) -> str:
     """Text as a code block that nothing in it can close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}\n{text}\n{fence}"
+
+
+def unfenced(text: str) -> str:
+    """What is in the text's one code block, since models wrap their answers in one. Else the text."""
+    found = _FENCED.findall(text)
+    return found[0] if len(found) == 1 else text

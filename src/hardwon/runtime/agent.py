@@ -1,12 +1,12 @@
 """An agent step: the model works the description, and repairs an answer that does not pass."""
 
-import re
 from functools import partial
 from typing import Any
 
 from pydantic_ai.messages import ModelResponse
 
 from hardwon.errors import HardwonError, InputError
+from hardwon.markdown.blocks import unfenced
 from hardwon.plan.steps import AgentStep
 from hardwon.runtime import briefing, records
 from hardwon.runtime.checkpoint import checkpoint
@@ -14,8 +14,6 @@ from hardwon.runtime.commit import Work, commit, validate
 from hardwon.runtime.conversation import Conversation
 from hardwon.runtime.unit import StepError, Unit
 from hardwon.text import parse_json
-
-_FENCED = re.compile(r"^```[a-zA-Z]*[ \t]*\n(.*?)\n?```[ \t]*$", re.DOTALL | re.MULTILINE)
 
 
 def run_agent(unit: Unit[AgentStep], work: Work) -> Any:
@@ -57,8 +55,7 @@ def run_agent(unit: Unit[AgentStep], work: Work) -> Any:
 
 
 def json_in(text: str) -> Any:
-    fenced = _FENCED.findall(text)
-    return parse_json(fenced[0] if len(fenced) == 1 else text, "The answer")
+    return parse_json(unfenced(text), "The answer")
 
 
 def _output(step: AgentStep, response: ModelResponse) -> Any:

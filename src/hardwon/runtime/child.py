@@ -86,5 +86,10 @@ def _serve(root: str, task: str) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    print("\n" + json.dumps(_serve(*sys.argv[1:])))
+    outcome = json.dumps(_serve(*sys.argv[1:]))
+    try:
+        print(f"\n{outcome}", flush=True)
+    except BrokenPipeError:
+        # Whoever started this has gone, and Python would try the pipe again on its way out.
+        os._exit(0)
     leave_if_interrupted(0)

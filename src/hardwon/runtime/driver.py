@@ -13,8 +13,9 @@ from typing import Any
 import sqlalchemy as sa
 from dbos import DBOS, DBOSPortableJSONSerializer, SetWorkflowID, WorkflowHandle
 
+from hardwon import tracing
 from hardwon.ledger.ledger import Ledger
-from hardwon.plan.workflow import load
+from hardwon.plan.workflow import fingerprint, load
 from hardwon.runtime import runs
 from hardwon.runtime.checkpoint import Interrupted, awaited
 from hardwon.runtime.curation import queue
@@ -44,11 +45,16 @@ def _drive(ledger: Ledger, stored: sa.Row[Any]) -> None:
     run_id = stored.id
     run = Run(run_id, ledger, load(ledger.root, stored.snapshot), Options(**stored.options))
     path = runs.checkpoint_file(ledger.root, run_id)
-    with _interruptible(run), _launched(run, path):
+    name, version = run.workflow.settings.name or ledger.root.name, fingerprint(stored.snapshot)[:8]
+    traced = tracing.trace(
+        "run", name, user=None, session=run_id, version=f"plan-{version}", whole_process=True
+    )
+    with traced as span, _interruptible(run), _launched(run, path):
         with SetWorkflowID(f"{run_id}/{stored.segment}/{_VERSION}"):
             handle = DBOS.start_workflow(run_segment, run_id)
         with queue.served(ledger, run.stop, partial(_pass_on_cancellation, run)):
             outcome = _followed(run, handle)
+        span.output(" ".join(filter(None, (outcome or {"status": "interrupted"}).values())))
     if outcome and not interrupted.is_set():
         runs.finish(ledger, run_id, outcome["status"], outcome["error"])
         runs.drop_checkpoints(ledger.root, run_id)

@@ -6,6 +6,7 @@ from typing import Any
 
 from dbos import DBOS
 
+from hardwon import tracing
 from hardwon.errors import HardwonError, InputError, StoppedError
 from hardwon.plan.steps import END, AgentStep, HumanStep, RoutingStep, ScriptedStep
 from hardwon.progress import say, task
@@ -50,7 +51,8 @@ def _walk(run: Run, group: str) -> None:
     while step_id != END:
         visits[step_id] += 1
         unit = run.unit(group, step_id, visits[step_id])
-        output = _visit(unit)
+        with tracing.span(f"step {step_id}"):
+            output = _visit(unit)
         if run.options.step:
             return
         step_id = output["route"] if isinstance(unit.step, RoutingStep) else plan.after(unit.step)

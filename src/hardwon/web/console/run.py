@@ -84,6 +84,8 @@ def _steps(told: dict[str, Any], step_link: Any) -> None:
     for batch in told["curation"]:
         outcome = batch["error"] or ", ".join(batch["files"]) or batch["status"]
         remarks.append(f"{batch['step']}: curator of the {batch['store']}: {outcome}")
+    if told["registry"]:
+        remarks.insert(0, f"Added to the registry: {', '.join(told['registry']['added']) or 'nothing'}.")
     counted = ["By the model", "From precedents", "Saved already", "Failed", "Attempts"]
     parts.table(["Step", "Status", *counted, "Cost"], rows)
     for remark in remarks[:_MOST_REMARKS]:

@@ -10,7 +10,12 @@ from hardwon.web.console.frame import Live, View, act, page
 from hardwon.web.console.graph import graph
 
 _MODES = {"none": "No access", "read": "Read", "write": "Write", "read-write": "Read and write"}
-_ACCESS = {"db_access": "Tables", "knowledgebase_access": "Notes", "learnings_access": "Learnings"}
+_ACCESS = {
+    "db_access": "Tables",
+    "knowledgebase_access": "Notes",
+    "learnings_access": "Learnings",
+    "registry_access": "Registry",
+}
 _METHODS = {"agent": "A curator, after the step", "direct": "The step itself"}
 _GRANT = {
     "tools": "Tools",
@@ -18,6 +23,7 @@ _GRANT = {
     "reads_tables": "Reads the tables",
     "writes_tables": "Writes the tables",
     "curated": "A curator writes",
+    "registry": "The registry",
     "guides": "Guides",
     "read_paths": "Reads the paths",
     "write_paths": "Writes the paths",
@@ -82,8 +88,9 @@ async def _settings(view: View, saved: dict[str, Any], uses_notes: bool) -> None
                     only_with_write(
                         ui.select(_METHODS, label="Written by"), "knowledgebase_write_method", name
                     )
-            objective = ui.textarea("What a curator should learn from it").props("autogrow")
-            only_with_write(objective, "learning_objective", "learnings_access")
+                if name == "learnings_access":
+                    objective = ui.textarea("What a curator should learn from it").props("autogrow")
+                    only_with_write(objective, "learning_objective", name)
             with parts.line():
                 ui.button("Save", on_click=save).bind_enabled_from(
                     form, "db_access", lambda _: bool(changed())

@@ -1,0 +1,95 @@
+"""Skills turn a snapshot of the pad into an artifact. Each is a folder, built in or in the data folder."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hardwon.errors import InputError
+from hardwon.json_schema import Schema, text_of
+from hardwon.markdown.front_matter import split
+from hardwon.progress import say
+from hardwon.scratchpad.settings import Settings
+from hardwon.text import read_json, read_text
+
+_BUILT_IN = Path(__file__).with_name("skills")
+
+
+@dataclass(frozen=True)
+class Skill:
+    id: str
+    name: str
+    description: str
+    # Other words that ask for it.
+    aliases: tuple[str, ...]
+    prompt: str
+    schema: dict[str, Any]
+    craft: str
+
+    def is_named_in(self, message: str) -> bool:
+        words = (one.replace("_", " ").casefold() for one in (self.id, self.name, *self.aliases))
+        said = " ".join(message.replace("_", " ").casefold().split())
+        return any(re.search(rf"(?<!\w){re.escape(one)}s?(?!\w)", said) for one in words)
+
+    def as_markdown(self, answer: Any) -> str:
+        return "\n\n".join(_paragraphs(answer, self.schema, "#"))
+
+
+def available(settings: Settings) -> dict[str, Skill]:
+    """The user's take the place of built-in ones of the same name. A broken one is reported and left out."""
+    folders = {
+        one.name: one
+        for top in (_BUILT_IN, settings.folder / "skills")
+        for one in sorted(top.glob("[!._]*/"))
+    }
+    allowed, found = settings.guardrails.supported_skills, {}
+    for name, folder in folders.items():
+        try:
+            if allowed is None or name in allowed:
+                found[name] = _load(folder)
+        except InputError as error:
+            say(f'The skill "{name}" is left out: {error}')
+    return found
+
+
+def _load(folder: Path) -> Skill:
+    header, prompt = split(read_text(folder / "prompt.md"), str(folder / "prompt.md"))
+    schema, craft = read_json(folder / "schema.json"), folder / "craft.md"
+    if faults := Schema(schema).faults() if isinstance(schema, dict) else ["it should be an object."]:
+        raise InputError(f"{folder / 'schema.json'}: {faults[0]}")
+    aliases = header.get("aliases") or []
+    return Skill(
+        folder.name,
+        str(header.get("name") or folder.name.replace("_", " ").capitalize()),
+        str(header.get("description", "")),
+        tuple(
+            filter(
+                None, map(str.strip, aliases.split(",") if isinstance(aliases, str) else map(str, aliases))
+            )
+        ),
+        prompt.strip(),
+        schema,
+        read_text(craft).strip() if craft.exists() else "",
+    )
+
+
+def _paragraphs(value: Any, schema: Any, marks: str) -> list[str]:
+    """A field called "title" is a heading. Any other stands under its schema's title, if not empty."""
+    schema = schema if isinstance(schema, dict) else {}
+    if isinstance(value, list) and not any(isinstance(one, dict) for one in value):
+        items = [text for one in value if (text := " ".join(text_of(one).split()))]
+        return ["\n".join(f"- {item}" for item in items)] if items else []
+    if isinstance(value, list):
+        return [part for one in value for part in _paragraphs(one, schema.get("items"), f"{marks}#")]
+    if not isinstance(value, dict):
+        return [text] if value is not None and (text := text_of(value).strip()) else []
+    found = []
+    for name, inner in value.items():
+        own = schema.get("properties", {}).get(name)
+        usual = name.replace("_", " ").capitalize()
+        label = own.get("title", usual) if isinstance(own, dict) else usual
+        if name == "title" and isinstance(inner, str):
+            found += [f"{marks} {' '.join(inner.split())}"] * bool(inner.strip())
+        elif parts := _paragraphs(inner, own, marks + "#" * bool(label)):
+            found += [f"{marks}# {label}"] * bool(label) + parts
+    return found

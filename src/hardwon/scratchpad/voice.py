@@ -1,0 +1,125 @@
+"""The Scratchpad's calls to its model, within the day's spending limit."""
+
+import hashlib
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from pydantic_ai import messages as said
+
+from hardwon.errors import HardwonError, InputError
+from hardwon.json_schema import Schema
+from hardwon.ledger.schema import now
+from hardwon.llm import client
+from hardwon.llm.names import context_tokens
+from hardwon.markdown.blocks import unfenced
+from hardwon.rendering import render
+from hardwon.scratchpad import store
+from hardwon.scratchpad.pad import clean
+from hardwon.scratchpad.settings import Settings
+from hardwon.text import parse_json
+
+PROMPTS = Path(__file__).with_name("prompts")
+_CHARACTERS_PER_TOKEN, _SECONDS = 3, 600
+_MOST_TOKENS, _MOST_TOKENS_WHEN_SMALL = 4000, 400
+
+
+class UnfitError(HardwonError):
+    """The model answered twice, and neither answer fitted the form."""
+
+
+@cache
+def prompt_version() -> str:
+    """It changes with any prompt or built-in skill, so that a score can be tied to them."""
+    files = sorted(path for name in ("prompts", "skills") for path in PROMPTS.with_name(name).rglob("*.*"))
+    return "scratchpad-" + hashlib.sha256(b"\0".join(map(Path.read_bytes, files))).hexdigest()[:8]
+
+
+def prompt(name: str, **values: Any) -> str:
+    return render(PROMPTS / f"{name}.md", **values)
+
+
+@dataclass
+class Voice:
+    settings: Settings
+    calls: int = 0
+
+    @property
+    def room(self) -> int:
+        """How many characters of the pad a prompt can have."""
+        return (
+            context_tokens(self.settings.model)
+            * _CHARACTERS_PER_TOKEN
+            // (6 if self.settings.is_small else 2)
+        )
+
+    def write(self, system: str, request: str, on_text: Callable[[str], None] | None = None) -> str:
+        """Free text. One that ran into the length limit loses its unfinished sentence."""
+        reply = self._call(
+            [said.ModelRequest([said.SystemPromptPart(system), said.UserPromptPart(request)])],
+            on_text=on_text,
+        )
+        text = clean(reply.text or "").strip()
+        return text[: max(map(text.rfind, ".!?\n")) + 1] if reply.finish_reason == "length" else text
+
+    def fill(
+        self,
+        system: str,
+        request: str,
+        form: dict[str, Any],
+        *,
+        examples: Sequence[Sequence[str]] = (),
+        temperature: float | None = None,
+    ) -> Any:
+        """An answer that does not fit the form is shown its fault, once."""
+        messages: list[said.ModelMessage] = []
+        parts: list[said.ModelRequestPart] = [said.SystemPromptPart(system)]
+        for question, answer in examples:
+            messages += [
+                said.ModelRequest([*parts, said.UserPromptPart(question)]),
+                said.ModelResponse([said.TextPart(answer)]),
+            ]
+            parts = []
+        for _ in range(2):
+            messages.append(said.ModelRequest([*parts, said.UserPromptPart(request)]))
+            reply = self._call(messages, schema=form, temperature=temperature)
+            try:
+                filled = parse_json(unfenced(reply.text or "").replace("\\u0000", ""), "The answer")
+                if not (faults := Schema(form).violations(filled)):
+                    return filled
+            except InputError as error:
+                faults = [str(error)]
+            messages.append(said.ModelResponse([said.TextPart(reply.text or "(nothing)")]))
+            parts, request = [], f"That does not fit: {'; '.join(faults)}\nReply with only the JSON."
+        raise UnfitError(f"The model's answer did not fit its form: {faults[0]}")
+
+    def _call(self, messages: list[said.ModelMessage], **options: Any) -> said.ModelResponse:
+        model, limit = self.settings.model, self.settings.guardrails.usd_per_day
+        most = (
+            _MOST_TOKENS_WHEN_SMALL * (1 + ("schema" in options)) if self.settings.is_small else _MOST_TOKENS
+        )
+        estimate = client.estimate_usd(model, len(str(messages)) // _CHARACTERS_PER_TOKEN, 200) or 0.0
+        if estimate:
+            self._charge(estimate, limit)
+        self.calls += 1
+        reply = client.call_model(
+            client.Request(model, messages, max_tokens=most, seconds=_SECONDS, **options), threading.Event()
+        )
+        if reply.usd:
+            self._charge(reply.usd - estimate, None)
+        return reply.response
+
+    def _charge(self, usd: float, limit: float | None) -> None:
+        day = now()[:10]
+        with store.transaction(self.settings.database, writing=True) as connection:
+            spent = connection.scalar(sa.select(store.spend.c.usd).filter_by(day=day)) or 0.0
+            if limit is not None and spent + usd > limit:
+                raise HardwonError(
+                    f"The next call would pass today's limit of ${limit:g} (usd_per_day in guardrails.json)."
+                )
+            connection.execute(sa.delete(store.spend))
+            connection.execute(sa.insert(store.spend).values(day=day, usd=spent + usd))

@@ -13,6 +13,7 @@ from hardwon.authoring.edits import PlanEdits
 from hardwon.authoring.reopen import reopen
 from hardwon.authoring.step_settings import StepSettings
 from hardwon.authoring.undoing import undone
+from hardwon.brain.brain import Brain
 from hardwon.errors import ConflictError, InputError
 from hardwon.knowledge_base import KnowledgeBase
 from hardwon.ledger import history, provenance
@@ -23,7 +24,7 @@ from hardwon.plan.settings import open_ledger
 from hardwon.plan.workflow import load, places_of, read_snapshot
 from hardwon.progress import say
 from hardwon.pulse.pulse import Pulse
-from hardwon.runtime import child, inbox, inspection, proposals, runs
+from hardwon.runtime import child, inbox, inspection, proposals, records, runs
 from hardwon.runtime.summary import summary
 from hardwon.runtime.unit import Options, Run, open_index
 from hardwon.search.hit import Hit
@@ -89,7 +90,11 @@ class Workspace:
 
     @property
     def notes(self) -> Notes:
-        return Notes(self._ledger)
+        return Notes(self._ledger, self.brain)
+
+    @property
+    def brain(self) -> Brain:
+        return Brain(self._ledger, self._work)
 
     @property
     def learnings(self) -> Learnings:
@@ -247,6 +252,11 @@ class Workspace:
 
     def show(self, run: str) -> dict[str, Any]:
         return summary(self._ledger, run)
+
+    def output(self, run: str, step: str) -> dict[str, Any]:
+        """A step's latest output in a run, for each group in which it has passed."""
+        with self._ledger.database.read() as connection:
+            return records.outputs_by_group(connection, runs.find(connection, run).id, step)
 
     def inspect(
         self,

@@ -1,10 +1,13 @@
 """The command line: parse, call, present."""
 
 from hardwon.cli import (
+    brain,
     build,
     history,
     knowledge,
+    mcp,
     migrate,
+    pad,
     plan,
     pulse,
     registry,
@@ -20,11 +23,14 @@ from hardwon.runtime.child import leave_if_interrupted
 
 __all__ = [
     "app",
+    "brain",
     "build",
     "history",
     "knowledge",
     "main",
+    "mcp",
     "migrate",
+    "pad",
     "plan",
     "pulse",
     "registry",

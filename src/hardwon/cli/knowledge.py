@@ -9,9 +9,11 @@ import typer
 
 from hardwon.cli.command import EXIT_CODES, Call, Model, Output, command, group, line
 from hardwon.cli.display import change_made, counted, diffs, short_time, table, waits
+from hardwon.stores.brain import is_reference
 
 note, learning = group("note", "Add and list facts."), group("learning", "Review the lessons.")
 kb = group("kb", "Work on the notes as a whole.")
+Replaces = Annotated[str | None, typer.Option(help="The fact that this one takes the place of.")]
 
 
 @command(note, "add", takes_text=True)
@@ -19,12 +21,19 @@ def add_note(
     call: Call,
     topic: str,
     text: str,
-    replaces: Annotated[str | None, typer.Option(help="The fact that this one takes the place of.")] = None,
+    replaces: Replaces = None,
     reason: Annotated[str | None, typer.Option(help="Why, for the log.")] = None,
 ) -> Output:
     """Add a fact to the note on a topic."""
-    done = call.workspace.notes.add(topic, text, replaces=replaces, reason=reason)
-    return Output(done, lambda: line(f"{done['path']} has it.{change_made(done)}"))
+    return noted(call.workspace.notes.add(topic, text, replaces=replaces, reason=reason))
+
+
+def noted(done: dict[str, Any]) -> Output:
+    """Brain numbers its changes apart, and `hardwon undo` would take the number for another."""
+    whose = "is Brain's change" if is_reference(done["path"]) else "is change"
+    return Output(
+        done, lambda: line(f"{done['path']} has it.{change_made(done).replace('is change', whose)}")
+    )
 
 
 @command(note, "list")

@@ -12,12 +12,14 @@ Point = Literal[
     "after-copy",
     "before-curation",
     "after-curation",
+    "after-brain-copy",
     "during-backup",
     "after-backup",
     "after-upgrade",
     "after-import",
     "after-stamp",
     "after-migration",
+    "before-turn-commit",
 ]
 
 

@@ -49,6 +49,7 @@ def guides_of(plan: Plan, step: Step) -> list[Guide]:
         if brain.is_reference(readings[0]):
             guide = _in_brain(plan, readings)
             found[guide.path] = guide
+            found |= {more.path: more for more in _continued(plan, guide) if more.path not in found}
             continue
         paths = [posixpath.normpath(expand(reading, plan.values)) for reading in readings]
         path = next((one for one in paths[:-1] if _exists(root, one)), paths[-1])
@@ -66,22 +67,35 @@ def _in_brain(plan: Plan, readings: list[str]) -> Guide:
     for reading in (*readings, readings[-1].split()[0].rstrip(_TRAILING)):
         name = expand(reading, plan.values).removesuffix(".md").rstrip("/")
         try:
-            if any("/" in text_of(plan.values[variable]) for variable in names_in(reading)):
+            if not all(_is_plain(text_of(plan.values[variable])) for variable in names_in(reading)):
                 raise InputError("a variable in a guide's path must be a plain name")
-            note = plan.places.file(name)
+            file = plan.places.file(name)
+            if (root := plan.places.brain) and (reading.endswith("/") or not file.exists()):
+                folder = root / brain.folder_of(root, name)
+                file = folder if folder.is_dir() else file
         except InputError as error:
             guide = Guide(name, plan.workflow.root, str(error).rstrip("."))
             continue
-        folder = note.with_suffix("")
-        is_folder = not note.exists() and folder.is_dir() and not folder.is_symlink()
-        if (guide := Guide(name, folder if is_folder else note)).file.exists():
+        if (guide := Guide(name, file)).file.exists():
             break
     return guide
 
 
+def _continued(plan: Plan, guide: Guide) -> list[Guide]:
+    """Curation may have moved some of a note's facts, and whoever names the note still gets them."""
+    if guide.refusal or not (root := plan.places.brain) or not guide.file.is_file():
+        return []
+    paths = brain.continuations(root, guide.file.relative_to(root).as_posix())
+    return [Guide(brain.reference(path), root / path) for path in paths]
+
+
+def _is_plain(value: str) -> bool:
+    return "/" not in value and bool(value.strip(". "))
+
+
 def _refusal(plan: Plan, path: str, values: list[str]) -> str | None:
     full = plan.workflow.root / path
-    if any("/" in value or not value.strip(". ") for value in values):
+    if not all(map(_is_plain, values)):
         return "a variable in a guide's path must be a plain name"
     if (
         not re.match(_ROOT, f"{path}/")

@@ -76,7 +76,7 @@ class Due:
 class Repair:
     """A typed edit. `text` is new; `moves` goes along with it, and `replaces` is dropped."""
 
-    kind: Literal["technique", "rule", "fact", "change", "script", "soul", "forget", "consolidate"]
+    kind: Literal["technique", "rule", "fact", "change", "script", "soul", "forget", "consolidate", "curate"]
     subject: str
     text: str = ""
     moves: str = ""

@@ -9,16 +9,19 @@ import sqlalchemy as sa
 
 from hardwon.authoring import trial
 from hardwon.authoring.consolidate import Consolidation
-from hardwon.errors import ConflictError, InputError
+from hardwon.brain.curating import Curation
+from hardwon.errors import ConflictError, HardwonError, InputError, some
 from hardwon.ledger.change import Author
 from hardwon.ledger.history import file_diffs
 from hardwon.ledger.schema import now, units
-from hardwon.pulse import records
+from hardwon.pulse import records, shared_folders
 from hardwon.pulse.edits import Drafted, Edit, drafted, worked_out
 from hardwon.pulse.findings import Finding, Pass, Repair, bullets
 from hardwon.pulse.records import Question
 from hardwon.runtime import child, proposals
 from hardwon.stores.notes import refresh_index
+from hardwon.upkeep import brain_folders, health
+from hardwon.upkeep.measures import Trigger
 
 ACTOR = "pulse"
 
@@ -39,6 +42,8 @@ def attempt(current: Pass, finding: Finding, issue: dict[str, Any]) -> Outcome:
     try:
         if repair.kind == "consolidate":
             return _consolidate(current, repair)
+        if repair.kind == "curate":
+            return _curate(current, repair.subject, plain_question)
         reason = f"Pulse repaired {issue['id']}: {finding.problem}\n\n{finding.evidence}"
         edit = worked_out(current, repair, reason)
         draft = drafted(current, edit)
@@ -150,6 +155,33 @@ def _consolidate(current: Pass, repair: Repair, untested: bool = False) -> Outco
     edit.doubts += told["why"]
     problem = f'The description of "{repair.subject}" can be consolidated with no rule lost.'
     return Outcome(question=_question(problem, edit, drafted(current, edit)))
+
+
+def _curate(current: Pass, subject: str, question: Question | None) -> Outcome:
+    root, folder = health.brain_of(current.workflow).brain, brain_folders.folder_named(subject)
+    if root is None:
+        raise InputError("This workflow no longer has access to Brain.")
+
+    def curable() -> list[Trigger]:
+        found = brain_folders.triggers(root, folder)
+        return [one for one in found if one.subject == subject and one.kind in brain_folders.CURABLE]
+
+    marks, drain = [shared_folders.mark(current, subject)], partial(child.work, current.ledger, None)
+    curation = Curation(current.ledger, drain, root, Author(ACTOR, current.id), current.options)
+    told = curation.of_folder(folder, curable())
+    if told["status"] == "failed":
+        raise HardwonError(f"{subject}: {told['why'][0]}")
+    # Neither what it has left, nor what the owner's undo brings back, is curated again.
+    current.seen.setdefault("curated", {})[subject] = [*marks, shared_folders.mark(current, subject)]
+    made = f"Curated {subject}, as Brain's change {' and '.join(map(str, told['changes']))}." * bool(
+        told["changes"]
+    )
+    if not curable():
+        return Outcome(made or "Its triggers are gone.")
+    why = (
+        f"A regrouping was rejected: {some(told['why'], 3, ' ')}" if told["why"] else "It is still too large."
+    )
+    return Outcome(question=question, remark=f"{made} {why}".strip())
 
 
 def _question(problem: str, edit: Edit, draft: Drafted) -> Question:

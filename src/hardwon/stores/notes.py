@@ -2,40 +2,56 @@
 
 import json
 from contextlib import suppress
-from typing import Any
+from typing import Any, Protocol
 
 import sqlalchemy as sa
 
 from hardwon.errors import InputError
 from hardwon.ledger import schema
-from hardwon.ledger.change import OWNER
+from hardwon.ledger.change import OWNER, Author
 from hardwon.ledger.database import upsert
 from hardwon.ledger.disk import digest, place, read_or_none
 from hardwon.ledger.ledger import Ledger
-from hardwon.stores import entries, knowledge
+from hardwon.stores import brain, knowledge
 from hardwon.stores.layout import NOTES, NOTES_INDEX, files_under
 from hardwon.text import decode
 
 _SUMMARY_CHARACTERS = 160
 
 
+class Shared(Protocol):
+    """Where a topic with Brain's prefix goes."""
+
+    def acting_as(self, actor: str) -> "Shared": ...
+
+    def add(
+        self, reference: str, text: str, *, replaces: str | None = None, reason: str | None = None
+    ) -> dict[str, Any]: ...
+
+    def read(self, reference: str) -> str: ...
+
+
 class Notes:
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+    def __init__(self, ledger: Ledger, shared: Shared | None = None, author: Author = OWNER) -> None:
+        self._ledger, self._shared, self._author = ledger, shared, author
+
+    def acting_as(self, actor: str) -> "Notes":
+        return Notes(self._ledger, self._shared and self._shared.acting_as(actor), Author(actor))
 
     def add(
         self, topic: str, text: str, *, replaces: str | None = None, reason: str | None = None
     ) -> dict[str, Any]:
         """Add a fact, unless the note has it. The fact that it `replaces` stays in history."""
-        edit: knowledge.Edit = {"store": "notes", "op": "add", "topic": topic, "text": text}
-        if replaces is not None:
-            edit |= {"op": "edit", "old": replaces, "text": " ".join(text.split())}
-        with self._ledger.change(OWNER, reason or f"Noted a fact on {topic}") as change:
-            applied = knowledge.apply(change, edit)
+        if self._shared and brain.is_reference(topic):
+            return self._shared.add(topic, text, replaces=replaces, reason=reason)
+        with self._ledger.change(self._author, reason or f"Noted a fact on {topic}") as change:
+            applied = knowledge.apply(change, edit_for(topic, text, replaces))
         refresh_index(self._ledger)
         return {"change": change.id, "path": applied.path}
 
     def read(self, topic: str) -> str:
+        if self._shared and brain.is_reference(topic):
+            return self._shared.read(topic)
         draft = knowledge.Draft(self._ledger.root)
         text = knowledge.read(draft, knowledge.path_of(draft, "notes", topic))
         if text is None:
@@ -46,6 +62,22 @@ class Notes:
         """Each note's topic, path, size, number of facts and opening words."""
         self._ledger.take_in_edits(files_under(self._ledger.root, NOTES), [NOTES_INDEX], under=NOTES)
         return refresh_index(self._ledger)
+
+
+def edit_for(topic: str, text: str, replaces: str | None) -> knowledge.Edit:
+    edit: knowledge.Edit = {"store": "notes", "op": "add", "topic": topic, "text": text}
+    return (
+        edit if replaces is None else edit | {"op": "edit", "old": replaces, "text": " ".join(text.split())}
+    )
+
+
+def described(content: bytes, path: str) -> dict[str, Any]:
+    """A file that is not text is still listed, with no facts."""
+    facts = []
+    with suppress(InputError):
+        facts = brain.facts(decode(content, path))
+    summary = facts[0].text[:_SUMMARY_CHARACTERS] if facts else ""
+    return {"facts": len(facts), "bytes": len(content), "summary": summary}
 
 
 def refresh_index(ledger: Ledger) -> list[dict[str, Any]]:
@@ -74,10 +106,5 @@ def refresh_index(ledger: Ledger) -> list[dict[str, Any]]:
 
 
 def _topic(connection: sa.Connection, path: str, version: str) -> dict[str, Any]:
-    content, facts = connection.scalar(sa.select(schema.files.c.content).filter_by(path=path)) or b"", []
-    # A file that is not text is still listed, with no facts.
-    with suppress(InputError):
-        facts = entries.entries(decode(content, path))
-    summary = facts[0].text[:_SUMMARY_CHARACTERS] if facts else ""
-    described = {"facts": len(facts), "bytes": len(content), "summary": summary, "version": version}
-    return {"topic": knowledge.topic_of(path), "path": path, **described}
+    content = connection.scalar(sa.select(schema.files.c.content).filter_by(path=path)) or b""
+    return {"topic": knowledge.topic_of(path), "path": path, **described(content, path), "version": version}

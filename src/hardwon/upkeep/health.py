@@ -4,22 +4,22 @@ import re
 import statistics
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
 from hardwon.errors import InputError
-from hardwon.ledger.schema import changes, file_edits
-from hardwon.plan.workflow import Workflow
+from hardwon.plan.places import Places
+from hardwon.plan.workflow import Workflow, places_of
 from hardwon.runtime.delivery import MOST_PER_GUIDE
 from hardwon.stores.layout import NOTES, SKILL, files_under
 from hardwon.stores.learnings import lessons
 from hardwon.text import read_text
+from hardwon.upkeep import brain_folders
+from hardwon.upkeep.freshness import last_written, stale_since
 from hardwon.upkeep.measures import Trigger, measure, size_budget
 
-NOTE_STALE_AFTER_DAYS = 90
 LONGEST_SKILL = 8_000
 _FOCUS = {"knowledgebase": "knowledge_design", "learnings": "learning_quality"}
 
@@ -58,7 +58,17 @@ def caused(before: Workflow, after: Workflow) -> list[dict[str, Any]]:
 
 
 def of_workspace(connection: sa.Connection, workflow: Workflow) -> dict[str, Any]:
-    return _report(descriptions(workflow), [*of_plan(workflow), *_of_stores(connection, workflow)])
+    root = brain_of(workflow).brain
+    shared = brain_folders.triggers(root) if root else []
+    return _report(descriptions(workflow), [*of_plan(workflow), *_of_stores(connection, workflow), *shared])
+
+
+def brain_of(workflow: Workflow) -> Places:
+    """A Brain whose path cannot be worked out is none. `check` reports that."""
+    try:
+        return places_of(workflow.root)
+    except InputError:
+        return Places(workflow.root, workflow.root)
 
 
 def of_files(paths: Sequence[Path]) -> dict[str, Any]:
@@ -81,10 +91,7 @@ def _report(texts: Mapping[str, str], triggers: list[Trigger]) -> dict[str, Any]
 
 def _of_stores(connection: sa.Connection, workflow: Workflow) -> Iterator[Trigger]:
     root, authority = workflow.root, _step_as_authority(workflow)
-    written = sa.select(file_edits.c.path, sa.func.max(changes.c.time)).join(
-        changes, changes.c.id == file_edits.c.change_id
-    )
-    last_written = dict[str, str](connection.execute(written.group_by(file_edits.c.path)).all())
+    written = last_written(connection, root)
     for store, focus in _FOCUS.items():
         for path in sorted(path for path in files_under(root, store) if path.endswith(".md")):
             try:
@@ -108,12 +115,7 @@ def _of_stores(connection: sa.Connection, workflow: Workflow) -> Iterator[Trigge
                 )
             if not path.startswith(NOTES):
                 continue
-            # A checkout renews a file's own time, and history is young in an imported workspace.
-            changed = min(
-                datetime.fromtimestamp((root / path).stat().st_mtime, UTC),
-                datetime.fromisoformat(last_written.get(path, "9999-01-01T00:00Z")),
-            )
-            if datetime.now(UTC) - changed > timedelta(NOTE_STALE_AFTER_DAYS):
+            if changed := stale_since(root / path, written.get(path)):
                 yield Trigger("stale", path, f"unchanged since {changed:%Y-%m-%d}", focus=focus)
             for number, line in enumerate(text.split("\n"), 1):
                 if authority.search(line):

@@ -5,9 +5,9 @@ from typing import Any
 
 from hardwon.errors import some
 from hardwon.plan.workflow import fingerprint
-from hardwon.pulse import evidence
+from hardwon.pulse import evidence, shared_folders
 from hardwon.pulse.findings import Due, Finding, Pass, Repair, Review, bullets, subject_in
-from hardwon.stores import knowledge
+from hardwon.stores import brain, knowledge
 from hardwon.stores.learnings import lessons
 from hardwon.upkeep import health
 
@@ -24,6 +24,8 @@ _PROBLEMS = {
     "stale": "it has gone stale",
     "defers_to_step": "it names a step as its authority",
     "unreadable": "it is not text",
+    "repeated": "it repeats itself",
+    "decided_twice": "it has a decision twice",
 }
 
 
@@ -35,10 +37,12 @@ def due(current: Pass, forced: bool) -> Due:
     flagged = current.flagged()
     held = [name for name in fresh if name in flagged]
     scope = [name for name in fresh if name not in held]
+    shared = {shared_folders.cause_of(one) for ones in triggers.values() for one in ones}
     cleared = {
         cause: "It was changed, and health no longer has this trigger."
         for cause in current.open_causes("health")
         if subject_in(cause) not in triggers
+        or (brain.is_reference(subject_in(cause)) and cause not in shared)
     }
     focus = sorted({one["focus"] for name in scope or held for one in triggers[name]})
     deferred, memory["deferred"] = memory.get("deferred", 0), 0
@@ -73,19 +77,22 @@ def review(current: Pass, due: Due) -> Review:
 
     matter, reviewer = due.matter, Reviewer(current, NAME, "design")
     triggers = {name: matter["triggers"][name] for name in matter["scope"]}
-    findings = [
+    own = [name for name in triggers if not brain.is_reference(name)]
+    findings = [finding for name in own for finding in _findings(current, name, triggers[name])]
+    shared = [
         finding
-        for name, some_triggers in triggers.items()
-        for finding in _findings(current, name, some_triggers)
+        for name in triggers
+        if name not in own
+        for finding in shared_folders.findings(current, name, triggers[name], matter["forced"])
     ]
     seen = bullets(
         f"{one['subject']}: {one['kind']}: {one['detail']}" for ones in triggers.values() for one in ones[:10]
     )
-    summary = f"{len(triggers)} subjects have triggers, and {len(findings)} call for action."
+    summary = f"{len(triggers)} subjects have triggers, and {len(findings + shared)} call for action."
     if (findings or matter["forced"]) and not reviewer.is_small:
         draft = knowledge.Draft(current.ledger.root)
-        files = {name: knowledge.readable(draft, name) for name in triggers if "/" in name}
-        steps = [name for name in (triggers or current.plan.steps) if name not in matter["held"]]
+        files = {name: knowledge.readable(draft, name) for name in own if "/" in name}
+        steps = [name for name in (own or current.plan.steps) if name not in matter["held"]]
         answer = reviewer.ask({"Health": seen, **evidence.steps(current, steps), **files}, findings)
         summary, findings = answer.summary, answer.findings
     lines = [
@@ -97,7 +104,7 @@ def review(current: Pass, due: Due) -> Review:
     marks = {
         name: mark for name, mark in matter["marks"].items() if name in triggers or earlier.get(name) == mark
     }
-    return Review("\n".join(lines), seen, {"marks": marks}, findings, matter["cleared"])
+    return Review("\n".join(lines), seen, {"marks": marks}, findings + shared, matter["cleared"])
 
 
 def _triggers(current: Pass) -> tuple[dict[str, list[dict[str, Any]]], dict[str, str]]:
@@ -112,6 +119,8 @@ def _triggers(current: Pass) -> tuple[dict[str, list[dict[str, Any]]], dict[str,
         name: fingerprint([texts[name], sorted({one["kind"] for one in ones})] if name in texts else ones)
         for name, ones in triggers.items()
     }
+    for name in filter(brain.is_reference, triggers):
+        marks[name] += shared_folders.mark(current, name)
     return triggers, marks
 
 

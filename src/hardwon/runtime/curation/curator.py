@@ -1,8 +1,11 @@
 """A curator: a short conversation that ends in staged edits to one store."""
 
+import posixpath
 import re
 import textwrap
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from hardwon.errors import InputError, RefusedError
@@ -14,12 +17,15 @@ from hardwon.runtime.commit import Work
 from hardwon.runtime.conversation import Conversation
 from hardwon.runtime.curation import small_model
 from hardwon.runtime.curation.seat import Seat
+from hardwon.runtime.delivery import MOST_PER_GUIDE
+from hardwon.runtime.tools.bench import Bench
 from hardwon.runtime.tools.knowledge import stage
 from hardwon.runtime.unit import Unit
-from hardwon.stores import entries, knowledge
+from hardwon.stores import brain, entries, knowledge
 from hardwon.stores.layout import SKILL
 
-_MOST_TOPICS = 100
+_MOST_TOPICS, _FEWEST_IN_A_NEW_NOTE = 100, 3
+_BY_SUBJECT = "Put each fact in a note on its subject."
 
 
 class Curator:
@@ -32,6 +38,9 @@ class Curator:
         self._store, self._seat = store, Seat.beside(unit, store, job)
         self._kind: knowledge.Store = "notes" if store == "knowledgebase" else "learnings"
         self.is_small, self._room = self._seat.is_small, context_characters(self._seat) // 4
+        places = unit.plan.places
+        self._brain = places.brain if self._kind == "notes" else None
+        self._brain_access = self._brain and ("write" if places.writes_brain else "read")
 
     def extract(self, instruction: str, evidence: Sequence[str]) -> None:
         for part in _parts(evidence, small_model.CHARACTERS_AT_ONCE if self.is_small else self._room):
@@ -50,6 +59,9 @@ class Curator:
                 try:
                     draft = self.work.draft(self.unit.run.workflow.root)
                     edit = small_model.edit_for(draft, self._kind, found["topic"], found["text"], part)
+                    if self._brain:
+                        wanted_in = instruction if self._brain_access == "write" else ""
+                        edit = small_model.beside_brain(self._brain, edit, wanted_in)
                     conversation.bench.take(stage(conversation.bench, edit))
                 except (InputError, RefusedError) as error:
                     self.notices.append(f'Left out "{found["text"]}": {error}')
@@ -70,24 +82,56 @@ class Curator:
                 f"The embedded model sorts up to {small_model.MOST_FACTS_TO_SORT} facts,"
                 f" and there are {len(facts):,}. Name another with --model."
             )
+        for bench, topic, text, to in self._sorted(instruction, facts):
+            self._move(bench, topic, text, to)
+
+    def regroup(self, root: Path, folder: str, triggers: Sequence[str]) -> None:
+        """Reorganizes one folder of Brain. Its largest notes are shown first."""
+        draft, prefix = knowledge.Draft(root), brain.reference(f"{folder}/" if folder else "")
+        paths = [path for path in brain.paths(root, folder) if posixpath.dirname(path) == folder]
+        texts = {brain.reference(path): knowledge.readable(draft, path) for path in paths}
+        largest = sorted(texts, key=lambda name: -len(texts[name]))
+        if not self.is_small:
+            request = self._evidence("", self._fitting({name: texts[name] for name in largest}), list(texts))
+            instruction = f"{prefix}, where {'; '.join(triggers[:10])}"
+            self._talk("regroup", instruction, request, ("note_move", "note_edit", "read_file", "search"))
+            return
+        facts = [
+            (name.removeprefix(prefix), fact.text)
+            for name in largest
+            for fact in (brain.facts(texts[name]) if len(texts[name]) > MOST_PER_GUIDE else ())
+        ]
+        if later := facts[small_model.MOST_FACTS_TO_SORT :]:
+            self.notices.append(f"{len(later):,} facts are past what the embedded model sorts at once.")
+        moves = [
+            (bench, topic, text, prefix + knowledge.slug(to))
+            for bench, topic, text, to in self._sorted(
+                _BY_SUBJECT, facts[: small_model.MOST_FACTS_TO_SORT], "regroup"
+            )
+        ]
+        # It would give nearly every fact a note of its own.
+        sizes = Counter(to for *_, to in moves)
+        for bench, topic, text, to in moves:
+            if to != prefix + topic and (to in texts or sizes[to] >= _FEWEST_IN_A_NEW_NOTE):
+                self._move(bench, prefix + topic, text, to)
+
+    def _sorted(
+        self, instruction: str, facts: Sequence[tuple[str, str]], task: str = "reorganize"
+    ) -> Iterator[tuple[Bench, str, str, str]]:
+        """Each fact with its topic, and the topic that the embedded model gives it."""
         self.notices.append(
             "The embedded model only moves facts between topics. It rewords and removes none."
         )
         for topic, text in facts:
-            conversation, form = self._talk(
-                "reorganize", instruction, f"topic: {topic}\nfact: {text}", (), small_model.TOPIC
-            )
-            move: knowledge.Edit = {
-                "store": "notes",
-                "op": "move",
-                "topic": topic,
-                "text": text,
-                "to": form["topic"],
-            }
-            try:
-                conversation.bench.take(stage(conversation.bench, move))
-            except RefusedError as error:
-                self.notices.append(f'Left "{text}" where it is: {error}')
+            request = text if task == "regroup" else f"topic: {topic}\nfact: {text}"
+            conversation, form = self._talk(task, instruction, request, (), small_model.TOPIC)
+            yield conversation.bench, topic, text, form["topic"]
+
+    def _move(self, bench: Bench, topic: str, text: str, to: str) -> None:
+        try:
+            bench.take(stage(bench, {"store": "notes", "op": "move", "topic": topic, "text": text, "to": to}))
+        except (InputError, RefusedError) as error:
+            self.notices.append(f'Left "{text}" where it is: {error}')
 
     def _talk(
         self,
@@ -97,23 +141,35 @@ class Curator:
         tools: tuple[str, ...],
         form: dict[str, Any] | None = None,
     ) -> tuple[Conversation, Any]:
-        system = render(PROMPTS / "curator.md", task=task, instruction=instruction, tools=tools)
+        told = {"task": task, "instruction": instruction, "tools": tools, "brain": self._brain_access}
+        system = render(PROMPTS / "curator.md", most=MOST_PER_GUIDE, **told)
         examples = small_model.EXAMPLES.get(task, []) if form else []
         return self._seat.talk(self.work, system, request, tools=tools, form=form, examples=examples)
 
     def _request(self, evidence: str, query: str = "") -> str:
         """The evidence, after as much of the store as fits: all of it, or else what is nearest."""
-        root, room, known = self.unit.run.workflow.root, self._room, {}
-        draft = self.work.draft(root)
+        draft = self.work.draft(self.unit.run.workflow.root)
         paths = knowledge.paths(draft, self._kind)
-        wanted = [SKILL, *paths] if self._kind == "learnings" else paths
-        if len(paths) > _MOST_TOPICS or sum(len(draft.read(path) or b"") for path in wanted) > room:
-            hits, _ = self.unit.run.index.search((query or evidence)[:2000], 20, {*wanted}.__contains__)
+        places = {path: (draft, path) for path in ([SKILL, *paths] if self._kind == "learnings" else paths)}
+        if self._brain:
+            there = knowledge.Draft(self._brain)
+            places |= {brain.PREFIX + path: (there, path) for path in brain.paths(self._brain)}
+        wanted, topics = list(places), [knowledge.topic_of(name) for name in places if name != SKILL]
+        if (
+            len(topics) > _MOST_TOPICS
+            or sum(len(knowledge.readable(*one)) for one in places.values()) > self._room
+        ):
+            hits, _ = self.unit.run.index.search((query or evidence)[:2000], 20, places.__contains__)
             wanted = [*(hit.path for hit in hits), *wanted[:_MOST_TOPICS]]
-        for path in dict.fromkeys(wanted):
-            if (text := knowledge.readable(draft, path)) and len(text) <= room:
-                known[path], room = text, room - len(text)
-        return self._evidence(evidence, known, [knowledge.topic_of(path) for path in paths])
+        known = self._fitting({name: knowledge.readable(*places[name]) for name in wanted})
+        return self._evidence(evidence, known, topics)
+
+    def _fitting(self, texts: dict[str, str]) -> dict[str, str]:
+        room, known = self._room, {}
+        for name, text in texts.items():
+            if text and len(text) <= room:
+                known[name], room = text, room - len(text)
+        return known
 
     def _evidence(
         self, evidence: str, known: dict[str, str] | None = None, topics: Sequence[str] = ()

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
+from hardwon.errors import ConflictError, InputError
 from hardwon.markdown.front_matter import header_length
 from hardwon.no_loss.check import check_no_loss
 from hardwon.no_loss.telling import described
-from hardwon.stores import entries
+from hardwon.stores import brain, entries
 from hardwon.stores.knowledge import Draft
 from hardwon.text import decode
 
@@ -28,18 +31,31 @@ def asks_for_loss(instruction: str) -> bool:
 
 def takes_away(stage: Sequence[Any]) -> bool:
     """Whether any edit does more than put one statement, or one value, in the place of another."""
-    for edit in (edit for edit in stage if edit["op"] == "edit"):
-        old, new = entries.words(edit["old"]), entries.words(edit["text"])
+    pairs = [(edit["old"], edit["text"]) for edit in stage if edit["op"] == "edit"]
+    for edit in (edit for edit in stage if edit["op"] == "add" and "brain" in edit):
+        # A decision takes the place of the one on its subject.
+        pairs += [(was, edit["text"]) for was in brain.overruled(Draft(Path(edit["brain"])), edit["text"])]
+    for was, text in pairs:
+        old, new = entries.words(was), entries.words(text)
         gone = {*old} - {*new}
         if (
             not new
             or {*new} < {*old}
             or len(gone) > _MOST_WORDS_IN_A_VALUE
             or gone & _BINDING
-            or re.search(r"[.!?]\s+[A-Z]\w* \w|\n\s*[-*] ", edit["old"].strip())
+            or re.search(r"[.!?]\s+[A-Z]\w* \w|\n\s*[-*] ", was.strip())
         ):
             return True
     return False
+
+
+def in_brain(stage: Sequence[Any], decided_by: str) -> dict[str, tuple[bytes | None, bytes | None]]:
+    """Brain's notes as the stage would leave them, by their references."""
+    drafts: dict[str, Draft] = {}
+    for edit in (edit for edit in stage if "brain" in edit):
+        with suppress(ConflictError, InputError):
+            brain.apply(drafts.setdefault(edit["brain"], Draft(Path(edit["brain"]))), edit, decided_by)
+    return {brain.PREFIX + path: sides for draft in drafts.values() for path, sides in draft.files.items()}
 
 
 def losses(draft: Draft, stage: Sequence[Any], *, allow_added: bool) -> list[str]:
@@ -49,9 +65,8 @@ def losses(draft: Draft, stage: Sequence[Any], *, allow_added: bool) -> list[str
     found = described(check_no_loss(before, after), paths, paths, with_added=not allow_added)
     for edit in (edit for edit in stage if edit["op"] == "move"):
         # A note's title is no scope to the check, yet it is all that says whom "The CEO is Ann" is about.
-        topic, target, said = (
-            {*entries.words(edit[name].replace("-", " "))} for name in ("topic", "to", "text")
-        )
+        texts = (edit["topic"].rpartition("/")[2], edit["to"].rpartition("/")[2], edit["text"])
+        topic, target, said = ({*entries.words(text.replace("-", " "))} for text in texts)
         if (
             not topic & (target | said)
             and not target & said

@@ -112,9 +112,10 @@ def _do(ledger: Ledger, batch: Sequence[jobs.Job], stop: threading.Event) -> Non
 
 def _apply(change: Change, wanted: Wanted) -> dict[str, Any]:
     if wanted.on_loss:
-        from hardwon.runtime.curation.loss import losses
+        from hardwon.runtime.curation.loss import in_brain, losses
 
         draft = learned.Staged().draft(change.root, wanted.stage, wanted.seen)
+        draft.files |= in_brain(wanted.stage, f"{change.author.actor} of {change.root.name}")
         if lost := losses(draft, wanted.stage, allow_added=not wanted.whole):
             held = proposals.add(
                 change,

@@ -9,6 +9,7 @@ from hardwon.errors import HardwonError
 from hardwon.guard import nofollow
 from hardwon.guard.grant import Grant, curators_grant
 from hardwon.json_schema import Schema
+from hardwon.ledger.database import STATE_FOLDER
 from hardwon.ledger.rows import to_json
 from hardwon.llm.names import split_name
 from hardwon.plan.settings import StepLimits
@@ -45,7 +46,11 @@ class Seat(Unit[Step]):
     @cached_property
     def grant(self) -> Grant:
         # Outside the step's folder, since the step may not read what its curator is shown.
-        return curators_grant(self.run.workflow.root, self.store, self.run.folder / "curation", self.tools)
+        grant = curators_grant(self.run.workflow.root, self.store, self.run.folder / "curation", self.tools)
+        if self.store != "knowledgebase" or not (brain := self.plan.places.brain):
+            return grant
+        files = replace(grant.files, read=(*grant.files.read, brain), hidden=(brain / STATE_FOLDER,))
+        return replace(grant, files=files)
 
     @property
     def is_small(self) -> bool:

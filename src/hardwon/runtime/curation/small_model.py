@@ -1,11 +1,12 @@
 """Curation with the embedded model: it only proposes statements, and code decides what they are worth."""
 
 import re
+from pathlib import Path
 from typing import Any
 
 from hardwon.errors import RefusedError
 from hardwon.ledger.rows import to_json
-from hardwon.stores import entries, knowledge
+from hardwon.stores import brain, entries, knowledge
 
 CHARACTERS_AT_ONCE = 1200
 MOST_FACTS_TO_SORT = 200
@@ -53,6 +54,10 @@ EXAMPLES = {
             ),
         ]
     ],
+    "regroup": [
+        ["Port Elva's harbour shuts in winter.", to_json({"topic": "Port Elva"})],
+        ["Refunds are paid within 14 days.", to_json({"topic": "refunds"})],
+    ],
     "learnings": [
         [
             'From step "weigh":\n```\nAttempt 1 was rejected: $.kilos: "5 kg" is not of type number'
@@ -80,6 +85,23 @@ def edit_for(
         (entry.text for entry in entries.entries(note) if _content(entry.text) == _content(text)), None
     )
     return edit | {"text": twin} if twin else edit
+
+
+def beside_brain(root: Path, edit: knowledge.Edit, instruction: str) -> knowledge.Edit:
+    """The edit goes to the note or folder of Brain that the instruction names. What Brain has is no news."""
+    draft = knowledge.Draft(root)
+    if named := re.search(rf"{brain.PREFIX}[\w/-]+", instruction):
+        is_folder = named[0].endswith("/") or (root / brain.folder_of(root, named[0])).is_dir()
+        topic = f"{named[0].rstrip('/')}/{knowledge.slug(edit['topic'])}" if is_folder else named[0]
+        note, text = knowledge.readable(draft, brain.path_of(root, topic)), edit["text"]
+        edit = {"store": "notes", "op": "add", "topic": topic, "text": text}
+        old = not entries.find(note, text) and entries.outdated_by(note, text)
+        return edit | {"op": "edit", "old": old} if old else edit
+    about = f"-{knowledge.slug(edit['topic'])}-{knowledge.slug(edit['text'])}-"
+    for path in (path for path in brain.paths(root) if f"-{knowledge.slug(Path(path).stem)}-" in about):
+        if edit["op"] == "add" and entries.find(knowledge.readable(draft, path), edit["text"]):
+            raise RefusedError(f"{brain.reference(path)} has that already.")
+    return edit
 
 
 def _require_support(store: knowledge.Store, text: str, evidence: str) -> None:

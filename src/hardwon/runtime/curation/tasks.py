@@ -3,13 +3,15 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from hardwon.errors import InputError
 from hardwon.json_schema import text_of
 from hardwon.ledger.change import Author
 from hardwon.ledger.ledger import Ledger
-from hardwon.plan.workflow import load
+from hardwon.plan.settings import BrainSettings
+from hardwon.plan.workflow import Workflow, load
 from hardwon.progress import task
 from hardwon.runtime import learned, records, runs
 from hardwon.runtime.commit import Work
@@ -29,7 +31,7 @@ def work_out(ledger: Ledger, batch: Sequence[Job], stop: threading.Event) -> Wan
     if head.kind == "step":
         return _after_step(ledger, batch, stop)
     # The owner's requests belong to no run, and follow the workflow as it is now.
-    workflow = load(ledger.root)
+    workflow = _for_request(load(ledger.root), head)
     if head.kind == "update":
         with ledger.database.read() as connection:
             options = Options(**runs.find(connection, head.request["run"]).options)
@@ -45,7 +47,26 @@ def work_out(ledger: Ledger, batch: Sequence[Job], stop: threading.Event) -> Wan
     if head.kind == "place":
         seat = Seat.beside(run.unit(run.options.groups[0], head.request["step"], 1), head.queue, head.id)
         return Wanted(Author("consolidator"), "", [], result={"kinds": kinds_of(seat, head.request["texts"])})
-    return _update(run, head) if head.kind == "update" else _reorganize(run, head)
+    return {"update": _update, "regroup": _regroup}.get(head.kind, _reorganize)(run, head)
+
+
+def _for_request(workflow: Workflow, job: Job) -> Workflow:
+    """A `kb` request is one change of the workspace's, so it only reads Brain. A regrouping has leave."""
+    given = workflow.settings.brain
+    if job.kind == "regroup":
+        given = BrainSettings(path=job.request["brain"], access="write")
+    elif given and given.access == "write":
+        given = BrainSettings(path=given.path, access="read")
+    return replace(workflow, settings=workflow.settings.model_copy(update={"brain": given}))
+
+
+def _regroup(run: Run, job: Job) -> Wanted:
+    """Changes nothing: whoever asked checks the edits and applies them, under Brain's lock."""
+    plan, work = next(iter(run.plans.values())), Work()
+    curator = Curator(Unit(run, plan, Curator.NO_STEP, 1), "knowledgebase", job.id, work)
+    with task(f"Regrouping brain:{job.request['folder']}"):
+        curator.regroup(Path(job.request["brain"]), job.request["folder"], job.request["triggers"])
+    return Wanted(Author("curator:brain"), "", [], notices=curator.notices, result={"stage": work.stage})
 
 
 def _after_step(ledger: Ledger, batch: Sequence[Job], stop: threading.Event) -> Wanted:

@@ -277,3 +277,25 @@ def test_pulse_reports_with_read_access_and_curates_once_with_write(project, roo
     last = project.workspace.brain.log()[0]
     assert last["actor"] == "pulse" and project.workspace.brain.undo(last["id"])
     assert project.run("run", command="pulse")["model_calls"] == 0 and files(root) == before
+
+
+def test_a_small_model_only_names_subjects_and_starts_no_note_for_one_fact(
+    project, root, large, model, monkeypatch
+):
+    def subject(request):
+        fact = request["messages"][-1]["content"]
+        return {
+            "topic": "Small Plans"
+            if fact[6:8] in ("0 ", "1 ", "2 ")
+            else "terms"
+            if "Plan" in fact
+            else fact[:5]
+        }
+
+    monkeypatch.setattr("hardwon.runtime.curation.seat.Seat.is_small", True)
+    model.always(subject)
+    assert project.run("curate", command="brain")["status"] == "applied"
+    assert {one["topic"]: one["facts"] for one in project.workspace.brain.list()} == {
+        "brain:company/small-plans": 3,
+        "brain:company/terms": 79,
+    }

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
-FORMAT = 3
+FORMAT = 4
 VERSION_TABLE = "hw_format"
 
 
@@ -191,6 +191,74 @@ jobs = sa.Table(
     sa.Column("request", sa.JSON, nullable=False),
     sa.Column("result", sa.JSON),
     sa.Index("ix_hw_jobs_queue", "status", "queue", "id"),
+)
+
+# A call that has effects or needs approval. It is `open` until its unit commits.
+effects = sa.Table(
+    "hw_effects",
+    metadata,
+    sa.Column("id", _Serial, primary_key=True),
+    sa.Column("run", sa.Text, nullable=False),
+    sa.Column("group_name", sa.Text, nullable=False),
+    sa.Column("step", sa.Text, nullable=False),
+    sa.Column("visit", sa.Integer, nullable=False),
+    sa.Column("item", sa.Text, nullable=False),
+    sa.Column("attempt", sa.Integer, nullable=False),
+    sa.Column("time", sa.Text, nullable=False),
+    sa.Column("tool", sa.Text, nullable=False),
+    sa.Column("mark", sa.Text, nullable=False),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("open", sa.Boolean, nullable=False),
+    sa.Column("arguments", sa.JSON, nullable=False),
+    sa.Column("result", sa.JSON),
+    sa.Index("ix_hw_effects_unit", "step", "group_name", "item", "open"),
+    sa.Index("ix_hw_effects_status", "status", "mark"),
+)
+
+# The values for which a tool with `once` has been called, or was rejected.
+once = sa.Table(
+    "hw_once",
+    metadata,
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("effect", sa.BigInteger, nullable=False, index=True),
+)
+
+# A schedule's slot is its local wall time, so a repeated hour and a second scheduler meet the same row.
+slots = sa.Table(
+    "hw_slots",
+    metadata,
+    sa.Column("schedule", sa.Text, primary_key=True),
+    sa.Column("slot", sa.Text, primary_key=True),
+    sa.Column("due", sa.Text, nullable=False, index=True),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("run", sa.Text),
+    sa.Column("details", sa.JSON, nullable=False),
+)
+
+# One message to one target. `key` names the event and the target, so that it is queued once.
+alerts = sa.Table(
+    "hw_alerts",
+    metadata,
+    sa.Column("id", _Serial, primary_key=True),
+    sa.Column("key", sa.Text, nullable=False),
+    sa.Column("time", sa.Text, nullable=False),
+    sa.Column("run", sa.Text, index=True),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("attempts", sa.Integer, nullable=False),
+    sa.Column("next_try", sa.Text, nullable=False),
+    sa.Column("details", sa.JSON, nullable=False),
+    sa.Index("ix_hw_alerts_key", "key", unique=True),
+    sa.Index("ix_hw_alerts_due", "status", "next_try"),
+)
+
+# `heartbeat` is in seconds by the database's clock, since machines' clocks differ.
+workers = sa.Table(
+    "hw_workers",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("heartbeat", sa.Double, nullable=False),
+    sa.Column("details", sa.JSON, nullable=False),
 )
 
 REVIEWERS = ("plan_drift_review", "technical_review", "architecture_review", "strategic_review")

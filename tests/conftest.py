@@ -12,6 +12,7 @@ import pytest
 from fake_model import FakeModel
 from project import Project
 
+from hardwon import secrecy
 from hardwon.ledger.ledger import Ledger
 from hardwon.llm.names import PROVIDERS
 
@@ -39,6 +40,7 @@ def own_environment(tmp_path_factory):
         del os.environ[name]
     os.environ["HARDWON_DATA_DIR"] = str(tmp_path_factory.mktemp("data"))
     yield
+    secrecy._hidden.clear()
     os.environ.clear()
     os.environ.update(saved)
 

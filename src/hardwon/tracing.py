@@ -12,6 +12,7 @@ from functools import cache
 from typing import Any
 
 from hardwon.progress import printable, say
+from hardwon.secrecy import redacted
 
 _LONGEST_TEXT, _SECONDS_TO_SEND = 100_000, 3
 _NO = ("false", "0", "no", "off")
@@ -92,7 +93,7 @@ def _content(text: str) -> str:
     is_masked = any(
         os.environ.get(f"{one}_TRACE_CONTENT", "").strip().lower() in _NO for one in ("LANGFUSE", "HARDWON")
     )
-    return "[masked]" if is_masked else printable(text)[:_LONGEST_TEXT]
+    return "[masked]" if is_masked else printable(redacted(text))[:_LONGEST_TEXT]
 
 
 def _tracer() -> Any:

@@ -230,13 +230,20 @@ class Workspace:
             return proposals.find(connection, proposal)
 
     def answer(self, question: int | str, value: str, *, wait: bool = True) -> RunResult:
-        """Answer a question from the inbox, and go on with its run."""
-        return self._go_on(inbox.answer(self._ledger, str(question), value), None, wait, in_turn=True)
+        """Answer from the inbox, and go on with the run. "1,2" names several, and "all" every approval.
+
+        Where several runs asked, each goes on, and this gives the last.
+        """
+        asking = inbox.answer(self._ledger, str(question), value)
+        return [
+            self._go_on(run_id, None, wait, in_turn=True) if goes_on else self._result(run_id)
+            for run_id, goes_on in asking.items()
+        ][-1]
 
     def respond(self, item: int | str, value: str) -> dict[str, Any]:
         """Answer anything in the inbox: a question, a proposal or a decision. Waits for no run."""
         kind = next((one["kind"] for one in self.inbox() if str(one["id"]) == str(item)), None)
-        if kind is None:
+        if kind is None and item != "all" and "," not in str(item):
             raise InputError(f'Nothing called "{item}" waits in the inbox.')
         if kind == "proposal" and value.lower() not in ("yes", "no"):
             raise InputError('A proposal takes "yes" or "no".')

@@ -11,6 +11,7 @@ from hardwon.errors import InputError, did_you_mean
 from hardwon.guard.grant import Grant, grant_for, readable_path, registry_access_of
 from hardwon.guard.sandbox import sandbox_problem
 from hardwon.llm.names import check_name, missing_setting
+from hardwon.plan.servers import expanded
 from hardwon.plan.settings import environment
 from hardwon.plan.steps import END, AgentStep, RoutingStep, ScriptedStep, Step
 from hardwon.plan.workflow import Plan, Snapshot, load
@@ -278,8 +279,8 @@ def _check_precedents(plan: Plan, step: AgentStep, grant: Grant) -> None:
         raise InputError("needs one object as the answer, not a list.")
     if step.precedents.reuse and grant.has_effects:
         raise InputError(
-            'an item answered by "reuse" never reaches this step\'s tools, which have effects (shell, or'
-            ' write_file with write_paths). Set "reuse" to false, or give those tools to another step.'
+            'an item answered by "reuse" never reaches this step\'s tools, which have effects (shell, an MCP'
+            ' server\'s, or write_file with write_paths). Set "reuse" to false, or give them to another step.'
         )
 
 
@@ -290,6 +291,11 @@ def _lacking(plan: Plan, step: Step, grant: Grant, options: Options) -> list[str
         model = model_for(plan, plan.configs[step.id], options.model, environ)
         check_name(model)
         lacking += filter(None, [missing_setting(model, environ)])
+    for server in dict.fromkeys(name.partition(":")[0] for name in grant.tools if ":" in name):
+        try:
+            expanded(plan.workflow.settings.mcp_servers[server].model_dump(), environ)
+        except InputError as error:
+            lacking.append(f'The MCP server "{server}": {error}')
     if isinstance(step, ScriptedStep) or "shell" in grant.tools:
         python_of(plan.workflow)
         if plan.workflow.settings.sandbox == "on" and (problem := sandbox_problem()):

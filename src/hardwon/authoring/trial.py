@@ -18,6 +18,8 @@ def obstacles(unit: Unit[Step]) -> list[str]:
     runs_commands = "shell" in unit.grant.tools or isinstance(step, ScriptedStep)
     if runs_commands and (unit.config.network or unit.config.secrets):
         why.append("The step cannot be tested, because a test withholds its network and secrets.")
+    if any(":" in name for name in unit.grant.tools) and unit.grant.has_outside_effects:
+        why.append("The step cannot be tested, because a test withholds its tools that have effects.")
     order = list(unit.plan.steps)
     source = [step.for_each.source] if isinstance(step, AgentStep) and step.for_each else []
     needed = [name for name in (*step.inputs, *source) if name in order[: order.index(step.id)]]

@@ -1,5 +1,6 @@
 """Undoes a change, or all that a run, a pass of Pulse or a builder's turn did, shared folders included."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from hardwon.errors import ConflictError, InputError
 from hardwon.ledger import history, shared, undo
 from hardwon.ledger.change import OWNER
 from hardwon.ledger.ledger import Ledger
-from hardwon.plan.workflow import load
+from hardwon.plan.workflow import load, places_of
 from hardwon.runtime import proposals, runs
 from hardwon.runtime.curation import jobs
 from hardwon.runtime.unit import Options, Run
@@ -26,18 +27,22 @@ def undone(ledger: Ledger, name: str) -> dict[str, Any]:
         if runs.status(ledger.root, stored.id, stored.status) == "running":
             raise ConflictError(f"Run {stored.id} is still running. Cancel it first.")
         run, folders = stored.id, _shared_folders(ledger, stored)
+    elif run:
+        # A plan that is broken must not stand in the way of the undo that mends it.
+        with suppress(InputError):
+            folders = {*places_of(ledger.root).shared.values()}
     with ledger.change(OWNER, f"Undo run {run}" if run else f"Undo change {name}") as change:
         if run:
             ids = undo.changes_of_run(change.connection, run)
             jobs.drop_pending(change.connection, run)
-            if not proposals.withdraw(change.connection, run) and not ids and not is_run:
-                raise InputError(f'No change was made by "{name}". `hardwon log` lists the changes.')
         else:
             ids = [history.entry(change.connection, name)["id"]]
         undo.reverse(change, ids)
         if PLAN in change.files and change.read(PLAN) is None:
             raise ConflictError(f"Nothing was undone, because that would remove {PLAN}.")
         elsewhere = {str(one): found for one in folders if (found := shared.undo_run(change, one, str(run)))}
+        if run and not (proposals.withdraw(change.connection, run) or ids or elsewhere or is_run):
+            raise InputError(f'No change was made by "{name}". `hardwon log` lists the changes.')
     refresh_index(ledger)
     told: dict[str, Any] = {"change": change.id, "undone": ids if change.id else []}
     return told | {"shared": elsewhere} if elsewhere else told

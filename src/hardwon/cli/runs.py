@@ -68,7 +68,7 @@ def cancel(call: Call, run: RunId) -> Output:
 def inbox(call: Call) -> Output:
     """List the questions, proposals and decisions that wait for an answer."""
     waiting = call.workspace.inbox()
-    rows = ([q["id"], q["step"], q["group"], q["question"], ", ".join(q["options"])] for q in waiting)
+    rows = ([q["id"], q["step"], q["group"], _asked(q), ", ".join(q["options"])] for q in waiting)
     return Output(
         waiting, lambda: table(["id", "step", "group", "question", "options"], rows, "Nothing is waiting.")
     )
@@ -76,7 +76,11 @@ def inbox(call: Call) -> Output:
 
 @command(takes_text=True)
 def answer(call: Call, question: Annotated[str, typer.Argument(metavar="ID")], value: str) -> Output:
-    """Answer a question and go on with its run, or say yes or no to a proposal or a decision."""
+    """Answer what waits in the inbox, and go on with its run.
+
+    A call takes approve, reject, or a JSON object of the arguments to change. ID may be several ids with
+    commas between them, or "all" for every call that waits for approval.
+    """
     if is_proposal(question):
         if value.lower() not in ("yes", "no"):
             raise InputError(f'A proposal takes "yes" or "no". `hardwon diff {question}` shows it.')
@@ -140,6 +144,11 @@ def prompt(
 _HEADINGS = ("items", "calls made", "calls saved", "tokens", "cost")
 
 
+def _asked(item: dict[str, Any]) -> str:
+    arguments = [json.dumps(item["arguments"], ensure_ascii=False)] if "arguments" in item else []
+    return " ".join([item["question"], *arguments])
+
+
 def _ended(told: dict[str, Any]) -> Output:
     return Output(told, lambda: _tell(told, in_full=False), EXIT_CODES.get(told["status"], 0))
 
@@ -177,6 +186,8 @@ def _tell(told: dict[str, Any], in_full: bool) -> None:
                 "from_precedents": "from precedents",
                 "skipped": "saved already",
                 "failed": "failed",
+                "items_waiting": "waiting",
+                "items_rejected": "rejected",
             }
             line(
                 f"{name}: "

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -69,11 +69,17 @@ class Grant:
     # The folder of a registry that it may read, and of one that it may add to.
     registry: Path | None = None
     records_in: Path | None = None
+    # Whether it has a tool of an MCP server that the settings do not declare read-only.
+    has_outside_effects: bool = False
 
     @property
     def has_effects(self) -> bool:
         """Whether the step's tools can change anything but its own folder and the stores."""
-        return "shell" in self.tools or bool(self.write_paths and "write_file" in self.tools)
+        return (
+            "shell" in self.tools
+            or self.has_outside_effects
+            or bool(self.write_paths and "write_file" in self.tools)
+        )
 
     def leads_somewhere(self, path: Path) -> bool:
         """Whether the step may read this path, or something in it."""
@@ -124,7 +130,10 @@ def grant_for(
         *own_tools,
         *["registry_add"] * ("write" in registry_access),
     ]
-    tools = _tools(config, default) if isinstance(step, AgentStep) else ()
+    servers = plan.workflow.settings.mcp_servers
+    tools = _tools(config, default, servers) if isinstance(step, AgentStep) else ()
+    _check_guards(config, ("script",) if isinstance(step, ScriptedStep) else tools)
+    remote = [name.split(":", 1) for name in tools if ":" in name]
 
     own = ["soul", "code/shared", *stores, *([f"code/{step.id}"] if isinstance(step, ScriptedStep) else [])]
     hidden = [root / name for name in (*_NEVER_READ, *_READ_ONLY_BY_NAME) if name not in stores]
@@ -165,6 +174,7 @@ def grant_for(
         scratch,
         places.registry if "read" in registry_access else None,
         places.registry if "write" in registry_access else None,
+        any(not {tool, "*"}.intersection(servers[server].read_only) for server, tool in remote),
     )
 
 
@@ -261,8 +271,27 @@ def _writers(config: AgentConfig, access: Mapping[str, str]) -> tuple[tuple[str,
     return tuple(curated), tools
 
 
-def _tools(config: AgentConfig, default: list[str]) -> tuple[str, ...]:
+def _check_guards(config: AgentConfig, tools: tuple[str, ...]) -> None:
+    """A guard that names no tool of the step's would guard nothing."""
+    for setting, names in (("approve", config.approve), ("once", config.once)):
+        for name in names:
+            server, _, tool = name.partition(":")
+            is_covered = f"{server}:*" in tools or (
+                tool == "*" and any(one.startswith(f"{server}:") for one in tools)
+            )
+            if (name not in tools and not (tool and is_covered)) or (setting, tool) == ("once", "*"):
+                raise InputError(
+                    f'{setting}: "{name}" is not one of this step\'s tools.' + did_you_mean(name, tools)
+                )
+
+
+def _tools(config: AgentConfig, default: list[str], servers: Collection[str]) -> tuple[str, ...]:
     for name in config.tools:
+        server, _, tool = name.partition(":")
+        if tool and server not in servers:
+            raise InputError(f'{SETTINGS} has no MCP server "{server}".' + did_you_mean(server, servers))
+        if tool:
+            continue
         if name in _NEEDS and name not in default:
             raise InputError(f"the tool {name} needs {_NEEDS[name]}.")
         if name not in (known := ("default", "shell", *default)):

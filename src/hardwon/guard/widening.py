@@ -51,6 +51,11 @@ def _gains(before: Plan, after: Plan, step: Step, own_guides: set[Path]) -> Iter
         f'write the table "{name}"' for name in new.writable_tables if name not in old.writable_tables
     )
     yield from (f"have a curator write the {store}" for store in new.curated if store not in old.curated)
+    was, now = (plan.configs[step.id] for plan in (before, after))
+    yield from (f"call {tool} with no approval" for tool in was.approve if not now.approves(tool))
+    yield from (
+        f"call {tool} more than once" for tool, names in was.once.items() if now.once.get(tool) != names
+    )
     if new.records_in not in (None, old.records_in):
         yield "add to the registry"
     yield from (f"read the secret {name}" for name in new.secrets if name not in old.secrets)
@@ -62,12 +67,12 @@ def _gains(before: Plan, after: Plan, step: Step, own_guides: set[Path]) -> Iter
         not getattr(old_step, "save_as", None) or step.save_to != old_step.save_to
     ):
         yield f"save to {step.save_to} as the owner"
-    was, now = (
+    provider, new_provider = (
         split_name(plan.configs[step.id].model or plan.workflow.settings.model or DEFAULT_MODEL)[0]
         for plan in (before, after)
     )
-    if now not in (was, "local"):
-        yield f"send what it reads to {now}"
+    if new_provider not in (provider, "local"):
+        yield f"send what it reads to {new_provider}"
 
 
 def _grant(plan: Plan, step: Step) -> Grant:

@@ -20,6 +20,8 @@ Point = Literal[
     "after-stamp",
     "after-migration",
     "before-turn-commit",
+    "after-intent",
+    "after-effect",
 ]
 
 

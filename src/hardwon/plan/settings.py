@@ -2,13 +2,17 @@
 
 import io
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
 
+from hardwon import secrecy
 from hardwon.formats import Strict, Text
 from hardwon.ledger.ledger import Ledger
+from hardwon.llm.names import PROVIDERS
+from hardwon.plan.servers import Server, ServerName, secret_names
 from hardwon.stores.layout import SECRETS
 from hardwon.text import read_text
 
@@ -19,6 +23,7 @@ class Limits(Strict):
     tokens: int = Field(default=2_000_000, ge=0)
     usd: float = Field(default=5, ge=0)
     usd_per_day: float = Field(default=20, ge=0)
+    calls_per_minute: int | None = Field(default=None, ge=1, le=10**6)
 
 
 class StepLimits(Strict):
@@ -60,6 +65,7 @@ class Settings(Strict):
     sandbox: Literal["on", "off"] = "on"
     limits: Limits = Limits()
     pulse: PulseSettings = PulseSettings()
+    mcp_servers: dict[ServerName, Server] = {}
     registry: RegistrySettings | None = None
     brain: BrainSettings | None = None
 
@@ -72,6 +78,15 @@ def environment(root: Path | None) -> dict[str, str]:
 
     in_file = dotenv_values(stream=io.StringIO(read_text(root / SECRETS, SECRETS)), interpolate=False)
     return {**{name: value for name, value in in_file.items() if value is not None}, **os.environ}
+
+
+def hide_settings(settings: Settings, environ: Mapping[str, str]) -> None:
+    """Keeps the models' keys, and the variables that the settings name, out of what this process records."""
+    names = {name for provider in PROVIDERS.values() for name in provider.key_variables}
+    names |= {"HARDWON_DATABASE_URL", "HARDWON_TOKEN", *secret_names(settings.model_dump_json())}
+    # A path, a port or a placeholder such as "none" is no secret, and is common in ordinary text.
+    values = {name: environ.get(name, "") for name in names}
+    secrecy.hide({name: one for name, one in values.items() if len(one) >= 8 and not os.path.exists(one)})
 
 
 def open_ledger(root: Path) -> Ledger:

@@ -154,8 +154,14 @@ class AgentConfig(Strict):
     write_paths: list[PathText] = []
     network: bool = False
     secrets: list[Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]] = []
+    approve: Names = []
+    once: dict[Text, Annotated[Names, Field(min_length=1)]] = {}
     retries: int | None = Field(default=None, ge=0, le=20)
     limits: StepLimits = StepLimits()
+
+    def approves(self, tool: str) -> bool:
+        """Whether a call of it needs a person's yes."""
+        return tool in self.approve or f"{tool.partition(':')[0]}:*" in self.approve
 
 
 class ConfigEntry(Strict):

@@ -1,5 +1,6 @@
 """An agent step: the model works the description, and repairs an answer that does not pass."""
 
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -9,19 +10,27 @@ from hardwon.errors import HardwonError, InputError
 from hardwon.markdown.blocks import unfenced
 from hardwon.plan.steps import AgentStep
 from hardwon.runtime import briefing, records
-from hardwon.runtime.checkpoint import checkpoint
+from hardwon.runtime.checkpoint import checkpoint, journaled
 from hardwon.runtime.commit import Work, commit, validate
 from hardwon.runtime.conversation import Conversation
+from hardwon.runtime.tools import remote
+from hardwon.runtime.tools.calls import Toolbox
 from hardwon.runtime.unit import StepError, Unit
 from hardwon.text import parse_json
 
 
 def run_agent(unit: Unit[AgentStep], work: Work) -> Any:
     """Gives the committed output."""
+    with journaled(work.journal) if unit.is_guarded else nullcontext():
+        return _run(unit, work)
+
+
+def _run(unit: Unit[AgentStep], work: Work) -> Any:
     told = checkpoint(
         "brief", lambda: briefing.brief(unit, records.inputs(unit, briefing.handed(unit.step)), work.item)
     )
-    conversation = Conversation(unit, told, work)
+    outside = checkpoint("tools", partial(remote.offered, unit)) if ":" in "".join(unit.grant.tools) else {}
+    conversation = Conversation(unit, told, work, Toolbox.of(unit.grant, outside))
     *phases, message = told["turns"]
     work.details["handed"] = told["handed"]
     reviews = [briefing.review(unit)] if "note_add" in unit.grant.tools else []

@@ -1,18 +1,24 @@
 """Limits on tokens and money, reserved in the database before each model call and settled after it."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
 
+from hardwon.errors import StoppedError
 from hardwon.ledger.database import upsert
 from hardwon.ledger.schema import calls, now, spend
 from hardwon.llm.client import Reply, estimate_usd
 from hardwon.plan.steps import Step
+from hardwon.runtime import runs
 from hardwon.runtime.unit import HaltError, Unit
 
 # Set aside for the answer, whose true size is known only afterwards.
 _ANSWER_TOKENS = 100
+# By run and step. A step that has answered at length has as much set aside from then on.
+_longest_answers: dict[tuple[str, str], int] = {}
 _SPENT = sa.select(spend).where(spend.c.scope.in_(sa.bindparam("scopes", expanding=True)))
 _SETTLE = sa.update(calls).where(calls.c.id == sa.bindparam("call"))
 
@@ -23,12 +29,24 @@ class Reservation:
     scopes: list[str]
     tokens: int
     usd: float
-    # The longest answer that the token limits leave room for.
+    # The longest answer that the limits leave room for.
     max_tokens: int
+    prompt_tokens: int
 
 
 def reserve(unit: Unit[Step], prompt_tokens: int) -> Reservation:
-    """Raises HaltError if the call would pass a limit. A call that dies unsettled keeps its estimate."""
+    """Waits for the rate to allow a call, and raises HaltError if it would pass a limit.
+
+    A call that dies unsettled keeps its estimate.
+    """
+    while not isinstance(reserved := _reserved(unit, prompt_tokens), Reservation):
+        if unit.run.stop.wait(reserved):
+            raise StoppedError("Cancelled.")
+    return reserved
+
+
+def _reserved(unit: Unit[Step], prompt_tokens: int) -> Reservation | float:
+    """Or else the seconds to wait."""
     limits, own, time = unit.run.workflow.settings.limits, unit.config.limits, now()
     turn = unit.run.options.turn
     caps: dict[str, tuple[str, int | None, float | None]] = {
@@ -42,9 +60,13 @@ def reserve(unit: Unit[Step], prompt_tokens: int) -> Reservation:
     if pass_id := unit.run.options.pulse:
         most, cure = unit.run.workflow.settings.pulse.limits, "Raise it, or leave the rest to the next pass."
         caps[f"pulse:{pass_id}"] = ("pulse.limits.{} in workflow.json", most.tokens, most.usd)
-    tokens, price = prompt_tokens + _ANSWER_TOKENS, estimate_usd(unit.model, prompt_tokens, _ANSWER_TOKENS)
+    answer = _longest_answers.get((unit.run.id, unit.step.id), _ANSWER_TOKENS)
+    tokens, price = prompt_tokens + answer, estimate_usd(unit.model, prompt_tokens, answer)
     usd, room = price or 0.0, []
     with unit.run.ledger.database.write() as connection:
+        runs.require_live(connection, unit.run)
+        if pause := _pause(connection, limits.calls_per_minute):
+            return pause
         spent = _spent(connection, list(caps))
         for scope, (setting, most_tokens, most_usd) in caps.items():
             used_tokens, used_usd = spent[scope]
@@ -60,23 +82,27 @@ def reserve(unit: Unit[Step], prompt_tokens: int) -> Reservation:
                     f"The next call would pass the spending limit of ${most_usd:g}"
                     f" ({setting.format('usd')}; ${used_usd:.4f} spent). {cure}"
                 )
+            if usd and most_usd is not None and (of_a_token := _price_of_a_token(unit.model)):
+                room.append(answer + int((most_usd - used_usd - usd) / of_a_token))
         _add(connection, spent, tokens, usd)
         call = {
             **unit.key,
-            "time": time,
+            "time": now(),
             "model": unit.model,
             "status": "sent",
             "usd": 0.0 if price == 0 else None,
         }
         inserted: Any = connection.execute(sa.insert(calls), call).inserted_primary_key
-    return Reservation(inserted[0], list(caps), tokens, usd, min(room))
+    return Reservation(inserted[0], list(caps), tokens, usd, min(room), prompt_tokens)
 
 
 def settle(unit: Unit[Step], reserved: Reservation, reply: Reply, answer_tokens: int) -> None:
     """Where the server reports no usage, estimates count toward the limits, and the record says unknown."""
-    sent = reply.input_tokens or reserved.tokens - _ANSWER_TOKENS
+    sent = reply.input_tokens or reserved.prompt_tokens
     received = answer_tokens if reply.output_tokens is None else reply.output_tokens
     usd = (estimate_usd(unit.model, sent, received) or 0.0) if reply.usd is None else reply.usd
+    place = (unit.run.id, unit.step.id)
+    _longest_answers[place] = max(received, _longest_answers.get(place, _ANSWER_TOKENS))
     known = {"input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens}
     priced = {} if reply.usd is None else {"usd": reply.usd}
     _settle(unit, reserved, sent + received, usd, {"status": "answered", **known, **priced})
@@ -90,6 +116,21 @@ def _settle(unit: Unit[Step], reserved: Reservation, tokens: int, usd: float, re
     with unit.run.ledger.database.write() as connection:
         _add(connection, _spent(connection, reserved.scopes), tokens - reserved.tokens, usd - reserved.usd)
         connection.execute(_SETTLE, {"call": reserved.call, **record})
+
+
+def _pause(connection: sa.Connection, per_minute: int | None) -> float:
+    """Until a minute has passed since the call that many calls ago, by whichever process."""
+    if per_minute is None:
+        return 0
+    then = connection.scalar(
+        sa.select(calls.c.time).order_by(calls.c.id.desc()).offset(per_minute - 1).limit(1)
+    )
+    return max(0.0, 60 - (datetime.now(UTC) - datetime.fromisoformat(then)).total_seconds()) if then else 0
+
+
+@cache
+def _price_of_a_token(model: str) -> float:
+    return (estimate_usd(model, 0, 1000) or 0) / 1000
 
 
 def _spent(connection: sa.Connection, scopes: list[str]) -> dict[str, tuple[int, float]]:

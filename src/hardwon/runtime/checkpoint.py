@@ -2,19 +2,31 @@
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent import futures
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from dbos import DBOS, WorkflowHandle
 
 from hardwon.errors import ConflictError, HardwonError, InputError, StoppedError
-from hardwon.runtime.unit import HaltError, StepError, UnansweredError, interrupted
+from hardwon.runtime.unit import (
+    HaltError,
+    RejectedError,
+    StepError,
+    UnansweredError,
+    WaitingError,
+    interrupted,
+)
+from hardwon.secrecy import redacted
 
 Value = TypeVar("Value")
 # The tags are stored, so they outlive any renaming of the classes. The first that fits is used.
 _TAGS: dict[str, type[HardwonError]] = {
     "halted": HaltError,
+    "waiting": WaitingError,
+    "declined": RejectedError,
     "cancelled": StoppedError,
     "rejected": InputError,
     "conflict": ConflictError,
@@ -23,17 +35,41 @@ _TAGS: dict[str, type[HardwonError]] = {
 }
 
 
+_journal: ContextVar[tuple[list[Any], list[Any]] | None] = ContextVar("journal", default=None)
+
+
 class Interrupted(BaseException):
     """Not an Exception, so that DBOS records nothing and leaves the workflow pending."""
 
 
 def checkpoint(name: str, work: Callable[[], Value]) -> Value:
     """`work` gives plain JSON. Inside another checkpoint, or outside a workflow, it is simply called."""
-    outcome = DBOS.run_step({"name": name}, _outcome, work) if DBOS.workflow_id else _outcome(work)
+    ahead, behind = _journal.get() or ([], [])
+    if ahead and ahead[0][0] == name:
+        outcome = ahead.pop(0)[1]
+    else:
+        ahead.clear()
+        outcome = DBOS.run_step({"name": name}, _outcome, work) if DBOS.workflow_id else _outcome(work)
+    if outcome.get("error") not in ("waiting", "declined"):
+        behind.append([name, outcome])
     if "error" in outcome:
         raise _TAGS[outcome["error"]](outcome["message"])
     value: Value = outcome["value"]
     return value
+
+
+@contextmanager
+def journaled(entries: list[Any]) -> Iterator[None]:
+    """Checkpoints give these recorded outcomes first. Afterwards the list has all of the block's.
+
+    That is how a conversation is saved when it waits, and taken up by a later workflow.
+    """
+    token = _journal.set((entries[:], entries))
+    entries.clear()
+    try:
+        yield
+    finally:
+        _journal.reset(token)
 
 
 def awaited(workflow: WorkflowHandle[Value], meanwhile: Callable[[], None] = lambda: None) -> Value:
@@ -66,4 +102,4 @@ def _outcome(work: Callable[[], Any]) -> dict[str, Any]:
             DBOS.logger.exception("Unexpected error")
         tag = next((tag for tag, kind in _TAGS.items() if isinstance(error, kind)), "failed")
         message = str(error) if isinstance(error, HardwonError) else f"{type(error).__name__}: {error}"
-        return {"error": tag, "message": message.encode(errors="backslashreplace").decode()}
+        return {"error": tag, "message": redacted(message).encode(errors="backslashreplace").decode()}

@@ -18,6 +18,7 @@ from hardwon.plan.steps import Step
 from hardwon.plan.workflow import Workflow, variable_form
 from hardwon.runtime import records
 from hardwon.runtime.unit import Unit
+from hardwon.secrecy import redacted
 from hardwon.stores import copies
 
 
@@ -48,11 +49,7 @@ def run(unit: Unit[Step], argv: Sequence[str], seconds: float) -> CommandResult:
             done = run_command(
                 argv, confinement=confinement, cwd=grant.folder, env=env, seconds=seconds, stop=unit.run.stop
             )
-    output = done.output
-    for name in grant.secrets:
-        if value := unit.run.environ.get(name):
-            output = output.replace(value, f"[secret {name}]")
-    return replace(done, output=output)
+    return replace(done, output=redacted(done.output))
 
 
 def _environment(unit: Unit[Step], home: Path, private: Path) -> dict[str, str]:

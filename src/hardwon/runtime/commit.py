@@ -10,14 +10,17 @@ from hardwon.ledger import history
 from hardwon.ledger.change import OWNER, Author, Change
 from hardwon.ledger.disk import read_or_none
 from hardwon.plan.steps import AgentStep, ScriptedStep, Step
+from hardwon.plan.workflow import fingerprint
 from hardwon.progress import say
-from hardwon.runtime import learned, records, runs, saved_items, sharing
+from hardwon.runtime import effects, learned, records, runs, saved_items, sharing
 from hardwon.runtime.curation import jobs
 from hardwon.runtime.delivery import shortfalls
-from hardwon.runtime.unit import Unit
+from hardwon.runtime.unit import RejectedError, Unit, WaitingError
 from hardwon.stores import merge
 from hardwon.stores.knowledge import Draft
 from hardwon.text import decode, parse_json
+
+_ENDINGS = {StoppedError: "cancelled", WaitingError: "waiting", RejectedError: "rejected"}
 
 
 @dataclass
@@ -40,13 +43,16 @@ class Work:
     # How the answer came about, which is kept with its rows; and more for the run's own record.
     origin: dict[str, Any] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)
+    # The outcomes of its checkpoints so far, and how it stood before the first, for when it has to wait.
+    journal: list[Any] = field(default_factory=list)
+    start: dict[str, Any] = field(default_factory=dict)
     _staged: learned.Staged = field(default_factory=learned.Staged)
 
     def draft(self, root: Path) -> Draft:
         return self._staged.draft(root, self.stage, learned.handed(self.details))
 
 
-def beginning(unit: Unit[Step]) -> dict[str, Any]:
+def beginning(unit: Unit[Step], item: dict[str, Any] | None = None) -> dict[str, Any]:
     """How a unit stands: its output if it is committed, else what its `Work` starts from."""
     with unit.run.ledger.database.read() as connection:
         stored, since = records.stored(connection, unit), history.newest_change(connection)
@@ -59,10 +65,17 @@ def beginning(unit: Unit[Step]) -> dict[str, Any]:
     path = _document(unit)
     content = read_or_none(unit.run.workflow.root / path) if path else None
     # Latin-1 carries any bytes through a JSON checkpoint.
-    return {
+    start = {
         "document": None if content is None else content.decode("latin-1"),
         "since": since,
         "attempts": attempts,
+    }
+    saved = stored.output if stored and stored.status in ("waiting", "rejected") and stored.output else {}
+    if is_paused := saved.get("journal") and stored and stored.details.get("fields") == _mark(item):
+        start = saved["start"]
+    return {
+        **start,
+        **({"start": start, "journal": saved["journal"] if is_paused else []} if unit.is_guarded else {}),
         "details": {"notices": [] if unit.item else shortfalls(unit.grant, isinstance(unit.step, AgentStep))},
     }
 
@@ -79,8 +92,7 @@ def commit(unit: Unit[Step], output: Any, work: Work) -> None:
     if unit.plan.saves_to_registry(unit.step) and (unit.item or not saved_items.for_each_of(unit.step)):
         entries = sharing.edits_in(unit, output, work.item)
     with ledger.rehearsal(author(unit)) if test else ledger.change(author(unit), reason) as change:
-        if runs.is_cancelled(change.connection, unit.run.id):
-            raise StoppedError("Cancelled.")
+        runs.require_live(change.connection, unit.run)
         stored = records.stored(change.connection, unit)
         if stored and stored.status == "completed":
             return
@@ -91,6 +103,7 @@ def commit(unit: Unit[Step], output: Any, work: Work) -> None:
         if notices:
             outcome["details"]["notices"] = [*outcome["details"].get("notices", ()), *notices]
         records.record(change.connection, unit, "completed", **outcome)
+        effects.close(change.connection, unit)
     if test:
         with ledger.database.write() as connection:
             records.record(connection, unit, "completed", **outcome)
@@ -99,8 +112,11 @@ def commit(unit: Unit[Step], output: Any, work: Work) -> None:
 
 
 def fail(unit: Unit[Step], work: Work, error: HardwonError) -> None:
-    status = "cancelled" if isinstance(error, StoppedError) else "failed"
+    """Records how a unit ended short of its commit. One that waits keeps its conversation."""
+    status = next((name for kind, name in _ENDINGS.items() if isinstance(error, kind)), "failed")
+    saved = {"journal": work.journal, "start": work.start} if status in ("waiting", "rejected") else None
     details = {
+        **({"fields": _mark(work.item)} if saved else {}),
         **work.details,
         **({"notices": [work.cut_short]} if work.cut_short else {}),
         **({"verdict": work.verdict} if work.verdict else {}),
@@ -109,9 +125,17 @@ def fail(unit: Unit[Step], work: Work, error: HardwonError) -> None:
         stored = records.stored(connection, unit)
         if not stored or stored.status != "completed":
             records.record(
-                connection, unit, status, attempts=work.attempts, error=str(error), details=details
+                connection,
+                unit,
+                status,
+                attempts=work.attempts,
+                output=saved,
+                error=str(error),
+                details=details,
             )
-    say(f"{unit.name}: {status}" + f": {error}" * (status == "failed"))
+            if status == "failed":
+                effects.close(connection, unit, only_failed=True)
+    say(f"{unit.name}: {status}" + f": {error}" * (status != "cancelled"))
 
 
 def validate(unit: Unit[Step], output: Any) -> None:
@@ -185,3 +209,7 @@ def _learn(change: Change, unit: Unit[Step], work: Work) -> list[str]:
 def _document(unit: Unit[Step]) -> str | None:
     is_store = unit.plan.table(unit.step.save_to) or unit.plan.saves_to_registry(unit.step)
     return None if is_store else unit.step.save_to
+
+
+def _mark(item: dict[str, Any] | None) -> str:
+    return fingerprint(item and item["fields"])

@@ -42,7 +42,7 @@ class Conversation:
             self._send(said.UserPromptPart(question))
             self.messages.append(said.ModelResponse([said.TextPart(answer)]))
         self.bench = Bench(unit, work, time.monotonic() + unit.seconds, context_characters(unit) // 4)
-        self._tools = [ToolDefinition(**calls.definition(tool)) for tool in self._toolbox.tools]
+        self._tools = [ToolDefinition(**told) for told in self._toolbox.definitions()]
         self._repeats: Counter[str] = Counter()
 
     def ask(self, text: str, schema: dict[str, Any] | None) -> said.ModelResponse:
@@ -85,6 +85,8 @@ class Conversation:
             seconds = self.bench.seconds_left()
             tool_text = json.dumps([tool.parameters_json_schema for tool in self._tools])
             reserved = budget.reserve(unit, (_size(self.messages) + len(tool_text)) // CHARACTERS_PER_TOKEN)
+            # Waiting for the rate is no part of the step's own time.
+            self.bench.deadline = time.monotonic() + seconds
             request = client.Request(
                 unit.model, self.messages, self._tools, schema, reserved.max_tokens, seconds
             )

@@ -49,7 +49,8 @@ def _drive(ledger: Ledger, stored: sa.Row[Any]) -> None:
     traced = tracing.trace(
         "run", name, user=None, session=run_id, version=f"plan-{version}", whole_process=True
     )
-    with traced as span, _interruptible(run), _launched(run, path):
+    run.hide_secrets()
+    with traced as span, _interruptible(run), closing(run), _launched(run, path):
         with SetWorkflowID(f"{run_id}/{stored.segment}/{_VERSION}"):
             handle = DBOS.start_workflow(run_segment, run_id)
         with queue.served(ledger, run.stop, partial(_pass_on_cancellation, run)):

@@ -16,7 +16,7 @@ from hardwon.runtime.commit import Work, beginning, commit, fail, validate
 from hardwon.runtime.lanes import run_for_each
 from hardwon.runtime.routing import choose_route
 from hardwon.runtime.scripted import run_script
-from hardwon.runtime.unit import ACTIVE_RUNS, HaltError, Run, StepError, Unit
+from hardwon.runtime.unit import ACTIVE_RUNS, HaltError, RejectedError, Run, StepError, Unit, WaitingError
 
 
 class _WaitingError(Exception):
@@ -31,8 +31,11 @@ def run_segment(run_id: str) -> dict[str, Any]:
     for group in run.options.groups:
         try:
             _walk(run, group)
-        except _WaitingError:
+        except (_WaitingError, WaitingError):
             waiting = True
+        except RejectedError:
+            # The steps after a rejected one would build on what did not happen.
+            continue
         except StoppedError:
             return {"status": "cancelled", "error": "Cancelled."}
         except HardwonError as error:

@@ -1,5 +1,6 @@
 """Chooses which items of a for_each need an answer, and gathers the rows that they gave."""
 
+from collections import Counter
 from typing import Any
 
 import sqlalchemy as sa
@@ -9,6 +10,7 @@ from hardwon.ledger.schema import units
 from hardwon.llm.names import split_name
 from hardwon.plan.steps import AgentStep
 from hardwon.plan.variables import NEVER
+from hardwon.plan.workflow import fingerprint
 from hardwon.runtime import runs, saved_items
 from hardwon.runtime.items import read_items
 from hardwon.runtime.unit import Unit
@@ -31,6 +33,8 @@ def choose(unit: Unit[AgentStep]) -> dict[str, Any]:
         failed = set(connection.scalars(_items(unit, [unit.run.id, *earlier], "failed", units.c.item)))
         earlier = earlier if _is_consumed(unit) and unit.step.save_to and unit.visit == 1 else []
         left_over = set(connection.scalars(_items(unit, earlier, "completed", units.c.item)))
+        if unit.is_guarded and not unit.run.options.test:
+            notices += _leave_out_held(connection, unit, found)
     # Items that keep failing must not stand in the way of new ones.
     found.pending.sort(key=lambda item: item["key"] in failed)
     processed = done | {item["key"] for item in found.pending}
@@ -66,6 +70,38 @@ def gather(unit: Unit[AgentStep], order: list[str], earlier_runs: list[str]) -> 
             if not details.get("carried") and (key in rows or run == unit.run.id):
                 rows[key] = output
     return [row for output in rows.values() for row in output]
+
+
+def _leave_out_held(connection: sa.Connection, unit: Unit[AgentStep], found: saved_items.Sorted) -> list[str]:
+    """An item is not asked about again while it waits in another run, or once it was rejected as it is."""
+    query = sa.select(
+        units.c.item, units.c.status, units.c.run, units.c.details, stored_runs.c.cancel_requested
+    )
+    query = query.join(stored_runs, stored_runs.c.id == units.c.run).where(units.c.item != "")
+    query = query.where(units.c.step == unit.step.id, units.c.group_name == unit.plan.group)
+    held, counts, pending = {}, Counter[str](), []
+    for one in connection.execute(
+        query.where(units.c.status.in_(["waiting", "rejected"])).order_by(units.c.id)
+    ):
+        is_own = one.run == unit.run.id
+        if (one.status == "waiting" and not is_own and not one.cancel_requested) or (
+            one.status == "rejected" and (is_own or not unit.run.options.redo)
+        ):
+            held[one.item] = one
+    for item in found.pending:
+        was = held.get(item["key"])
+        if was and (was.status == "waiting" or was.details.get("fields") == fingerprint(item["fields"])):
+            counts[was.status] += was.run != unit.run.id
+        else:
+            pending.append(item)
+    found.pending = pending
+    why = {
+        "waiting": "wait for you in an earlier run",
+        "rejected": "were rejected before; `--redo` asks again",
+    }
+    return [
+        f"{count:,} items are left out, which {why[status]}." for status, count in counts.items() if count
+    ]
 
 
 def _items(

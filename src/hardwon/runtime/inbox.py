@@ -1,4 +1,4 @@
-"""Questions that a run waits on, and their answers."""
+"""Questions and calls that a run waits on, and their answers."""
 
 from typing import Any
 
@@ -10,13 +10,14 @@ from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import inbox, now, runs
 from hardwon.plan.steps import HumanStep
 from hardwon.progress import say
-from hardwon.runtime import records
-from hardwon.runtime.unit import Unit
+from hardwon.runtime import approvals, records
+from hardwon.runtime.runs import is_cancelled
+from hardwon.runtime.unit import Unit, item_name
 
 _OPEN = (
     sa.select(inbox)
     .join(runs, runs.c.id == inbox.c.run)
-    .where(inbox.c.answered.is_(None), ~runs.c.cancel_requested)
+    .where(inbox.c.answered.is_(None), ~runs.c.cancel_requested | (inbox.c.kind == approvals.UNCERTAIN))
 )
 
 
@@ -45,6 +46,13 @@ def ask(unit: Unit[HumanStep], rejected: str | None = None) -> dict[str, Any]:
 
 
 def waiting(ledger: Ledger) -> list[dict[str, Any]]:
+    """Calls that a kill or a cancellation cut off are put in the inbox first."""
+    with ledger.database.read() as connection:
+        has_orphans = bool(approvals.orphans(connection, ledger.root))
+    if has_orphans:
+        with ledger.database.write() as connection:
+            for effect in approvals.orphans(connection, ledger.root):
+                approvals.ask_whether_done(connection, effect)
     with ledger.database.read() as connection:
         return [
             {
@@ -53,24 +61,50 @@ def waiting(ledger: Ledger) -> list[dict[str, Any]]:
                 "group": row.group_name,
                 "question": row.request["question"],
                 "options": row.request["options"],
+                **{name: row.request[name] for name in ("tool", "arguments") if name in row.request},
+                **({"item": item_name(row.item)} if row.item else {}),
             }
             for row in connection.execute(_OPEN.order_by(inbox.c.id))
         ]
 
 
-def answer(ledger: Ledger, question_id: str, text: str) -> str:
-    """Record the answer, and give the id of the run that waits for it."""
+def answer(ledger: Ledger, named: str, text: str) -> dict[str, bool]:
+    """Record one answer for an id, several with commas between them, or "all" approvals. All or none is kept.
+
+    Gives the runs that asked, and whether each is to go on: one that was cancelled is not.
+    """
+    asking: dict[str, bool] = {}
     with ledger.database.write() as connection:
-        asked = None
-        if question_id.isdecimal() and len(question_id) < 19:
-            asked = connection.execute(_OPEN.where(inbox.c.id == int(question_id))).first()
-        if asked is None:
-            raise InputError(f'No question "{question_id}" is waiting. `hardwon inbox` lists those that are.')
-        value = _accepted(
-            text, asked.request["options"], Schema(asked.request["schema"]), asked.request["is_row"]
+        found = _named(connection, named.strip())
+        if len(found) > 1 and isinstance(value_of(text), dict):
+            raise InputError("Edit one call at a time.")
+        for asked in found:
+            if asked.kind == "question":
+                request = asked.request
+                value = _accepted(text, request["options"], Schema(request["schema"]), request["is_row"])
+            else:
+                value = approvals.decide(connection, asked, text)
+            connection.execute(sa.update(inbox).filter_by(id=asked.id).values(answered=now(), answer=value))
+            asking[asked.run] = not is_cancelled(connection, asked.run)
+    return asking
+
+
+def _named(connection: sa.Connection, named: str) -> list[sa.Row[Any]]:
+    if named == "all":
+        if not (found := list(connection.execute(_OPEN.where(inbox.c.kind == approvals.APPROVAL)))):
+            raise InputError("No call waits for approval.")
+        return found
+    found = []
+    for one in dict.fromkeys(map(str.strip, named.split(","))):
+        asked = (
+            connection.execute(_OPEN.where(inbox.c.id == int(one))).first()
+            if one.isdecimal() and len(one) < 19
+            else None
         )
-        connection.execute(sa.update(inbox).filter_by(id=asked.id).values(answered=now(), answer=value))
-    return str(asked.run)
+        if asked is None:
+            raise InputError(f'No question "{one}" is waiting. `hardwon inbox` lists those that are.')
+        found.append(asked)
+    return found
 
 
 def _accepted(text: str, options: list[str], schema: Schema, is_row: bool) -> Any:

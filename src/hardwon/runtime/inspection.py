@@ -59,7 +59,7 @@ def of_step(
             for one in page
         ],
         "item": chosen,
-        "output": own and own.output,
+        "output": own.output if own and own.status == "completed" else None,
         "error": own and own.error,
         "precedents": own.details.get("precedents", []) if own else [],
         "attempts": _attempts(unit.for_item(chosen), own.attempts if own else 0),

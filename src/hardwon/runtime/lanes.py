@@ -16,7 +16,16 @@ from hardwon.runtime.commit import Work, beginning, commit, fail
 from hardwon.runtime.for_each import choose, gather
 from hardwon.runtime.items import Item
 from hardwon.runtime.saved_items import check_fits
-from hardwon.runtime.unit import ACTIVE_RUNS, HaltError, StepError, UnansweredError, Unit, item_name
+from hardwon.runtime.unit import (
+    ACTIVE_RUNS,
+    HaltError,
+    RejectedError,
+    StepError,
+    UnansweredError,
+    Unit,
+    WaitingError,
+    item_name,
+)
 
 # With a server that is down, every further item would only wait out its retries.
 _MOST_UNANSWERED_IN_A_ROW = 5
@@ -46,6 +55,8 @@ def run_for_each(unit: Unit[AgentStep], work: Work) -> list[dict[str, Any]]:
         raise StepError(
             f"{len(failures):,} of {len(items):,} items failed: {names}. The first: {failures[0][1]}"
         )
+    if waiting := sum(result.get("waiting", 0) for result in results):
+        raise WaitingError(f"{waiting:,} of {len(items):,} items wait for you. See `hardwon inbox`.")
     rows = checkpoint("gather", partial(gather, unit, chosen["order"], chosen["earlier_runs"]))
     checkpoint("commit", partial(commit, unit, rows, work))
     return rows
@@ -66,6 +77,10 @@ def _lane(run_id: str, group: str, step: str, visit: int, items: list[Item]) -> 
             return {**result, "cancelled": True}
         except HaltError as error:
             return {**result, "halt": str(error)}
+        except WaitingError:
+            result["waiting"] = result.get("waiting", 0) + 1
+        except RejectedError:
+            pass
         except HardwonError as error:
             result["failures"].append([item["key"], str(error)])
             unanswered = unanswered + 1 if isinstance(error, UnansweredError) else 0
@@ -77,7 +92,7 @@ def _lane(run_id: str, group: str, step: str, visit: int, items: list[Item]) -> 
 
 
 def _answer(unit: Unit[AgentStep], item: Item) -> None:
-    begun = checkpoint("begin", partial(beginning, unit))
+    begun = checkpoint("begin", partial(beginning, unit, item))
     if "output" in begun:
         return
     work = Work(**begun, item=item)

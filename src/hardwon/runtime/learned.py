@@ -52,4 +52,4 @@ def commit(change: Change, stage: Sequence[Any], seen: Collection[str], *, whole
             continue
         if edit["store"] == "learnings" and applied.text:
             learnings.confirm(change, applied.text)
-    return notices + sharing.write_brain(change, stage)
+    return notices + sharing.write_brain(change, stage, whole)

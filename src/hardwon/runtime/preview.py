@@ -1,12 +1,13 @@
 """Exactly what a step would send to the model, without sending it."""
 
+from contextlib import closing
 from typing import Any
 
 from hardwon.errors import InputError, did_you_mean
 from hardwon.plan.steps import AgentStep
 from hardwon.runtime import briefing, records, saved_items
 from hardwon.runtime.items import read_items
-from hardwon.runtime.tools import calls
+from hardwon.runtime.tools import calls, remote
 from hardwon.runtime.unit import Unit, item_name
 
 
@@ -18,6 +19,8 @@ def preview(unit: Unit[Any], key: str | None) -> dict[str, Any]:
     unit = unit.for_item(item["key"]) if item else unit
     with unit.run.ledger.database.read() as connection:
         told = briefing.brief(unit, records.outputs(connection, unit, briefing.handed(unit.step)), item)
+    with closing(unit.run):
+        tools = calls.Toolbox.of(unit.grant, remote.offered(unit)).definitions()
     turns = [("system", told["system"])]
     turns += [turn for pair in told["examples"] for turn in zip(("user", "assistant"), pair, strict=True)]
     turns += [("user", text) for text in told["turns"]]
@@ -26,7 +29,7 @@ def preview(unit: Unit[Any], key: str | None) -> dict[str, Any]:
         "group": unit.plan.group,
         "model": unit.model,
         "messages": [{"role": role, "content": text} for role, text in turns],
-        "tools": calls.definitions(unit.grant),
+        "tools": tools,
         "schema": unit.step.validation_schema,
         "notices": notices,
     }

@@ -11,13 +11,13 @@ from typing import Any
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
-from hardwon.errors import InputError
+from hardwon.errors import InputError, StoppedError
 from hardwon.ledger.database import STATE_FOLDER
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import inbox, now, runs
 from hardwon.plan.workflow import Snapshot
 from hardwon.runtime.curation import jobs
-from hardwon.runtime.unit import Options
+from hardwon.runtime.unit import Options, Run
 
 _NEWEST_FIRST = (runs.c.started.desc(), runs.c.id.desc())
 _STARTER = ".starter"
@@ -156,6 +156,17 @@ def finish(ledger: Ledger, run_id: str, outcome: str, error: str | None) -> None
     with ledger.database.write() as connection:
         ending = sa.update(runs).values(status=outcome, ended=now(), error=error)
         connection.execute(ending.filter_by(id=run_id, status="running"))
+
+
+def require_live(connection: sa.Connection, run: Run) -> None:
+    """Called in the transaction of whatever a run may not do once it has been cancelled."""
+    if is_cancelled(connection, run.id):
+        raise StoppedError("Cancelled.")
+
+
+def is_running(connection: sa.Connection, root: Path, run_id: str) -> bool:
+    """Whether it has an engine, even one that is only winding down after a cancellation."""
+    return status(root, run_id, "running") == "running"
 
 
 def is_cancelled(connection: sa.Connection, run_id: str) -> bool:

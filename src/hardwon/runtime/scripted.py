@@ -6,12 +6,14 @@ from typing import Any
 from hardwon.errors import HardwonError, InputError, RefusedError
 from hardwon.guard import nofollow
 from hardwon.guard.sandbox import interpreter_executable
+from hardwon.ledger.disk import digest, read_or_none
 from hardwon.plan.steps import ScriptedStep
-from hardwon.runtime import commands, records
+from hardwon.runtime import commands, effects, records
 from hardwon.runtime.checkpoint import checkpoint
 from hardwon.runtime.commit import Work, commit, validate
 from hardwon.runtime.delivery import guides
-from hardwon.runtime.unit import StepError, Unit
+from hardwon.runtime.unit import StepError, UncertainError, Unit
+from hardwon.secrecy import redacted
 from hardwon.text import decode, parse_json
 
 MAX_OUTPUT_BYTES = 64 * 2**20
@@ -30,7 +32,7 @@ def run_script(unit: Unit[ScriptedStep], work: Work) -> Any:
         ran: dict[str, Any] = {}
         verdict = "interrupted"
         try:
-            ran = checkpoint("script", partial(_run, unit))
+            ran = checkpoint("script", partial(_run, unit, work.attempts))
             if "problem" in ran:
                 raise InputError(ran["problem"])
             validate(unit, ran["output"])
@@ -49,33 +51,25 @@ def run_script(unit: Unit[ScriptedStep], work: Work) -> Any:
     raise StepError(str(work.verdict))
 
 
-def _run(unit: Unit[ScriptedStep]) -> dict[str, Any]:
+def _run(unit: Unit[ScriptedStep], attempt: int) -> dict[str, Any]:
     step, workflow = unit.step, unit.run.workflow
     # A script that nothing is asked of may leave either kind of output, or none.
     optional = not step.gives_json and not step.context_output
     names = ["output.json", "output.md"] if optional else [step.output_name]
-    for name in names:
-        nofollow.remove(unit.grant.folder / name)
-    done = commands.run(
-        unit,
-        [interpreter_executable(commands.python_of(workflow)), "-B", str(workflow.root / step.script)],
-        unit.seconds,
+    version = str(digest(read_or_none(workflow.root / step.script)))[:12]
+    call = effects.Call(
+        "script", {"script": step.script, "version": version}, attempt, unit.grant.files.network
     )
-    ran: dict[str, Any] = {"exit_code": done.exit_code, "printed": done.output}
-    if done.timed_out:
-        return {
-            **ran,
-            "problem": f"{step.script} passed its time limit of {unit.seconds:g} seconds (limits.seconds).",
-        }
-    if done.exit_code:
-        last_words = done.output.strip()[-_QUOTED_CHARACTERS:]
-        return {
-            **ran,
-            "problem": f"{step.script} ended with exit code {done.exit_code}.\n{last_words}".strip(),
-        }
+    done = effects.guarded(unit, call, lambda _: _executed(unit, names))
+    ran: dict[str, Any] = {"exit_code": done.get("exit_code"), "printed": done["text"]}
+    if "problem" in done:
+        return {**ran, "problem": done["problem"]}
     for name in names:
         try:
             text = decode(nofollow.read_bytes(unit.grant.folder / name, MAX_OUTPUT_BYTES), name)
+            # The next step reads the file, so that is no place for a secret either.
+            if (safe := redacted(text)) != text:
+                nofollow.write_bytes(unit.grant.folder / name, (text := safe).encode())
             return {
                 **ran,
                 "output": parse_json(text, name) if step.gives_json or name == "output.json" else text,
@@ -90,3 +84,20 @@ def _run(unit: Unit[ScriptedStep]) -> dict[str, Any]:
         **ran,
         "problem": f"{step.script} did not write {step.output_name} in its folder, $STEP_OUTPUT_DIR.",
     }
+
+
+def _executed(unit: Unit[ScriptedStep], outputs: list[str]) -> effects.Result:
+    script, workflow = unit.step.script, unit.run.workflow
+    for name in outputs:
+        nofollow.remove(unit.grant.folder / name)
+    python = interpreter_executable(commands.python_of(workflow))
+    done = commands.run(unit, [python, "-B", str(workflow.root / script)], unit.seconds)
+    told = {"text": done.output, "exit_code": done.exit_code, "failed": bool(done.exit_code)}
+    if done.timed_out:
+        problem = f"{script} passed its time limit of {unit.seconds:g} seconds (limits.seconds)."
+        if unit.grant.files.network:
+            raise UncertainError(problem)
+        return told | {"problem": problem}
+    last_words = done.output.strip()[-_QUOTED_CHARACTERS:]
+    problem = f"{script} ended with exit code {done.exit_code}.\n{last_words}".strip()
+    return told | {"problem": problem} if done.exit_code else told

@@ -90,8 +90,8 @@ def record(change: Change, stage: Sequence[Any]) -> dict[str, list[str]]:
     return {name: list(dict.fromkeys(ids)) for name, ids in told.items()}
 
 
-def write_brain(change: Change, stage: Sequence[Any]) -> list[str]:
-    """Applies the staged edits to Brain. One that no longer fits is a notice."""
+def write_brain(change: Change, stage: Sequence[Any], whole: bool) -> list[str]:
+    """Applies the staged edits to Brain. One that no longer fits is a notice, or if `whole` an error."""
     notices = []
     for folder, edits in groupby(
         (edit for edit in stage if "brain" in edit), lambda edit: Path(edit["brain"])
@@ -101,6 +101,8 @@ def write_brain(change: Change, stage: Sequence[Any]) -> list[str]:
                 try:
                     brain.apply(there, edit, f"{change.author.actor} of {change.root.name}")
                 except (ConflictError, InputError) as error:
+                    if whole:
+                        raise ConflictError(f"{str(error).rstrip('.')}. Nothing was changed.") from None
                     notices.append(f"An edit to {edit['topic']} was left out: {str(error).rstrip('.')}.")
     return notices
 

@@ -12,7 +12,16 @@ from hardwon.runtime import runs
 from hardwon.runtime.curation import jobs
 from hardwon.runtime.unit import item_name
 
-_COUNTS = ("items", "skipped", "from_model", "from_precedents", "failed", "calls_saved")
+_COUNTS = (
+    "items",
+    "skipped",
+    "from_model",
+    "from_precedents",
+    "failed",
+    "calls_saved",
+    "items_waiting",
+    "items_rejected",
+)
 
 
 def summary(ledger: Ledger, run: str) -> dict[str, Any]:
@@ -69,6 +78,7 @@ def _step(
         "from_model": answered["model"],
         "from_precedents": answered["precedents"],
         "failed": len(failures),
+        **{f"items_{word}": sum(item.status == word for item in items) for word in ("waiting", "rejected")},
         "calls_saved": details.get("skipped", 0) + answered["precedents"],
         **usage_of(made),
         "failures": failures,

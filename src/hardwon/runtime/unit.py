@@ -9,21 +9,24 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from hardwon import secrecy
 from hardwon.errors import HardwonError, InputError
 from hardwon.guard.grant import LOGS, Grant, grant_for
 from hardwon.ledger.database import STATE_FOLDER
 from hardwon.ledger.ledger import Ledger
 from hardwon.llm.names import DEFAULT_MODEL
-from hardwon.plan.settings import environment
+from hardwon.plan.settings import environment, hide_settings
 from hardwon.plan.steps import AgentConfig, AgentStep, Step
 from hardwon.plan.variables import NEVER
 from hardwon.plan.workflow import Plan, Workflow, places_of
 from hardwon.progress import say
 
 if TYPE_CHECKING:
+    from hardwon.runtime.mcp_client import Servers
     from hardwon.search.index import Index
 
 Kind = TypeVar("Kind", bound=Step, covariant=True)
+_starting_servers = threading.Lock()
 
 
 class StepError(HardwonError):
@@ -36,6 +39,18 @@ class UnansweredError(StepError):
 
 class HaltError(HardwonError):
     """Nothing more can succeed until the owner acts: a spent budget, a bad key."""
+
+
+class WaitingError(HardwonError):
+    """A unit cannot go on until a person answers. Other items do."""
+
+
+class RejectedError(HardwonError):
+    """The owner rejected a call, which ends its unit without failing the run."""
+
+
+class UncertainError(HardwonError):
+    """A call may or may not have happened."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +82,7 @@ class Run:
     workflow: Workflow
     options: Options
     stop: threading.Event = field(default_factory=threading.Event)
+    _servers: list["Servers"] = field(default_factory=list)
 
     @cached_property
     def plans(self) -> dict[str, Plan]:
@@ -83,6 +99,27 @@ class Run:
     @cached_property
     def index(self) -> "Index":
         return open_index(self.workflow.root)
+
+    @property
+    def servers(self) -> "Servers":
+        from hardwon.runtime.mcp_client import Servers
+
+        with _starting_servers:
+            if not self._servers:
+                declared = self.workflow.settings.mcp_servers
+                self._servers.append(Servers(declared, self.workflow.root, self.environ, self.stop))
+            return self._servers[0]
+
+    def close(self) -> None:
+        """Ends the MCP servers that it has started."""
+        while self._servers:
+            self._servers.pop().close()
+
+    def hide_secrets(self) -> None:
+        """From here on, this process records none of those that the run could meet."""
+        configs = (config for plan in self.plans.values() for config in plan.configs.values())
+        secrecy.hide({name: self.environ.get(name, "") for config in configs for name in config.secrets})
+        hide_settings(self.workflow.settings, self.environ)
 
     @property
     def folder(self) -> Path:
@@ -137,6 +174,14 @@ class Unit(Generic[Kind]):
     def attempts(self) -> int:
         usual = 2 if isinstance(self.step, AgentStep) else 0
         return 1 + (usual if self.config.retries is None else self.config.retries)
+
+    @property
+    def is_guarded(self) -> bool:
+        """Whether any of its calls could be recorded as an effect."""
+        config = self.config
+        return bool(
+            config.approve or config.once or config.network or any(":" in name for name in config.tools)
+        )
 
     @property
     def scratch(self) -> Path | None:

@@ -36,7 +36,12 @@ def work_out(ledger: Ledger, batch: Sequence[Job], stop: threading.Event) -> Wan
         with ledger.database.read() as connection:
             options = Options(**runs.find(connection, head.request["run"]).options)
     else:
-        options = Options(**head.request.get("options", {"groups": workflow.groups([])[:1]}))
+        # A variable that is given only for a run has a stand-in here.
+        group = workflow.groups([])[0]
+        unset = {
+            name: name for name in workflow.variable_names() - workflow.variables.values_for(group).keys()
+        }
+        options = Options(**head.request.get("options", {"groups": [group], "variables": unset}))
     run = Run(
         options.payer or f"kb-{head.id}",
         ledger,

@@ -1,6 +1,7 @@
 """What a tool is, and what the tools of one conversation share."""
 
 import time
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -24,8 +25,11 @@ class Bench:
     room: int
     # The hash of each file as the step last saw it.
     seen: dict[str, str | None] = field(default_factory=dict)
+    # How often each call has been made.
+    made: Counter[str] = field(default_factory=Counter)
 
     def take(self, result: Result) -> None:
+        self.made[result.get("made", "")] += 1
         self.work.stage += result.get("edits", [])
         self.seen |= result.get("seen", {})
         if opened := result.get("opened"):

@@ -1,9 +1,9 @@
 """Offers a grant's tools to a model, and carries out its calls."""
 
 import hashlib
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import Any
 
 from hardwon.errors import InputError, RefusedError, did_you_mean
@@ -12,9 +12,11 @@ from hardwon.guard import nofollow
 from hardwon.guard.grant import LOGS, Grant
 from hardwon.ledger.rows import to_json
 from hardwon.plan.steps import Step
-from hardwon.runtime.tools import files, knowledge, tables
+from hardwon.runtime import effects
+from hardwon.runtime.tools import files, knowledge, remote, tables
 from hardwon.runtime.tools.bench import Bench, Result, Tool
 from hardwon.runtime.unit import Unit
+from hardwon.secrecy import redacted
 from hardwon.text import parse_json
 
 Arguments = str | dict[str, Any] | None
@@ -34,37 +36,59 @@ class Toolbox:
 
     tools: Sequence[type[Strict]]
     call: Callable[[Bench, str, Arguments], Result]
+    outside: Mapping[str, remote.Remote] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, grant: Grant) -> "Toolbox":
-        return cls([_TOOLS[name] for name in grant.tools], call)
+    def of(cls, grant: Grant, outside: Mapping[str, remote.Remote] | None = None) -> "Toolbox":
+        own = [_TOOLS[name] for name in grant.tools if ":" not in name]
+        return cls(own, partial(call, outside=outside or {}), outside or {})
+
+    def definitions(self) -> list[dict[str, Any]]:
+        return [*map(definition, self.tools), *map(remote.definition, self.outside, self.outside.values())]
 
 
-def definitions(grant: Grant) -> list[dict[str, Any]]:
-    return [definition(_TOOLS[name]) for name in grant.tools]
-
-
-def call(bench: Bench, name: str, arguments: Arguments) -> Result:
+def call(bench: Bench, name: str, arguments: Arguments, outside: Mapping[str, remote.Remote]) -> Result:
     """A refusal is a result too: it goes back to the model."""
     bench.seconds_left()
     given: Any = arguments
     try:
-        if name not in bench.unit.grant.tools:
-            raise RefusedError(
-                f'This step has no tool "{name}".' + did_you_mean(name, bench.unit.grant.tools)
-            )
+        known = [*(one for one in bench.unit.grant.tools if ":" not in one), *outside]
+        name = name.replace(":", "__")
+        if name not in known:
+            raise RefusedError(f'This step has no tool "{name}".' + did_you_mean(name, known))
         given = decoded(arguments)
-        result = parsed(_TOOLS[name], name, given).run(bench)
+        result = remote.call(bench, outside[name], given) if name in outside else _own(bench, name, given)
     except (InputError, RefusedError) as error:
         result = {"text": f"Refused: {error}"}
     except FileNotFoundError:
         result = {"text": "There is no such file or folder. list_files shows what there is."}
     except OSError as error:
         result = {"text": f"Failed: {error.strerror}."}
+    result["text"] = redacted(result["text"])
     if len(text := result["text"]) > bench.longest:
         note = f"\n[Cut here. All {len(text):,} characters are in {spill(bench.unit, text)}.]"
         result["text"] = text[: bench.longest // 2] + note
     return {**result, "arguments": given}
+
+
+def _own(bench: Bench, name: str, given: Any) -> Result:
+    tool, attempt = _TOOLS[name], bench.work.attempts
+    parsed(tool, name, given)
+    # A command that is given twice in one attempt, as in polling, is meant twice.
+    made = f"{attempt} {name} {to_json(given)}"
+    has_effects = name == "shell" and bench.unit.grant.files.network
+    asked = effects.Call(
+        name, given, attempt, has_effects, definition(tool)["parameters_json_schema"], bench.made[made]
+    )
+
+    def act(arguments: dict[str, Any]) -> Result:
+        try:
+            return parsed(tool, name, arguments).run(bench)
+        except (InputError, OSError) as error:
+            # In a guarded call, a refusal is what says that nothing happened.
+            raise (RefusedError(str(error)) if bench.unit.is_guarded else error) from None
+
+    return effects.guarded(bench.unit, asked, act) | ({"made": made} if bench.unit.is_guarded else {})
 
 
 def spill(unit: Unit[Step], text: str) -> str:

@@ -109,7 +109,11 @@ class Shell(Tool):
             for one in bench.work.details.get("handed", ())
             if Path(one["path"]).name in self.command
         ]
-        return {"text": f"Exit code {done.exit_code}.\n{done.output}".strip(), "opened": named}
+        return {
+            "text": f"Exit code {done.exit_code}.\n{done.output}".strip(),
+            "opened": named,
+            "failed": bool(done.exit_code),
+        }
 
 
 def _located(unit: Unit[Step], text: str) -> Path:

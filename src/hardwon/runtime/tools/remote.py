@@ -1,0 +1,72 @@
+"""The tools of MCP servers: which of them a step is offered, under what names, and calling one."""
+
+import re
+from typing import Any
+
+from hardwon.errors import RefusedError, did_you_mean
+from hardwon.json_schema import Schema
+from hardwon.plan.steps import Step
+from hardwon.plan.workflow import fingerprint
+from hardwon.runtime import effects
+from hardwon.runtime.tools.bench import Bench, Result
+from hardwon.runtime.unit import HaltError, UncertainError, Unit
+
+Remote = dict[str, Any]
+_LONGEST_NAME = 64
+
+
+def offered(unit: Unit[Step]) -> dict[str, Remote]:
+    """By the name that the model calls. A test run is offered only those that are read-only."""
+    found: dict[str, Remote] = {}
+    for server, _, wanted in (name.partition(":") for name in unit.grant.tools if ":" in name):
+        listed = {tool["name"]: tool for tool in unit.run.servers.tools(server)}
+        # A slip in `approve` or `once` would leave the real tool unguarded.
+        guards = [
+            name.partition(":")[2]
+            for name in (*unit.config.approve, *unit.config.once)
+            if name.startswith(f"{server}:")
+        ]
+        for name in {wanted, *guards} - {"*", *listed}:
+            raise HaltError(f'The MCP server "{server}" has no tool "{name}".' + did_you_mean(name, listed))
+        for tool in listed.values() if wanted == "*" else [listed[wanted]]:
+            if tool["read_only"] or not unit.run.options.test:
+                found[_name(server, tool["name"])] = {**tool, "server": server}
+    return found
+
+
+def definition(name: str, tool: Remote) -> dict[str, Any]:
+    return {"name": name, "description": tool["description"], "parameters_json_schema": tool["schema"]}
+
+
+def call(bench: Bench, tool: Remote, arguments: Any) -> Result:
+    unit, form = bench.unit, Schema(tool["schema"])
+    if not isinstance(arguments, dict):
+        raise RefusedError("The arguments must be an object.")
+    if faults := [] if form.faults() else form.violations(arguments):
+        raise RefusedError(f"The arguments do not fit: {'; '.join(faults)}. Nothing was done.")
+    send, seconds = unit.run.servers.caller(tool["server"]), bench.seconds_left()
+
+    def act(given: dict[str, Any]) -> Result:
+        try:
+            text, is_error = send(tool["name"], given, seconds)
+        except UncertainError as error:
+            if not tool["read_only"]:
+                raise
+            text, is_error = str(error), True
+        return {"text": f"Failed: {text}", "undone": True} if is_error else {"text": text}
+
+    name = f"{tool['server']}:{tool['name']}"
+    return effects.guarded(
+        unit, effects.Call(name, arguments, bench.work.attempts, not tool["read_only"], tool["schema"]), act
+    )
+
+
+def _name(server: str, tool: str) -> str:
+    """Providers take only letters, digits, "_" and "-"."""
+    whole = f"{server}__{tool}"
+    plain = re.sub(r"[^A-Za-z0-9_-]", "_", whole)
+    return (
+        whole
+        if plain == whole and len(whole) <= _LONGEST_NAME
+        else f"{plain[: _LONGEST_NAME - 7]}_{fingerprint(whole)[:6]}"
+    )

@@ -1,0 +1,1 @@
+"""What goes on with nobody there: schedules, and the delivery of alerts."""

@@ -61,7 +61,7 @@ def init(folder: Path, template: str, repo: Path | None = None) -> list[str]:
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(content)
     with (folder / ".gitignore").open("a") as ignored:
-        names = [*_IGNORED, *["out/"] * (template in DEVELOPMENT)]
+        names = [*_IGNORED, *["out/"] * (template in DEVELOPMENT), *["outbox/"] * (template == "outreach")]
         ignored.write("\n" * bool(ignored.tell()) + "\n".join(names) + "\n")
     return [*files, ".gitignore"]
 

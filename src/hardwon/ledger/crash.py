@@ -22,6 +22,8 @@ Point = Literal[
     "before-turn-commit",
     "after-intent",
     "after-effect",
+    "after-closing",
+    "after-moving",
 ]
 
 

@@ -1,0 +1,69 @@
+"""Commands on a whole workspace: backup, restore, move-db, prune."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from hardwon.cli.command import Call, Output, command, line
+from hardwon.cli.display import counted
+from hardwon.errors import some
+from hardwon.plan.settings import environment, open_ledger
+
+
+@command()
+def backup(
+    call: Call,
+    archive: Annotated[Path, typer.Argument(metavar="FILE", help="A new .tar.gz file.")],
+    with_runs: Annotated[bool, typer.Option("--with-runs", help="Take the runs' transcripts too.")] = False,
+) -> Output:
+    """Archive the workspace as it is at one moment, even while it runs. .env is left out."""
+    from hardwon.operations.backup import back_up
+
+    with closing(open_ledger(call.workspace.root)) as ledger:
+        done = back_up(ledger, archive, with_runs=with_runs)
+    links = [f"Links are left out: {some(done['links'])}."] * bool(done["links"])
+    return Output(done, lambda: line(*links, f"Wrote {counted(done['files'], 'file')} to {archive}."))
+
+
+@command()
+def restore(
+    call: Call,
+    archive: Annotated[Path, typer.Argument(metavar="FILE")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+) -> Output:
+    """Make a workspace from a backup."""
+    from hardwon.operations.backup import restore
+
+    done = restore(archive, folder)
+    advice = "Put its .env back. It does not know of calls that were made after the backup."
+    return Output(done, lambda: line(f"Restored {folder}, on SQLite. {advice}"))
+
+
+@command(name="move-db")
+def move_db(call: Call, to: Annotated[Literal["postgres", "sqlite"], typer.Argument()]) -> Output:
+    """Move the workspace's rows and history to the PostgreSQL of HARDWON_DATABASE_URL, or back."""
+    from hardwon.operations.moving import move
+
+    root = call.folder.root
+    done = move(root, to, environment(root).get("HARDWON_DATABASE_URL"))
+    setting = "Keep HARDWON_DATABASE_URL set" if to == "postgres" else "Unset HARDWON_DATABASE_URL"
+    told = f"Moved to {to}. {setting}, and restart any server or worker. The old copy is {done['kept']}."
+    return Output(done, lambda: line(told))
+
+
+@command()
+def prune(
+    call: Call,
+    days: Annotated[float, typer.Option("--older-than", metavar="DAYS", min=0)] = 30,
+    keep: Annotated[int, typer.Option(min=0, max=10**9, help="The newest runs to keep anyway.")] = 10,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what it would remove.")] = False,
+) -> Output:
+    """Remove old runs' folders. Rows, knowledge, history and the runs' summaries stay."""
+    from hardwon.operations.pruning import prune
+
+    with closing(open_ledger(call.folder.root)) as ledger:
+        done = prune(ledger, days, keep, dry_run=dry_run)
+    told = f"{counted(len(done['removed']), 'folder')} of runs, {done['bytes'] / 2**20:,.1f} MB."
+    return Output(done, lambda: line(f"{'Would remove' if dry_run else 'Removed'} {told}"))

@@ -1,0 +1,1 @@
+"""Looking after a whole workspace: backup, restore, moving between databases, and pruning."""

@@ -1,0 +1,87 @@
+"""One archive of a workspace as it was at one moment, and a workspace made from such an archive."""
+
+import os
+import shutil
+import tarfile
+import zlib
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from hardwon.errors import InputError
+from hardwon.ledger.change import OWNER
+from hardwon.ledger.database import SCHEMA_NAME_FILE, SQLITE_FILE, STATE_FOLDER, Database
+from hardwon.ledger.ledger import Ledger
+from hardwon.ledger.legacy.tables import BACKUPS
+from hardwon.operations.copying import as_sqlite
+from hardwon.stores.layout import AUTHORED, PLAN, SECRETS, STORES
+
+_LEFT_OUT = (STATE_FOLDER, ".git", ".venv", SCHEMA_NAME_FILE, BACKUPS)
+
+
+def back_up(ledger: Ledger, archive: Path, *, with_runs: bool) -> dict[str, Any]:
+    """Runs go on. Their commits wait while the database and the files with history are copied."""
+    root, archive, links = ledger.root, archive.expanduser().resolve(), list[str]()
+    if archive.exists() or not archive.parent.is_dir():
+        raise InputError(f"{archive} is there already, or its folder is not. Name a new file.")
+    with TemporaryDirectory(prefix=".hardwon-backup-", dir=archive.parent) as made:
+        staged, unfinished = Path(made, "workspace"), Path(made, "archive")
+        left_out = [*(root / name for name in _LEFT_OUT), Path(made), *[root / "runs"] * (not with_runs)]
+        with ledger.rehearsal(OWNER) as change:
+            staged.mkdir()
+            sources = {SQLITE_FILE: as_sqlite(change.connection, root, staged)}
+            for file in _files(root, left_out, links):
+                sources[name := file.relative_to(root).as_posix()] = file
+                if name.split("/")[0] in (*AUTHORED, *STORES):
+                    (staged / name).parent.mkdir(parents=True, exist_ok=True)
+                    sources[name] = shutil.copy2(file, staged / name)
+        unfinished.touch(mode=0o600)
+        with tarfile.open(unfinished, "w:gz", compresslevel=6, dereference=True) as packed:
+            for name, file in sources.items():
+                if os.path.exists(file):
+                    packed.add(file, name)
+        with unfinished.open("rb") as written:
+            os.fsync(written.fileno())
+        unfinished.rename(archive)
+    return {"archive": str(archive), "files": len(sources), "bytes": archive.stat().st_size, "links": links}
+
+
+def restore(archive: Path, folder: Path) -> dict[str, Any]:
+    """The folder appears whole or not at all. It keeps its rows in SQLite."""
+    folder = folder.expanduser().resolve()
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(
+            f"{folder} is not empty. A backup is restored into a new folder, and overwrites nothing."
+        )
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".hardwon-restore-", dir=folder.parent) as made:
+        staged = Path(made, "workspace")
+        try:
+            with tarfile.open(archive, "r:gz") as packed:
+                packed.extractall(staged, filter="data")
+                # The checksum is at the very end, past what tar reads.
+                while packed.fileobj and packed.fileobj.read(2**20):
+                    pass
+        except (tarfile.TarError, EOFError, OSError, zlib.error) as error:
+            raise InputError(f"{archive} cannot be restored: {error}.") from None
+        if not (staged / PLAN).is_file() or not (staged / SQLITE_FILE).is_file():
+            raise InputError(f"{archive} is not a backup of a workspace.")
+        with closing(Database(staged)):
+            pass
+        staged.rename(folder)
+    return {"workspace": str(folder)}
+
+
+def _files(root: Path, left_out: list[Path], links: list[str]) -> Iterator[Path]:
+    for folder, inner, names in os.walk(root):
+        inner[:] = [name for name in inner if Path(folder, name) not in left_out]
+        for path in (Path(folder, name) for name in (*inner, *names)):
+            is_private = path.name.split(".")[:2] == SECRETS.split(".") or str(path).startswith(
+                str(root / SQLITE_FILE)
+            )
+            if path.is_symlink():
+                links.append(path.relative_to(root).as_posix())
+            elif path.is_file() and path not in left_out and not is_private:
+                yield path

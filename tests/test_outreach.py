@@ -1,0 +1,30 @@
+"""The outreach template, with its own mail server."""
+
+from email import message_from_bytes
+
+from fake_model import call, item_of, results
+
+from hardwon import Workspace
+from hardwon.authoring.init import init
+
+
+def reply(request):
+    item = item_of(request)
+    if "email" in item:
+        send = call("mail__send_email", to=item["email"], subject=item["subject"], body=item["body"])
+        return {"outcome": "sent"} if results(request) else send
+    if "first email" in request["messages"][0]["content"]:
+        return {"subject": "Bicycles", "body": f"Hello, {item['company']}."}
+    return {"fit": "yes" if "bicycle" in item["about"] else "no"}
+
+
+def test_leads_are_scored_drafted_approved_and_sent_once(tmp_path, model):
+    model.always(reply)
+    init(tmp_path, "outreach")
+    with Workspace.open(tmp_path) as workspace:
+        assert workspace.check() == {"ok": True, "errors": [], "warnings": []}
+        assert workspace.run().status == "waiting" and not (tmp_path / "outbox").exists()
+        assert workspace.answer("all", "approve").status == "completed"
+        assert workspace.run(redo=True).status == "completed"
+    sent = sorted(message_from_bytes(path.read_bytes())["To"] for path in (tmp_path / "outbox").iterdir())
+    assert sent == ["hello@spoke-couriers.example", "team@green-crate.example"]

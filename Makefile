@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+AG_UI := .venv/ag-ui/node_modules
 
 .PHONY: setup demo test lint
 
@@ -13,7 +14,11 @@ setup: .venv/.installed
 demo: setup
 	$(BIN)/hardwon demo
 
-test: setup
+# One test reads a turn with the official AG-UI client.
+$(AG_UI): | setup
+	npm install --silent --no-package-lock --ignore-scripts --prefix $(@D) @ag-ui/client@1
+
+test: setup $(if $(shell command -v npm),$(AG_UI))
 	$(BIN)/pytest -n auto --maxprocesses 4
 
 lint: setup

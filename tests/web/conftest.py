@@ -1,9 +1,13 @@
 """The real `hardwon serve` in a process of its own, and Chromium looking at it."""
 
+import os
 import re
 import shutil
+import subprocess
+import sys
 
 import pytest
+from openid_provider import Provider
 from playwright.sync_api import expect, sync_playwright
 
 expect.set_options(timeout=30_000)
@@ -16,6 +20,34 @@ def browser():
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=quiet)
+
+
+@pytest.fixture
+def bare_server(model, tmp_path):
+    """Starts the server where there is no workspace, and gives its origin. The token is "sesame"."""
+    servers = []
+
+    def start(*arguments, port=0):
+        command = [sys.executable, "-m", "hardwon", "serve", "--port", str(port), *map(str, arguments)]
+        environment = os.environ | {"HARDWON_TOKEN": "sesame"}
+        servers.append(
+            subprocess.Popen(command, cwd=tmp_path, env=environment, stderr=subprocess.PIPE, text=True)
+        )
+        return next(found[0] for line in servers[-1].stderr if (found := re.search(r"http://[^/]+", line)))
+
+    yield start
+    for server in servers:
+        server.terminate()
+        printed = server.communicate()[1]
+        assert "Traceback" not in printed, printed
+
+
+@pytest.fixture
+def provider(own_environment):
+    """An OpenID provider on loopback, and the settings that turn sign-in on."""
+    with Provider() as made:
+        os.environ |= made.settings
+        yield made
 
 
 @pytest.fixture

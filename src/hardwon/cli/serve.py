@@ -4,7 +4,7 @@ import os
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Annotated
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import typer
 
@@ -25,20 +25,37 @@ def serve(
         list[str] | None, typer.Option("--allow-host", help="A name to answer to. Can be repeated.")
     ] = None,
 ) -> Output:
-    """Open the web console and the HTTP API."""
+    """Open the web console, the Scratchpad and the HTTP API."""
     from hardwon.web import server
-    from hardwon.web.access import Access, own_token
+    from hardwon.web.access import Access, agent_origins, own_token
+    from hardwon.web.people import People
     from hardwon.web.served import Served
 
-    access = Access(own_token(), [host, *(allowed or ())])
+    people = People.read()
+    public = urlsplit(people.redirect_uri).hostname if people else None
+    access = Access(own_token(), [host, *(allowed or ()), *filter(None, [public])], agent_origins(), people)
 
     def announce(address: str) -> None:
         # A token that the owner chose stays out of logs.
         token = "<HARDWON_TOKEN>" if os.environ.get("HARDWON_TOKEN", "").strip() else quote(access.token)
         say(f"The console is at {address}/?token={token}")
+        if people:
+            say(
+                people.lack or f"Others sign in at {people.redirect_uri.removesuffix('api/auth/callback')}pad"
+            )
 
-    with closing(Served.of(folders or [call.folder.root])) as served, suppress(KeyboardInterrupt):
-        if all(one["error"] for one in served.states()):
+    with closing(Served.of(folders or _usual(call))) as served, suppress(KeyboardInterrupt):
+        if served.folders and all(one["error"] for one in served.states()):
             raise InputError("There is no workspace to serve.")
         server.serve(served, access, host, port, announce)
     return Output({"status": "stopped"}, lambda: line("Stopped."))
+
+
+def _usual(call: Call) -> list[Path]:
+    try:
+        return [call.folder.root]
+    except InputError:
+        if call.path:
+            raise
+        say("No workspace is here, so only the Scratchpad is served.")
+        return []

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from datetime import UTC, datetime, timedelta
+from typing import Any, cast
 
 import sqlalchemy as sa
+from filelock import FileLock, Timeout
 
 from hardwon.errors import ConflictError, InputError
 from hardwon.scratchpad import grounding, skills, store
@@ -49,7 +51,14 @@ class Threads:
                 {"id": one.id, "role": one.role, "text": one.text, "time": one.time, **one.details}
                 for one in said
             ]
-            return {**rows.state(), "messages": chat}
+            state = rows.state()
+        # A message is stored a moment before its turn takes the lock.
+        settled = datetime.now(UTC) - timedelta(seconds=5)
+        pending = [one for one in chat if one.get("status") == "pending"]
+        late = [one for one in pending if datetime.fromisoformat(one["time"]) < settled]
+        for one in late if late and self._has_no_turn(thread, late) else ():
+            one.update(status="failed", error="The turn was interrupted.")
+        return {**state, "messages": chat}
 
     def edit(self, thread: str, body: str, *, was: str, title: str | None = None) -> dict[str, Any]:
         """A hand edit of the latest version, whose body `was` that. What it adds is the user's word."""
@@ -108,6 +117,18 @@ class Threads:
 
     def _at(self, thread: str) -> Address:
         return Address(self.settings.database, self.user, thread)
+
+    def _has_no_turn(self, thread: str, pending: list[dict[str, Any]]) -> bool:
+        """Whether these are still pending with nobody at work on them, as after a process was killed."""
+        try:
+            with (
+                cast(FileLock, self._at(thread).in_turn()).acquire(blocking=False),
+                self._at(thread).rows() as rows,
+            ):
+                still = {one.id for one in rows.all(store.messages) if one.details.get("status") == "pending"}
+        except Timeout:
+            return False
+        return all(one["id"] in still for one in pending)
 
     def _change(
         self,

@@ -1,25 +1,36 @@
-"""The one guard before every route, page and socket: host, origin, token and size."""
+"""The one guard before every route, page and socket: host, origin, who it is, their reach, and size."""
 
 import hashlib
 import hmac
+import inspect
 import ipaddress
 import os
+import re
 import secrets
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from urllib.parse import quote
+from typing import Any
+from urllib.parse import parse_qs, quote
 
 from filelock import FileLock
 from starlette.datastructures import MutableHeaders
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hardwon.errors import InputError
 from hardwon.machine import data_folder
+from hardwon.scratchpad.threads import LOCAL_USER
+from hardwon.web.people import COOKIE, People, Visitor, listed
+from hardwon.web.sign_in import AUTH, invitation
 
 MOST_BODY_BYTES = 10 * 2**20
-HEALTH = "/healthz"
+HEALTH, AGENT, _SOCKET = "/healthz", "/agent", "/_nicegui_ws/"
+_PROXY_HEADER = "x-hardwon-proxy-secret"
+_OPEN_TO_SIGN_IN = (f"{AUTH}/login", f"{AUTH}/callback", f"{AUTH}/logout")
+# All that a signed-in user reaches. Under /_nicegui/<version> are the library's scripts and styles.
+_SCRATCHPAD = re.compile(rf"/pad/?|{AGENT}|{AUTH}/me|/favicon\.ico|{_SOCKET}.*|/_nicegui/\d[^/]*/.*")
 _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 _HEADERS = {
     # Vue compiles its templates in the page, which takes inline scripts and eval.
@@ -45,12 +56,27 @@ def own_token() -> str:
         return path.read_text().strip()
 
 
+def agent_origins() -> list[str]:
+    origins = [one.removesuffix("/") for one in listed("HARDWON_CORS_ORIGINS")]
+    for one in origins:
+        if not re.fullmatch(r"https?://[\w.:\[\]-]+", one):
+            raise InputError(
+                f'HARDWON_CORS_ORIGINS takes origins, as http://localhost:3000, not "{one:.80}".'
+            )
+    return origins
+
+
 @dataclass(frozen=True)
 class Access:
-    """`hosts` are the names that it answers to besides loopback's. "0.0.0.0" or "::" admits any address."""
+    """`hosts` are the names that it answers to besides loopback's. "0.0.0.0" or "::" admits any address.
+
+    `origins` may call the AG-UI endpoint from a browser. With no `people`, there is only the owner.
+    """
 
     token: str
     hosts: Collection[str] = ()
+    origins: Collection[str] = ()
+    people: People | None = None
 
     @property
     def cookie(self) -> tuple[str, str]:
@@ -77,18 +103,47 @@ class Access:
         name, value = self.cookie
         return same(request.cookies.get(name, ""), value)
 
+    def visitor(self, request: HTTPConnection) -> Visitor | None:
+        if self.people and _PROXY_HEADER in request.headers:
+            return Visitor(None) if same(request.headers[_PROXY_HEADER], self.people.secret) else None
+        is_owner = self.is_owner(request)
+        signed_in = self.people and self.people.signed_in(request.cookies.get(COOKIE, ""), is_owner)
+        return signed_in or (Visitor(LOCAL_USER, is_owner=True) if is_owner else None)
+
 
 def same(given: str, secret: str) -> bool:
     return hmac.compare_digest(given.encode(errors="replace"), secret.encode())
 
 
 class Guard:
+    """Whatever is behind it finds the Visitor as `request.user`."""
+
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app, self._access = app, access
+        self._across_origins = CORSMiddleware(
+            self._guarded,
+            allow_origins=list(access.origins),
+            allow_methods=["POST"],
+            allow_headers=["*"],
+            allow_credentials=True,
+        )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan" or (scope["type"] == "http" and scope["path"] == HEALTH):
             return await self._app(scope, receive, send)
+        scope["user"] = self._access.visitor(request := HTTPConnection(scope))
+        return await (self._across_origins if self._is_invited(request) else self._guarded)(
+            scope, receive, send
+        )
+
+    def _is_invited(self, request: HTTPConnection) -> bool:
+        return (
+            request.scope["path"] == AGENT
+            and request.headers.get("origin") in self._access.origins
+            and self._access.knows_host(request.headers.get("host", ""))
+        )
+
+    async def _guarded(self, scope: Scope, receive: Receive, send: Send) -> None:
         answer = self._own_answer(HTTPConnection(scope))
         if scope["type"] == "websocket":
             # Closed before it is accepted, a socket gets 403.
@@ -113,17 +168,25 @@ class Guard:
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
         if not self._access.knows_host(host):
             return _refusal(403, "This server does not answer to that host name. See --allow-host.")
-        if origin is not None and origin.lower() not in (f"http://{host.lower()}", f"https://{host.lower()}"):
+        is_own = origin is None or origin.lower() in (f"http://{host.lower()}", f"https://{host.lower()}")
+        if not (is_own or self._is_invited(request)):
             return _refusal(403, "Requests from other origins are refused.")
-        is_page = request.scope.get("method") == "GET" and not request.scope["path"].startswith("/api/")
+        path, people = request.scope["path"], self._access.people
+        is_page = request.scope.get("method") == "GET" and not path.startswith("/api/")
         if is_page and same(request.query_params.get("token", ""), self._access.token):
             return self._signed_in(request)
-        if self._access.is_owner(request):
+        if people and path in _OPEN_TO_SIGN_IN:
             return None
+        if request.user:
+            return _out_of_reach(request)
         challenge = {"WWW-Authenticate": "Bearer"}
         if is_page and "text/html" in request.headers.get("accept", ""):
+            if people and path in ("/", "/pad"):
+                return invitation(401, "Jot down ideas, rework them, and build things from them.")
             return PlainTextResponse("Open the link that `hardwon serve` printed.", 401, challenge)
-        return JSONResponse({"error": "Send the server's token as `Authorization: Bearer`."}, 401, challenge)
+        other_ways = f" The Scratchpad also takes a sign-in, or the secret as {_PROXY_HEADER}." * bool(people)
+        why = f"Send the server's token as `Authorization: Bearer`.{other_ways}"
+        return JSONResponse({"error": why}, 401, challenge)
 
     def _signed_in(self, request: HTTPConnection) -> Response:
         """The token leaves the address bar, and a cookie takes its place."""
@@ -133,6 +196,51 @@ class Guard:
         )
         response.set_cookie(*self._access.cookie, httponly=True, secure=request.url.scheme == "https")
         return response
+
+
+def _out_of_reach(request: HTTPConnection) -> Response | None:
+    visitor, path = request.user, request.scope["path"]
+    if visitor.user is None:
+        return None if path == AGENT else _refusal(403, f"The proxy's secret opens only {AGENT}.")
+    if path.startswith(_SOCKET) and (sessions := request.query_params.getlist("sid")):
+        from nicegui import core
+
+        # A socket that polls is many requests, which must all come from the one who opened it.
+        opened = [core.sio.environ[one] for one in sessions if one in core.sio.environ]
+        if any(one["asgi.scope"]["user"] != visitor for one in opened):
+            return _refusal(403, "That socket is someone else's.")
+    if visitor.is_owner or _SCRATCHPAD.fullmatch(path):
+        return None
+    return RedirectResponse("/pad") if path == "/" else _refusal(403, "Signing in opens only the Scratchpad.")
+
+
+def guard_socket_events(access: Access) -> None:
+    """NiceGUI takes a message's word for which page it is about. The page must be the sender's own."""
+    from nicegui import Client, core
+    from socketio.exceptions import ConnectionRefusedError  # type: ignore[import-untyped]
+
+    def guarded(event: str, handle: Callable[..., Any]) -> Callable[..., Any]:
+        async def checked(sid: str, data: dict[str, Any], *rest: Any) -> Any:
+            is_opening = event == "connect"
+            named = parse_qs(data["QUERY_STRING"]).get("client_id", []) if is_opening else [data["client_id"]]
+            pages = [Client.instances[one] for one in named if one in Client.instances]
+            # Asked anew, since a sign-in may end while its socket is open.
+            opened = core.sio.get_environ(sid)
+            sender = opened and access.visitor(HTTPConnection(opened["asgi.scope"]))
+            if sender and all(page.request.user == sender for page in pages):
+                result = handle(sid, data, *rest)
+                return await result if inspect.isawaitable(result) else result
+            if is_opening:
+                # At these words the browser loads the page again.
+                raise ConnectionRefusedError("Implicit handshake failed")
+            await core.sio.disconnect(sid)
+            return False
+
+        return checked
+
+    for event, handle in list(core.sio.handlers["/"].items()):
+        if event != "disconnect":
+            core.sio.on(event, guarded(event, handle))
 
 
 async def _body(receive: Receive) -> list[Message] | None:

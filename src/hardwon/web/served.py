@@ -40,7 +40,7 @@ class Served:
         known = next((key for key, folder in self.folders.items() if name in (key, str(folder))), None)
         if known is None:
             raise NotServedError(
-                f'No workspace "{name:.100}" is served. These are: {", ".join(self.folders)}.'
+                f'No workspace "{name:.100}" is served. These are: {", ".join(self.folders) or "none"}.'
             )
         if known not in self._opened:
             try:

@@ -8,8 +8,8 @@ import uvicorn
 from fastapi import FastAPI
 
 from hardwon.errors import InputError
-from hardwon.web import api
-from hardwon.web.access import HEALTH, MOST_BODY_BYTES, Access, Guard
+from hardwon.web import agent, api, sign_in
+from hardwon.web.access import HEALTH, MOST_BODY_BYTES, Access, Guard, guard_socket_events
 from hardwon.web.requests import answer_errors_as_json
 from hardwon.web.served import Served
 
@@ -18,8 +18,11 @@ def create_app(served: Served, access: Access) -> FastAPI:
     """The API alone. FastAPI's own docs pages load scripts from outside, so the console has one."""
     app = FastAPI(title="Hardwon", version=version("hardwon"), docs_url=None, redoc_url=None)
     app.state.served = served
-    app.add_middleware(Guard, access=access)
     app.include_router(api.router)
+    app.include_router(agent.router)
+    sign_in.add_routes(app, access.people, access.cookie[0])
+    # The middleware that is added last is the outermost.
+    app.add_middleware(Guard, access=access)
     answer_errors_as_json(app)
 
     @app.get(HEALTH, tags=["Health"])
@@ -36,6 +39,7 @@ def serve(served: Served, access: Access, host: str, port: int, announce: Callab
 
     app = create_app(served, access)
     console.mount(app, served)
+    guard_socket_events(access)
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET

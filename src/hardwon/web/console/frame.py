@@ -13,6 +13,7 @@ from nicegui import app, run, ui
 
 from hardwon.errors import HardwonError
 from hardwon.web.console.parts import notice
+from hardwon.web.people import Visitor
 from hardwon.web.served import Served
 from hardwon.workspace import Workspace
 
@@ -35,6 +36,11 @@ _BUSY_SHARE = 0.2
 def served() -> Served:
     workspaces: Served = app.state.served
     return workspaces
+
+
+def visitor() -> Visitor:
+    here: Visitor = ui.context.client.request.user
+    return here
 
 
 @dataclass(frozen=True)
@@ -82,21 +88,25 @@ class _Main(ui.element):
     title: ui.label
     actions: ui.element
     badge: ui.label
+    # In the navigation, under the Scratchpad's link.
+    threads: ui.element
 
 
 def shell(title: str, workspace: str | None = None, section: str = "") -> _Main:
     """The navigation and the heading. Gives the element that takes the page's content."""
     ui.page_title(" · ".join(filter(None, [title, workspace, "Hardwon"])))
     with ui.element().classes("shell"):
-        badge = _navigation(workspace if workspace in served().folders else None, section)
+        badge, threads = _navigation(workspace if workspace in served().folders else None, section)
         main = _Main().classes("page")
     with main, ui.element("header"):
         main.title = ui.label(title).classes("title").props("role=heading aria-level=1")
         main.actions, main.badge = ui.element().classes("line"), badge
+    main.threads = threads
     return main
 
 
-def _navigation(workspace: str | None, current: str) -> ui.label:
+def _navigation(workspace: str | None, current: str) -> tuple[ui.label, ui.element]:
+    here = visitor()
     with ui.element("nav"):
         ui.link("Hardwon", "/").classes("brand")
         badge = ui.label().classes("count")
@@ -108,8 +118,21 @@ def _navigation(workspace: str | None, current: str) -> ui.label:
                 ui.label(title)
             if section == "inbox":
                 badge.move(entry)
-        ui.link("HTTP API", "/docs").classes("aside")
-    return badge
+        if current == "pad" and here.is_owner and served().folders:
+            with ui.link(target="/"):
+                ui.icon("o_account_tree")
+                ui.label("Workflows")
+        with ui.link(target="/pad").classes("on" if current == "pad" else "apart"):
+            ui.icon("o_edit_note")
+            ui.label("Scratchpad")
+        threads = ui.element().classes("threads")
+        with ui.element().classes("foot"):
+            if here.is_owner:
+                ui.link("HTTP API", "/docs").classes("aside")
+            if here.email:
+                ui.label(here.email).classes("workspace")
+                ui.link("Sign out", "/api/auth/logout")
+    return badge, threads
 
 
 def _count_inbox(badge: ui.label, workspace: Workspace) -> None:

@@ -1,4 +1,4 @@
-"""The first page: the served workspaces, or straight into the only one."""
+"""The first page: the served workspaces, or straight into the only one, or with none the Scratchpad."""
 
 from functools import partial
 
@@ -11,6 +11,8 @@ from hardwon.web.console.parts import card, line, muted, notice, status, when
 
 @ui.page("/", response_timeout=120)
 async def home() -> RedirectResponse | None:
+    if not served().folders:
+        return RedirectResponse("/pad")
     if len(served().folders) == 1:
         return RedirectResponse(link(next(iter(served().folders))))
     with shell("Workflows"), ui.element().classes("tiles"):

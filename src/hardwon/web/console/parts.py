@@ -55,6 +55,16 @@ def quiet_button(text: str, on_click: Callable[..., Any], icon: str | None = Non
     return ui.button(text, on_click=on_click, icon=icon, color=None).classes("quiet")
 
 
+def small_button(text: str, on_click: Callable[..., Any], icon: str | None = None) -> ui.button:
+    return quiet_button(text, on_click, icon).classes("small")
+
+
+def icon_button(name: str, on_click: Callable[..., Any], icon: str) -> ui.button:
+    button = ui.button(on_click=on_click, icon=icon, color=None).props("flat round dense size=sm")
+    button.props.update({"aria-label": name, "title": name})
+    return button.classes("icon")
+
+
 def markdown(text: str) -> None:
     ui.html(prose.html(_cut(text))).classes("prose")
 

@@ -1,0 +1,97 @@
+"""The routes under /api/auth: OpenID sign-in through Authlib, who is here, and signing out."""
+
+from html import escape
+from typing import Any
+
+import httpx2
+from authlib.common.errors import AuthlibBaseError
+from authlib.integrations.starlette_client import OAuth
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
+from starlette.middleware.sessions import SessionMiddleware
+
+from hardwon.errors import InputError
+from hardwon.web.people import COOKIE, LIFETIME, People
+
+AUTH = "/api/auth"
+_PAGE = """<!doctype html><html lang="en"><title>Sign in · Hardwon</title>
+<meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">
+<body style="font: 15px/1.5 system-ui; max-width: 360px; margin: 25vh auto; padding: 16px;
+text-align: center">
+<h1 style="font-size: 22px">Scratchpad</h1><p>{}</p><a href="/api/auth/login" style="display: inline-block;
+padding: 8px 16px; border-radius: 8px; background: #b45309; color: #fff; text-decoration: none"
+>Sign in with Google</a>"""
+
+
+def invitation(status: int, why: str) -> Response:
+    return HTMLResponse(_PAGE.format(escape(why)), status)
+
+
+def add_routes(app: FastAPI, people: People | None, owner_cookie: str) -> None:
+    @app.get(f"{AUTH}/me", include_in_schema=False)
+    async def me(request: Request) -> dict[str, Any]:
+        here = request.user
+        return {"user_id": here.user, "email": here.email, "name": here.name, "is_owner": here.is_owner}
+
+    @app.api_route(f"{AUTH}/logout", methods=["GET", "POST"], include_in_schema=False)
+    async def logout(request: Request) -> Response:
+        if people and request.user:
+            people.signed_out.add(request.user.session)
+        is_link = request.method == "GET"
+        response = RedirectResponse("/pad", 303) if is_link else JSONResponse({"status": "signed out"})
+        for name in (COOKIE, owner_cookie):
+            response.delete_cookie(name, httponly=True)
+        return response
+
+    if people:
+        _add_provider(app, people)
+
+
+def _add_provider(app: FastAPI, people: People) -> None:
+    # This cookie holds only the state, nonce and verifier of a sign-in that is under way.
+    app.add_middleware(
+        SessionMiddleware,
+        secret_key=people.secret,
+        session_cookie="hardwon_sign_in",
+        max_age=600,
+        path=AUTH,
+        https_only=people.is_secure,
+    )
+    provider = OAuth().register(
+        "google",
+        client_id=people.client_id,
+        client_secret=people.client_secret,
+        server_metadata_url=people.discovery_url,
+        client_kwargs={"scope": "openid email profile", "code_challenge_method": "S256", "timeout": 15},
+    )
+
+    @app.get(f"{AUTH}/login", include_in_schema=False)
+    async def login(request: Request) -> Any:
+        if people.lack:
+            return invitation(503, people.lack)
+        try:
+            return await provider.authorize_redirect(request, people.redirect_uri, prompt="select_account")
+        except (httpx2.HTTPError, ValueError, RuntimeError) as error:
+            return _unreachable(error)
+
+    @app.get(f"{AUTH}/callback", include_in_schema=False)
+    async def callback(request: Request) -> Response:
+        try:
+            claims = (await provider.authorize_access_token(request)).get("userinfo") or {}
+            email = str(claims.get("email", ""))
+            if not email or claims.get("email_verified") is not True:
+                return invitation(403, "That account has no verified email address.")
+            if not people.admits(email):
+                return invitation(403, f"{email} may not sign in here. Ask the owner to add it.")
+            cookie = people.cookie_for(claims["sub"], email, str(claims.get("name", "")))
+        except (AuthlibBaseError, InputError) as error:
+            return invitation(400, f"The sign-in failed: {error!s:.200}")
+        except (httpx2.HTTPError, ValueError) as error:
+            return _unreachable(error)
+        response = RedirectResponse("/pad", 303)
+        response.set_cookie(COOKIE, cookie, LIFETIME, secure=people.is_secure, httponly=True)
+        return response
+
+
+def _unreachable(error: Exception) -> Response:
+    return invitation(503, f"The sign-in provider gave no usable answer: {str(error) or 'it timed out'}")

@@ -23,6 +23,8 @@ TASKS = {
     REVIEWED: "Add a function delete_user(db, name) that deletes the user with that name.",
     OTHER: "Add a function highest(prices) that returns the highest price.",
 }
+# Without bounds, the embedded model repeats itself until its answer is cut off.
+SHORT = {"MAX_EDITS": 1, "EDIT_CHARACTERS": 400}
 
 
 def hardwon(*arguments: object) -> Any:
@@ -74,12 +76,12 @@ def measure(folder: Path, model: str | None, with_others: bool) -> bool:
     print(*(f"{one['id']}: {one['title']} {one['fields']}" for one in pitfalls), sep="\n", flush=True)
     handed = {}
     for path, task in TASKS.items():
-        sent = briefing(folder / "implement", run(folder, "implement", model, TASK=task, FILES=path))
+        sent = briefing(folder / "implement", run(folder, "implement", model, TASK=task, FILES=path, **SHORT))
         handed[path] = [one for one in ids if f"- {one}: " in sent]
     print(f"Recorded for {REVIEWED}: {ids}. In the briefing of implement: {handed}.", flush=True)
     if with_others:
         run(folder, "debug", model, BUG="total([1, 2]) gives 2, and should give 3.", FILES=OTHER)
-        run(folder, "resolve", model, FINDINGS=folder / "debug")
+        run(folder, "resolve", model, FINDINGS=folder / "debug", **SHORT)
         run(folder, "specify", model, TASK="Add a discount in percent to total. No rounding, no coupons.")
     return bool(ids) and handed == {REVIEWED: ids, OTHER: []}
 

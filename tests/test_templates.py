@@ -166,6 +166,14 @@ def test_failing_tests_get_a_second_attempt_and_the_patch_takes_both_back(shop, 
     assert shop.files() == before
 
 
+def test_old_text_may_lack_blank_lines_but_must_be_there_once(shop, model):
+    shop.write({"src/users.py": "A = 1  \n\n\nB = 1\nC = 2\n"})
+    model.says(edits(("src/users.py", "= 1", "= 3")), edits(("src/users.py", "1\nB = 1", "3")), NOTHING)
+    shop.run("implement", "TASK=x", "FILES=src/users.py")
+    assert "is there 2 times" in asked(model.requests[1])
+    assert shop.files()["src/users.py"] == b"A = 3\nC = 2\n"
+
+
 def test_a_new_file_in_the_top_folder_waits_for_its_owner(shop, model):
     model.says(edits(FIX, ("NEWS", "", "Fixed.\n")), NOTHING)
     before = shop.files()

@@ -15,6 +15,13 @@ PATCH = step.FOLDER / "changes.patch"
 SHOWN_OF_A_PATCH = 12_000
 
 
+def places(old, text):
+    """Where `old` is. Failing that, where it is but for blank lines and trailing spaces."""
+    exact = r"\r?\n".join(map(re.escape, old.split("\n")))
+    loose = r"(?:[ \t]*\r?\n)+".join(map(re.escape, re.split(r"(?:[ \t]*\n)+", old)))
+    return list(re.finditer(exact, text)) or list(re.finditer(loose, text))
+
+
 def edited(data, edits):
     """The file's encoding, and every line end outside the edits, stay as they are."""
     text, encoding = repository.decode(data)
@@ -25,7 +32,7 @@ def edited(data, edits):
         if not old:
             text += line_end * (text.strip("\ufeff")[-1:] not in ("", "\n")) + new
             continue
-        found = list(re.finditer(r"\r?\n".join(map(re.escape, old.split("\n"))), text))
+        found = places(old, text)
         if len(found) != 1:
             raise UnfitError(f'"old" must be in the file once, but {old[:80]!r} is there {len(found)} times')
         text = text[: found[0].start()] + new + text[found[0].end() :]

@@ -1,5 +1,6 @@
 """The first step's output: what is asked, and either the files that it concerns or those to choose from."""
 
+import os
 import re
 import sys
 
@@ -12,7 +13,7 @@ _MOST_LISTED = 400
 def begin(request, files=()):
     """FILES adds to `files`. It has a name a line, or names between commas."""
     named = step.variable("FILES")
-    is_one = (repository.ROOT / named[:255]).is_file()
+    is_one = os.path.isfile(repository.ROOT / named)
     given = [name.strip() for name in ([named] if is_one else re.split("[\n,]", named)) if name.strip()]
     given = [repository.tidy(name) for name in given]
     if given or files:

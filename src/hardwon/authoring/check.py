@@ -11,10 +11,11 @@ from hardwon.errors import InputError, did_you_mean
 from hardwon.guard.grant import Grant, grant_for, readable_path, registry_access_of
 from hardwon.guard.sandbox import sandbox_problem
 from hardwon.llm.names import check_name, missing_setting
-from hardwon.plan.servers import expanded
+from hardwon.plan.notifications import wishes
+from hardwon.plan.servers import expanded, secret_names
 from hardwon.plan.settings import environment
 from hardwon.plan.steps import END, AgentStep, RoutingStep, ScriptedStep, Step
-from hardwon.plan.workflow import Plan, Snapshot, load
+from hardwon.plan.workflow import Plan, Snapshot, Workflow, load
 from hardwon.progress import say
 from hardwon.report.faults import faults as report_faults
 from hardwon.runtime import items
@@ -24,7 +25,7 @@ from hardwon.runtime.unit import Options, model_for
 from hardwon.stores import soul
 from hardwon.stores.declarations import find_table
 from hardwon.stores.filters import matcher
-from hardwon.stores.layout import PLAN, SKILL, STEP_CONFIG, TABLES, copy_of
+from hardwon.stores.layout import PLAN, SETTINGS, SKILL, SOUL, STEP_CONFIG, TABLES, copy_of
 from hardwon.stores.learnings import load_skill, skill_paths
 from hardwon.stores.registry import registry
 
@@ -74,6 +75,8 @@ def check(
             with found.at():
                 if not load_skill(root, path).description:
                     found.warnings.append(f'{path}, line 1: a skill needs a header with a "description".')
+        if report:
+            _check_unattended(workflow, found)
         groups = workflow.groups(options.groups)
         for group in groups:
             with found.at():
@@ -96,12 +99,42 @@ def require_sound(
     read_items: bool = True,
     warn: bool = True,
 ) -> None:
-    """No step depends on the report, so a fault in it stops nothing."""
+    """No step depends on the report, a schedule or an alert, so a fault in those stops nothing."""
     found = check(root, options, snapshot, read_items=read_items, report=False)
     if faults := found.errors + found.unready * to_run:
         raise InputError("\n".join(faults))
     for warning in found.warnings * warn:
         say(f"Warning: {warning}")
+
+
+def _check_unattended(workflow: Workflow, found: Findings) -> None:
+    settings, environ = workflow.settings, environment(workflow.root) if workflow.settings.notify else {}
+    for number, schedule in enumerate(settings.schedules):
+        place = f"{SETTINGS}, schedules[{number}]"
+        found.errors += [f"{place}.{fault}" for fault in schedule.faults()]
+        if schedule.groups:
+            with found.at(f"{place}.groups"):
+                workflow.groups(schedule.groups)
+    for number, target in enumerate(settings.notify):
+        place = f"{SETTINGS}, notify[{number}].url"
+        try:
+            expanded(target.url, environ)
+        except InputError as error:
+            found.unready.append(f"{place}: {error}")
+            continue
+        with found.at(place):
+            target.service(environ)
+            if not secret_names(target.url):
+                found.warnings.append(
+                    f"{place}: history keeps this file. If the URL is a secret, put it in .env, and"
+                    " write ${NAME} here."
+                )
+    if any("pulse" in target.on for target in settings.notify):
+        with found.at():
+            found.warnings += [
+                f'{SOUL}, Notifications: no rule reads "{sentence:.100}", so it has no effect.'
+                for sentence in wishes(workflow.root).unread
+            ]
 
 
 def _check_plan(plan: Plan, options: Options, found: Findings, read_items: bool) -> None:

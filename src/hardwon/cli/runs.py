@@ -223,6 +223,9 @@ def _tell(told: dict[str, Any], in_full: bool) -> None:
         known = f" {some(entries['repeats'])} had been recorded before." * bool(entries["repeats"])
         count = f"{len(entries['added']):,} {'entry' if len(entries['added']) == 1 else 'entries'}"
         line(f"{'Would add' if told['test'] else 'Added'} {count} to the registry{named}.{known}")
+    for one in reversed(told["alerts"] * in_full):
+        error = f" {one['error']}" if one["error"] else ""
+        line(f"Alert to notify[{one['target']}] ({one['event']}): {one['status']}.{error}")
     if unpriced := told.get("calls_without_usd"):
         line(f"The cost of {counted(unpriced, 'call')} is unknown.")
     line(*filter(None, [told["error"]]), f"Run {told['run_id']}: {_status(told)}.")

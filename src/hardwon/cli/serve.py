@@ -25,7 +25,8 @@ def serve(
         list[str] | None, typer.Option("--allow-host", help="A name to answer to. Can be repeated.")
     ] = None,
 ) -> Output:
-    """Open the web console, the Scratchpad and the HTTP API."""
+    """Open the web console, the Scratchpad and the HTTP API, and run the schedules."""
+    from hardwon.unattended.watch import watching
     from hardwon.web import server
     from hardwon.web.access import Access, agent_origins, own_token
     from hardwon.web.people import People
@@ -47,7 +48,8 @@ def serve(
     with closing(Served.of(folders or _usual(call))) as served, suppress(KeyboardInterrupt):
         if served.folders and all(one["error"] for one in served.states()):
             raise InputError("There is no workspace to serve.")
-        server.serve(served, access, host, port, announce)
+        with watching(served.folders.values()):
+            server.serve(served, access, host, port, announce)
     return Output({"status": "stopped"}, lambda: line("Stopped."))
 
 

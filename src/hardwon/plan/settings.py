@@ -1,17 +1,20 @@
 """workflow.json, and the environment that a workspace's .env adds to."""
 
 import io
+import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from hardwon import secrecy
 from hardwon.formats import Strict, Text
 from hardwon.ledger.ledger import Ledger
 from hardwon.llm.names import PROVIDERS
+from hardwon.plan.notify import Target
+from hardwon.plan.schedules import Schedule
 from hardwon.plan.servers import Server, ServerName, secret_names
 from hardwon.stores.layout import SECRETS
 from hardwon.text import read_text
@@ -66,8 +69,20 @@ class Settings(Strict):
     limits: Limits = Limits()
     pulse: PulseSettings = PulseSettings()
     mcp_servers: dict[ServerName, Server] = {}
+    schedules: list[Schedule] = []
+    notify: list[Target] = []
     registry: RegistrySettings | None = None
     brain: BrainSettings | None = None
+
+    @field_validator("notify", mode="before")
+    @classmethod
+    def _quotes_no_url(cls, raw: object) -> object:
+        """The usual error would show the value."""
+        if not isinstance(raw, list) or not all(
+            isinstance(one, dict) and isinstance(one.get("url", ""), str) for one in raw
+        ):
+            raise ValueError('should be a list such as [{"url": "${ALERT_URL}"}].')
+        return raw
 
 
 def environment(root: Path | None) -> dict[str, str]:
@@ -80,10 +95,11 @@ def environment(root: Path | None) -> dict[str, str]:
     return {**{name: value for name, value in in_file.items() if value is not None}, **os.environ}
 
 
-def hide_settings(settings: Settings, environ: Mapping[str, str]) -> None:
+def hide_settings(settings: Settings | dict[str, Any], environ: Mapping[str, str]) -> None:
     """Keeps the models' keys, and the variables that the settings name, out of what this process records."""
     names = {name for provider in PROVIDERS.values() for name in provider.key_variables}
-    names |= {"HARDWON_DATABASE_URL", "HARDWON_TOKEN", *secret_names(settings.model_dump_json())}
+    text = json.dumps(settings) if isinstance(settings, dict) else settings.model_dump_json()
+    names |= {"HARDWON_DATABASE_URL", "HARDWON_TOKEN", *secret_names(text)}
     # A path, a port or a placeholder such as "none" is no secret, and is common in ordinary text.
     values = {name: environ.get(name, "") for name in names}
     secrecy.hide({name: one for name, one in values.items() if len(one) >= 8 and not os.path.exists(one)})

@@ -15,10 +15,12 @@ from hardwon.errors import ConflictError, HardwonError, StoppedError
 from hardwon.ledger.database import STATE_FOLDER
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import now, passes
+from hardwon.plan.notifications import wishes
 from hardwon.progress import say
 from hardwon.pulse import identity, metrics, records
 from hardwon.pulse.findings import Due, Pass, Review
 from hardwon.pulse.reviewers import architecture, drift, strategic, technical
+from hardwon.runtime import alerts
 from hardwon.runtime.unit import interrupted
 
 REVIEWERS: dict[str, Any] = {one.NAME: one for one in (drift, technical, architecture, strategic)}
@@ -54,7 +56,7 @@ def run_pass(ledger: Ledger, model: str | None, forced: list[str]) -> dict[str, 
             reviews = records.reviews(connection, pulse_run_id=current.id)
             issues = records.issues_since(connection, started)
             pending = records.decisions(connection, "pending")
-    return {
+    told = {
         "pulse_run_id": current.id,
         "status": "failed" if any(one["status"] == "failed" for one in reviews) else "completed",
         "model_calls": measured["model_calls"],
@@ -65,6 +67,36 @@ def run_pass(ledger: Ledger, model: str | None, forced: list[str]) -> dict[str, 
         "decisions": pending,
         "metrics": measured,
     }
+    with alerts.harmless():
+        alert(ledger, told, started)
+    return told
+
+
+def alert(ledger: Ledger, told: dict[str, Any], started: str) -> None:
+    """One message, with the part of the pass's news that the soul asks for."""
+    issues = told["issues"]
+    news = {
+        "failures": [
+            f"{one['reviewer_type']} failed: {one['summary']}"
+            for one in told["reviews"]
+            if one["status"] == "failed"
+        ],
+        "decisions": [
+            f"To decide, {one['id']}: {one['question']}"
+            for one in told["decisions"]
+            if one["created_at"] >= started
+        ],
+        "repairs": [
+            f"Closed {one['id']}: {one['action_taken']}" for one in issues if one["status"] == "closed"
+        ],
+        "issues": [f"Open {one['id']}: {one['description']}" for one in issues if one["status"] == "open"],
+    }
+    news["quiet"] = [] if any(news.values()) else ["The pass found nothing new."]
+    topics = wishes(ledger.root).topics
+    if lines := [line for topic, found in news.items() if topic in topics for line in found]:
+        name = told["pulse_run_id"]
+        alerts.queue(ledger, alerts.Alert(name, ["pulse"], "Pulse's results", "\n".join(lines), name))
+        alerts.deliver(ledger)
 
 
 _UNRECORDED = "unrecorded"

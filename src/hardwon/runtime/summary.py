@@ -7,8 +7,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from hardwon.ledger.ledger import Ledger
-from hardwon.ledger.schema import calls, units
+from hardwon.ledger.schema import alerts, calls, units
 from hardwon.runtime import runs
+from hardwon.runtime.alerts import deliveries
 from hardwon.runtime.curation import jobs
 from hardwon.runtime.unit import item_name
 
@@ -31,6 +32,7 @@ def summary(ledger: Ledger, run: str) -> dict[str, Any]:
         outcomes = connection.execute(sa.select(*columns).filter_by(run=stored.id).order_by(units.c.id)).all()
         made = connection.execute(sa.select(calls).filter_by(run=stored.id)).all()
         curation = jobs.of_run(connection, stored.id)
+        alerted = deliveries(connection, alerts.c.run == stored.id)
     by_visit: dict[tuple[str, str, int], tuple[list[Any], list[Any]]] = defaultdict(lambda: ([], []))
     for side, records in enumerate((outcomes, made)):
         for record in records:
@@ -49,6 +51,7 @@ def summary(ledger: Ledger, run: str) -> dict[str, Any]:
         "steps": steps,
         "curation": curation,
         "registry": _registry(outcomes),
+        "alerts": alerted,
     }
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from nicegui import ui
 
 from hardwon.json_schema import text_of
-from hardwon.web.console import parts
+from hardwon.web.console import parts, schedules
 from hardwon.web.console.frame import Live, View, act, page
 
 
@@ -42,6 +42,7 @@ async def runs(view: View, limit: int = 20) -> None:
     with view.actions:
         run_button(view)
     await Live(view.workspace.trend, _trend, seconds=5).refresh()
+    await schedules.section(view)
     await Live(partial(view.workspace.runs, limit), draw).refresh()
 
 

@@ -1,0 +1,76 @@
+"""`schedules` in workflow.json, and the slots that a cron line has in its time zone."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from itertools import islice
+from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo, available_timezones
+
+from cronsim import CronSim, CronSimError
+from pydantic import BeforeValidator, Field
+
+from hardwon.errors import did_you_mean
+from hardwon.formats import Names, Strict
+
+_SHORT_FORMS = {
+    "@hourly": "0 * * * *",
+    "@daily": "0 0 * * *",
+    "@midnight": "0 0 * * *",
+    "@weekly": "0 0 * * 0",
+    "@monthly": "0 0 1 * *",
+    "@yearly": "0 0 1 1 *",
+    "@annually": "0 0 1 1 *",
+}
+
+
+def _switch(on: str, off: str) -> BeforeValidator:
+    def worded(value: Any) -> Any:
+        return on if value is True else off if value is False else value
+
+    return BeforeValidator(worded)
+
+
+class Schedule(Strict):
+    cron: str
+    timezone: str = "UTC"
+    groups: Names = []
+    overlap: Annotated[Literal["skip", "queue", "allow"], _switch("allow", "skip")] = "skip"
+    catch_up: Annotated[Literal["none", "latest", "all"], _switch("latest", "none")] = "none"
+    catch_up_limit: int = Field(default=10, ge=1, le=100)
+    pulse: Annotated[Literal["off", "after", "only"], _switch("after", "off")] = "off"
+
+    @property
+    def line(self) -> str:
+        return _SHORT_FORMS.get(self.cron.strip().lower(), " ".join(self.cron.split()))
+
+    def faults(self) -> Iterator[str]:
+        """These are no part of parsing, since a run that a person starts needs no sound schedule."""
+        try:
+            if len(self.line.split()) != 5:
+                raise CronSimError("It needs five fields: minute, hour, day of month, month, day of week")
+            if next(CronSim(self.line, datetime.now(UTC)), None) is None:
+                raise CronSimError("No date matches it")
+        except (CronSimError, ValueError) as error:
+            yield f'cron: "{self.cron:.100}" is not a cron line such as "30 9 * * 1-5". {error}.'
+        try:
+            ZoneInfo(self.timezone)
+        except (KeyError, ValueError, OSError):
+            hint = did_you_mean(self.timezone[:100], available_timezones())
+            advice = hint if "mean" in hint else ' Name one such as "Europe/London".'
+            yield f'timezone: there is no time zone "{self.timezone:.100}".{advice}'
+        if self.pulse == "only" and self.groups:
+            yield 'groups: Pulse looks at the whole workflow, so "pulse": "only" takes no groups.'
+
+    def after(self, time: datetime) -> Iterator[datetime]:
+        """Its slots, in UTC. A wall time that comes twice counts once, and the first time."""
+        for local in CronSim(self.line, time.astimezone(ZoneInfo(self.timezone))):
+            if local.utcoffset() == local.replace(fold=0).utcoffset() and local.astimezone(UTC) > time:
+                yield local.astimezone(UTC)
+
+    def rewound(self, time: datetime, count: int) -> datetime:
+        """A time that is about `count` slots earlier, so that a long gap need not be walked through."""
+        earlier = CronSim(self.line, time.astimezone(ZoneInfo(self.timezone)), reverse=True)
+        return [time, *islice(earlier, count + 1)][-1].astimezone(UTC)
+
+    def wall_time(self, time: datetime) -> str:
+        return f"{time.astimezone(ZoneInfo(self.timezone)):%Y-%m-%d %H:%M}"

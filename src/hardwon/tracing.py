@@ -41,7 +41,7 @@ class Span:
 
 
 _current: ContextVar[Span | None] = ContextVar("span", default=None)
-# An engine's process drives one run, and its threads begin with no context.
+# A lone engine's process drives one run, and its threads begin with no context.
 _of_the_process: list[Span] = []
 
 
@@ -65,6 +65,34 @@ def span(name: str) -> Iterator[Span]:
     """Part of the trace that is under way, if one is."""
     with _opened(name, _current.get() or next(iter(_of_the_process), Span())) as opened:
         yield opened
+
+
+def carrier() -> dict[str, Any] | None:
+    """The place in the trace that is under way, as JSON, for another thread or machine."""
+    current = _current.get()
+    if not current or not current.inner:
+        return None
+    context = current.inner.get_span_context()
+    ids = {"trace": hex(context.trace_id), "span": hex(context.span_id), "flags": int(context.trace_flags)}
+    return {**ids, "shared": current.shared}
+
+
+@contextmanager
+def continued(place: dict[str, Any] | None) -> Iterator[None]:
+    """The block's spans go under a `carrier`."""
+    above = None
+    if place and (tracer := _tracer()):
+        from opentelemetry.trace import NonRecordingSpan, SpanContext, TraceFlags
+
+        context = SpanContext(
+            int(place["trace"], 16), int(place["span"], 16), True, TraceFlags(place["flags"])
+        )
+        above = Span(NonRecordingSpan(context), tracer, place["shared"])
+    token = _current.set(above)
+    try:
+        yield
+    finally:
+        _current.reset(token)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The Python API, which the command line uses too."""
 
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
@@ -24,7 +25,7 @@ from hardwon.plan.settings import open_ledger
 from hardwon.plan.workflow import load, places_of, read_snapshot
 from hardwon.progress import say
 from hardwon.pulse.pulse import Pulse
-from hardwon.runtime import child, inbox, inspection, proposals, records, runs
+from hardwon.runtime import child, inbox, inspection, proposals, records, runs, submission
 from hardwon.runtime.summary import summary
 from hardwon.runtime.unit import Options, Run, open_index
 from hardwon.search.hit import Hit
@@ -377,7 +378,7 @@ class Workspace:
         """`in_turn` waits for an engine that is stopping, or is at work on the run's other groups."""
 
         def ready() -> None:
-            with runs.engine_lock(self.root, run_id, wait=in_turn):
+            with runs.turn(self.root, run_id, wait=in_turn):
                 reopen(self._ledger, run_id, model)
 
         if in_turn and not wait and self.show(run_id)["status"] == "running":
@@ -391,6 +392,7 @@ class Workspace:
         with ExitStack() as held:
             held.enter_context(runs.starter_lock(self.root, run_id, wait=in_turn))
             ready()
+            submission.submit(self._ledger, run_id)
             handed_over = held.pop_all()
 
         def work() -> None:
@@ -406,6 +408,17 @@ class Workspace:
 
     def _work(self, run_id: str | None = None) -> None:
         self._engine(child.work, run_id)
+
+    def _as_worker(self, stop: threading.Event, lanes: int, ready: Callable[[], None]) -> None:
+        """Takes this process over until `stop`. With SQLite there is no work to share."""
+        if self._ledger.database.schema:
+            from hardwon.runtime import fleet
+
+            fleet.work(self._ledger, stop, lanes, ready)
+        else:
+            say(f"Serving the schedules and alerts of {self.root}. Sharing runs needs HARDWON_DATABASE_URL.")
+            ready()
+            stop.wait()
 
     def _engine(self, task: Callable[..., Any], *arguments: Any) -> Any:
         """DBOS is one instance a process, and a caller may have many workspaces, so this is a child."""

@@ -3,12 +3,13 @@
 import sqlite3
 import threading
 import uuid
+import weakref
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import sqlalchemy as sa
 from filelock import BaseFileLock, FileLock
@@ -17,12 +18,22 @@ from hardwon.errors import HardwonError, InputError
 from hardwon.ledger.disk import place
 from hardwon.ledger.legacy.tables import has_news
 from hardwon.ledger.schema import FORMAT, VERSION_TABLE
+from hardwon.progress import say
 
 SQLITE_FILE = "db/db.sqlite"
 SCHEMA_NAME_FILE = "db/.postgres-schema"
 STATE_FOLDER = ".hardwon"
 SHARED_FILE = f"{STATE_FOLDER}/ledger.sqlite"
-_BUSY_SECONDS = 120
+# What PostgreSQL knows this process's connections by.
+PROCESS_NAME = f"hardwon-{uuid.uuid4().hex[:16]}"
+_BUSY_SECONDS, _SECONDS_BETWEEN_TRIES = 120, 0.25
+_on_postgres: "weakref.WeakSet[Database]" = weakref.WeakSet()
+_listing = threading.Lock()
+Value = TypeVar("Value")
+
+
+class OutageError(HardwonError):
+    """The connection to PostgreSQL was refused or cut. A transaction that it cut may have committed."""
 
 
 class Database:
@@ -30,10 +41,12 @@ class Database:
 
     def __init__(self, root: Path, url: str | None = None, file: str = SQLITE_FILE) -> None:
         self._writer, self._file = threading.Lock(), file if file == SQLITE_FILE else str(root / file)
+        self.root, self._url, self._is_out = root, url, False
+        self._give_up: threading.Event | None = None
         (root / file).parent.mkdir(exist_ok=True)
         with open_lock(root):
-            self._schema = _postgres_schema(root) if url else None
-            self._engine = _postgres(url, self._schema) if url else sqlite_engine(root, file)
+            self.schema = _postgres_schema(root) if url else None
+            self._engine = _postgres(url, self.schema) if url else sqlite_engine(root, file)
             try:
                 if not url:
                     self._adopt_file(root)
@@ -41,33 +54,87 @@ class Database:
             except BaseException:
                 self.close()
                 raise
+        if url:
+            with _listing:
+                _on_postgres.add(self)
 
     def close(self) -> None:
+        with _listing:
+            _on_postgres.discard(self)
         self._engine.dispose()
 
     @contextmanager
     def read(self) -> Iterator[sa.Connection]:
         """A connection that waits for no writer. What it changes is rolled back."""
         try:
-            with self._engine.connect() as connection:
+            with self._connected() as connection:
                 yield connection
         except (sa.exc.DBAPIError, sqlite3.Error) as error:
-            where = "HARDWON_DATABASE_URL" if self._schema else self._file
+            where = "HARDWON_DATABASE_URL" if self.schema else self._file
             cause = error.orig if isinstance(error, sa.exc.DBAPIError) else error
-            raise HardwonError(f"The database ({where}) failed: {cause}") from error
+            kind = OutageError if self._is_outage(error) else HardwonError
+            raise kind(f"The database ({where}) failed: {cause}") from error
 
     @contextmanager
     def write(self) -> Iterator[sa.Connection]:
         """A transaction that holds the workspace's lock across threads, processes and machines."""
         # Threads queue here, because SQLite's own waiting is a series of ever longer sleeps.
         with self._writer, self.read() as connection:
-            if self._schema:
-                lock = sa.func.pg_advisory_xact_lock(zlib.crc32(self._schema.encode()))
+            if self.schema:
+                lock = sa.func.pg_advisory_xact_lock(zlib.crc32(self.schema.encode()))
                 connection.execute(sa.select(lock))
             else:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
             connection.commit()
+
+    @contextmanager
+    def patient(self, give_up: threading.Event) -> Iterator[None]:
+        """Within the block, every thread waits for a server that is down, until `give_up`."""
+        earlier, self._give_up = self._give_up, give_up
+        try:
+            yield
+        finally:
+            self._give_up = earlier
+
+    def retried(self, work: Callable[[], Value]) -> Value:
+        """While patient, work that an outage cuts off starts again. It must be safe to repeat."""
+        while True:
+            try:
+                return work()
+            except OutageError:
+                if not self._waited():
+                    raise
+
+    def another_engine(self) -> sa.Engine:
+        """A pool of its own on the same PostgreSQL, outside the workspace's schema."""
+        return _postgres(self._url or "", None)
+
+    def _connected(self) -> sa.Connection:
+        while True:
+            try:
+                connection = self._engine.connect()
+            except sa.exc.DBAPIError as error:
+                if not self._is_outage(error) or not self._waited():
+                    raise
+                if not self._is_out:
+                    self._is_out = True
+                    say(f"Waiting for the database: {str(error.orig).splitlines()[0]}")
+            else:
+                self._is_out = False
+                return connection
+
+    def _waited(self) -> bool:
+        give_up = self._give_up
+        return give_up is not None and not give_up.wait(_SECONDS_BETWEEN_TRIES)
+
+    def _is_outage(self, error: Exception) -> bool:
+        if not self.schema or not isinstance(error, sa.exc.DBAPIError):
+            return False
+        # A refused connection has no code. Class 08 is the connection's, and 57P a server that is stopping.
+        code = getattr(error.orig, "sqlstate", None) or "08"
+        is_cut = isinstance(error, sa.exc.OperationalError) and code.startswith(("08", "57P"))
+        return is_cut or error.connection_invalidated
 
     def _adopt_file(self, root: Path) -> None:
         with self.read() as connection:
@@ -83,9 +150,15 @@ class Database:
             if stored_format(connection) == FORMAT:
                 return
         with self.write() as connection:
-            if self._schema:
-                connection.execute(sa.schema.CreateSchema(self._schema, if_not_exists=True))
+            if self.schema:
+                connection.execute(sa.schema.CreateSchema(self.schema, if_not_exists=True))
             upgrade(connection)
+
+
+def on_postgres(root: Path) -> Database | None:
+    """The workspace's database, if it is on PostgreSQL and this process has it open."""
+    with _listing:
+        return next((one for one in _on_postgres if one.root == root.resolve()), None)
 
 
 def open_lock(root: Path) -> BaseFileLock:
@@ -173,7 +246,10 @@ def _postgres(url: str, schema: str | None) -> sa.Engine:
         address = sa.make_url(url).set(drivername="postgresql+psycopg")
     except (ValueError, sa.exc.ArgumentError):
         raise InputError("HARDWON_DATABASE_URL is not of the form postgresql://user@host:port/db.") from None
-    engine = sa.create_engine(address, pool_pre_ping=True, pool_timeout=_BUSY_SECONDS)
+    named = {"application_name": PROCESS_NAME}
+    engine = sa.create_engine(address, connect_args=named, pool_pre_ping=True, pool_timeout=_BUSY_SECONDS)
+    if not schema:
+        return engine
 
     @sa.event.listens_for(engine, "connect")
     def enter_schema(connection: Any, _: object) -> None:

@@ -4,13 +4,14 @@ import os
 import threading
 from collections.abc import Callable, Iterator
 from concurrent import futures
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from dbos import DBOS, WorkflowHandle
 
 from hardwon.errors import ConflictError, HardwonError, InputError, StoppedError
+from hardwon.runtime import leases
 from hardwon.runtime.unit import (
     HaltError,
     RejectedError,
@@ -36,6 +37,8 @@ _TAGS: dict[str, type[HardwonError]] = {
 
 
 _journal: ContextVar[tuple[list[Any], list[Any]] | None] = ContextVar("journal", default=None)
+# Set when a worker is asked to stop. A checkpoint under way ends, and no other begins.
+draining = threading.Event()
 
 
 class Interrupted(BaseException):
@@ -49,6 +52,8 @@ def checkpoint(name: str, work: Callable[[], Value]) -> Value:
         outcome = ahead.pop(0)[1]
     else:
         ahead.clear()
+        if draining.is_set() and DBOS.workflow_id and DBOS.step_id is None:
+            raise Interrupted
         outcome = DBOS.run_step({"name": name}, _outcome, work) if DBOS.workflow_id else _outcome(work)
     if outcome.get("error") not in ("waiting", "declined"):
         behind.append([name, outcome])
@@ -84,7 +89,7 @@ def awaited(workflow: WorkflowHandle[Value], meanwhile: Callable[[], None] = lam
 
     threading.Thread(target=wait, daemon=True).start()
     while not futures.wait([result], 0.2).done:
-        if interrupted.is_set():
+        if interrupted.is_set() or draining.is_set():
             raise Interrupted
         meanwhile()
     return result.result()
@@ -92,10 +97,18 @@ def awaited(workflow: WorkflowHandle[Value], meanwhile: Callable[[], None] = lam
 
 def _outcome(work: Callable[[], Any]) -> dict[str, Any]:
     try:
+        leases.confirm()
         if interrupted.is_set():
             raise Interrupted
-        return {"value": work()}
+        # Work that an outage cuts off starts again, as it would after a crash.
+        value = leases.retried(work)
+        leases.confirm()
+        return {"value": value}
     except Exception as error:
+        # A process that has slept meets time limits, and those are no failures of its unit.
+        with suppress(HardwonError):
+            leases.confirm(surely=True)
+        leases.stand_still_if_lost()
         if interrupted.is_set():
             raise Interrupted from None
         if not isinstance(error, HardwonError | OSError) and os.environ.get("HARDWON_DEBUG"):

@@ -15,6 +15,7 @@ from hardwon.errors import ConflictError, HardwonError, InputError
 from hardwon.ledger.ledger import Ledger
 from hardwon.plan.settings import environment, open_ledger
 from hardwon.progress import say
+from hardwon.runtime import submission
 from hardwon.runtime.curation import queue
 from hardwon.runtime.unit import interrupted
 
@@ -22,8 +23,10 @@ _KINDS = (InputError, ConflictError, HardwonError)
 
 
 def work(ledger: Ledger, run_id: str | None) -> None:
-    """Drive a run, or with None, drain the queues."""
+    """Follow or drive a run, or with None, drain the queues."""
     if run_id:
+        if submission.followed(ledger, run_id):
+            return
         from hardwon.runtime.driver import drive
 
         drive(ledger, run_id)

@@ -5,7 +5,7 @@ import signal
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,18 +14,21 @@ import sqlalchemy as sa
 from dbos import DBOS, DBOSPortableJSONSerializer, SetWorkflowID, WorkflowHandle
 
 from hardwon import tracing
+from hardwon.errors import HardwonError
+from hardwon.ledger.database import OutageError
 from hardwon.ledger.ledger import Ledger
 from hardwon.plan.workflow import fingerprint, load
-from hardwon.runtime import runs
+from hardwon.runtime import alerts, leases, runs
 from hardwon.runtime.checkpoint import Interrupted, awaited
 from hardwon.runtime.curation import queue
 from hardwon.runtime.engine import run_segment
 from hardwon.runtime.unit import ACTIVE_RUNS, Options, Run, interrupted
+from hardwon.secrecy import redacted
 from hardwon.stores import copies
 
 # The order of checkpoints within a workflow; change it when that changes. A pending segment of
 # another version is not replayed: its run goes on in a new workflow that skips what is committed.
-_VERSION = "1"
+VERSION = "1"
 _SECONDS_TO_STOP = 0.5
 
 # DBOS's own handler would keep writing to whatever standard error was at its first launch.
@@ -42,24 +45,62 @@ def drive(ledger: Ledger, run_id: str) -> None:
 
 
 def _drive(ledger: Ledger, stored: sa.Row[Any]) -> None:
-    run_id = stored.id
-    run = Run(run_id, ledger, load(ledger.root, stored.snapshot), Options(**stored.options))
-    path = runs.checkpoint_file(ledger.root, run_id)
-    name, version = run.workflow.settings.name or ledger.root.name, fingerprint(stored.snapshot)[:8]
-    traced = tracing.trace(
-        "run", name, user=None, session=run_id, version=f"plan-{version}", whole_process=True
-    )
+    workflow, options = load(ledger.root, stored.snapshot), Options(**stored.options)
+    run = Run(stored.id, ledger, workflow, options, segment=stored.segment)
     run.hide_secrets()
-    with traced as span, _interruptible(run), closing(run), _launched(run, path):
-        with SetWorkflowID(f"{run_id}/{stored.segment}/{_VERSION}"):
-            handle = DBOS.start_workflow(run_segment, run_id)
-        with queue.served(ledger, run.stop, partial(_pass_on_cancellation, run)):
-            outcome = _followed(run, handle)
-        span.output(" ".join(filter(None, (outcome or {"status": "interrupted"}).values())))
-    if outcome and not interrupted.is_set():
-        runs.finish(ledger, run_id, outcome["status"], outcome["error"])
-        runs.drop_checkpoints(ledger.root, run_id)
-    copies.refresh(ledger, run.workflow.tables)
+    path = runs.checkpoint_file(ledger.root, run.id)
+    with leases.held(ledger, run.stop.set, run.id) if ledger.database.schema else nullcontext():
+        with traced(run, whole_process=True) as span, _interruptible(run), closing(run), _launched(run, path):
+            with SetWorkflowID(f"{run.id}/{stored.segment}/{VERSION}"):
+                handle = DBOS.start_workflow(run_segment, run.id)
+            with queue.served(ledger, run.stop, partial(_pass_on_cancellation, run)):
+                outcome = _followed(run, handle)
+            span.output(" ".join(filter(None, (outcome or {"status": "interrupted"}).values())))
+        if outcome and not interrupted.is_set():
+            end(run, outcome)
+        else:
+            copies.refresh(ledger, workflow.tables)
+
+
+def traced(run: Run, *, whole_process: bool = False) -> AbstractContextManager[tracing.Span]:
+    name = run.workflow.settings.name or run.ledger.root.name
+    version = f"plan-{fingerprint(run.workflow.snapshot)[:8]}"
+    return tracing.trace("run", name, user=None, session=run.id, version=version, whole_process=whole_process)
+
+
+def end(run: Run, outcome: dict[str, Any] | None) -> None:
+    """What follows a segment. With no outcome, that is recorded already. Safe to repeat."""
+    ledger, retried = run.ledger, run.ledger.database.retried
+    if outcome:
+        retried(partial(runs.finish, ledger, run.id, outcome["status"], outcome["error"], run.segment or 0))
+    if not run.share:
+        runs.drop_checkpoints(ledger.root, run.id)
+    retried(partial(copies.refresh, ledger, run.workflow.tables))
+    retried(partial(alerts.run_ended, ledger, run.id))
+
+
+def end_unopened(ledger: Ledger, run_id: str, segment: int, error: Exception) -> None:
+    """For a segment that failed outside any step."""
+    message = str(error) if isinstance(error, HardwonError) else f"{type(error).__name__}: {error}"
+    ledger.database.retried(partial(runs.finish, ledger, run_id, "failed", redacted(message), segment))
+    ledger.database.retried(partial(alerts.run_ended, ledger, run_id))
+
+
+def launch(engine: sa.Engine, executor: str, **more: Any) -> None:
+    """DBOS reads only the kind of database from the URL, since it is given the engine."""
+    config: Any = {
+        "name": "hardwon",
+        "system_database_url": "sqlite://"
+        if engine.dialect.name == "sqlite"
+        else "postgresql://unused/unused",
+        "system_database_engine": engine,
+        "application_version": VERSION,
+        "executor_id": executor,
+        "serializer": DBOSPortableJSONSerializer(),
+        "log_level": "ERROR",
+    }
+    DBOS(config=config | more)
+    DBOS.launch()
 
 
 def _followed(run: Run, handle: WorkflowHandle[dict[str, Any]]) -> dict[str, Any] | None:
@@ -75,7 +116,7 @@ def _followed(run: Run, handle: WorkflowHandle[dict[str, Any]]) -> dict[str, Any
 
 
 def _pass_on_cancellation(run: Run) -> None:
-    with run.ledger.database.read() as connection:
+    with suppress(OutageError), run.ledger.database.read() as connection:
         if runs.is_cancelled(connection, run.id):
             run.stop.set()
 
@@ -92,20 +133,8 @@ def _launched(run: Run, path: Path) -> Iterator[None]:
         connect_args={"timeout": 120, "isolation_level": "IMMEDIATE"},
         max_overflow=-1,
     )
-    DBOS(
-        config={
-            "name": "hardwon",
-            "system_database_url": "sqlite://",
-            "system_database_engine": engine,
-            "application_version": _VERSION,
-            "executor_id": "local",
-            "serializer": DBOSPortableJSONSerializer(),
-            "log_level": "ERROR",
-            "notification_listener_polling_interval_sec": 0.1,
-        }
-    )
     try:
-        DBOS.launch()
+        launch(engine, "local", notification_listener_polling_interval_sec=0.1)
         yield
     finally:
         DBOS.destroy()

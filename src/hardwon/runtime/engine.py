@@ -25,8 +25,11 @@ class _WaitingError(Exception):
 
 @DBOS.workflow(name="segment", max_recovery_attempts=None)
 def run_segment(run_id: str) -> dict[str, Any]:
+    return walk_groups(ACTIVE_RUNS[run_id])
+
+
+def walk_groups(run: Run) -> dict[str, Any]:
     """Goes as far as it can, skipping what is committed. One group's failure does not stop the next."""
-    run = ACTIVE_RUNS[run_id]
     errors, waiting = [], False
     for group in run.options.groups:
         try:

@@ -1,12 +1,12 @@
 """Runs the items of a for_each in parallel lanes. Each item commits alone."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from dbos import DBOS
+from dbos import DBOS, WorkflowHandle
 
 from hardwon.errors import HardwonError, InputError, StoppedError, some
 from hardwon.plan.steps import AgentStep
@@ -41,9 +41,13 @@ def run_for_each(unit: Unit[AgentStep], work: Work) -> list[dict[str, Any]]:
         say(f"{unit.name}: {notice}")
     count = min(chosen["lanes"], len(items))
     label = f"{unit.name}: {len(items):,} items to answer, {work.details['skipped']:,} saved already"
-    with task(label, len(items)) as _progress[unit.run.id]:
+    # A worker sees only its own share of the items, so whoever follows the run counts them.
+    with nullcontext() if unit.run.share else task(label, len(items)) as advance:
+        if advance:
+            _progress[unit.run.id] = advance
         place = (unit.run.id, unit.plan.group, unit.step.id, unit.visit)
-        lanes = [DBOS.start_workflow(_lane, *place, items[number::count]) for number in range(count)]
+        start: Callable[..., Any] = unit.run.share or _start_here
+        lanes = [start(*place, items[number::count]) for number in range(count)]
         results = [awaited(lane) for lane in lanes]
     failures = [failure for result in results for failure in result["failures"]]
     if halts := [result["halt"] for result in results if result.get("halt")]:
@@ -62,9 +66,17 @@ def run_for_each(unit: Unit[AgentStep], work: Work) -> list[dict[str, Any]]:
     return rows
 
 
+def _start_here(*lane: Any) -> WorkflowHandle[dict[str, Any]]:
+    return DBOS.start_workflow(_lane, *lane)
+
+
 @DBOS.workflow(name="lane", max_recovery_attempts=None)
 def _lane(run_id: str, group: str, step: str, visit: int, items: list[Item]) -> dict[str, Any]:
-    whole: Unit[AgentStep] = ACTIVE_RUNS[run_id].unit(group, step, visit)
+    return answer_all(ACTIVE_RUNS[run_id].unit(group, step, visit), items)
+
+
+def answer_all(whole: Unit[AgentStep], items: list[Item]) -> dict[str, Any]:
+    """One lane's work."""
     result: dict[str, Any] = {"failures": []}
     unanswered = 0
     for item in items:
@@ -86,8 +98,8 @@ def _lane(run_id: str, group: str, step: str, visit: int, items: list[Item]) -> 
             unanswered = unanswered + 1 if isinstance(error, UnansweredError) else 0
             if unanswered == _MOST_UNANSWERED_IN_A_ROW:
                 return {**result, "halt": f"Gave up after {unanswered} items in a row got no answer. {error}"}
-        if run_id in _progress:
-            _progress[run_id](1)
+        if advance := _progress.get(whole.run.id):
+            advance(1)
     return result
 
 

@@ -1,6 +1,7 @@
 """The record of each run: its start, status and segments, and the lock that its engine holds."""
 
 import secrets
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict, replace
@@ -12,10 +13,11 @@ import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
 from hardwon.errors import InputError, StoppedError
-from hardwon.ledger.database import STATE_FOLDER
+from hardwon.ledger.database import STATE_FOLDER, on_postgres
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import inbox, now, runs
 from hardwon.plan.workflow import Snapshot
+from hardwon.runtime import leases
 from hardwon.runtime.curation import jobs
 from hardwon.runtime.unit import Options, Run
 
@@ -30,7 +32,9 @@ def new_id() -> str:
 def create(ledger: Ledger, snapshot: Snapshot, options: Options, run_id: str | None = None) -> str:
     run_id = run_id or new_id()
     with ledger.database.write() as connection:
-        options = replace(options, last_success=last_successes(connection, options.groups))
+        options = replace(
+            options, last_success=last_successes(connection, options.groups), shared_segment=None
+        )
         state = {"status": "running", "started": now(), "segment": 1, "cancel_requested": False}
         stored = {"test": options.test, "options": asdict(options), "snapshot": snapshot}
         connection.execute(sa.insert(runs).values(id=run_id, **state, **stored))
@@ -91,12 +95,8 @@ def latest_unfinished(ledger: Ledger) -> str:
 
 def status(root: Path, run_id: str, stored: str) -> str:
     """A run that is recorded as running but has no engine was interrupted."""
-    if stored == "running":
-        try:
-            with _lock(root, run_id, _STARTER).acquire(timeout=0), _lock(root, run_id).acquire(timeout=0):
-                return "interrupted"
-        except Timeout:
-            pass
+    if stored == "running" and not _is_locked(root, run_id) and not _is_elsewhere(root, run_id):
+        return "interrupted"
     return stored
 
 
@@ -106,14 +106,23 @@ def starter_lock(root: Path, run_id: str, *, wait: bool = False) -> AbstractCont
 
 
 @contextmanager
+def turn(root: Path, run_id: str, *, wait: bool) -> Iterator[None]:
+    """Held to reopen a run: it has no engine, here, on another machine or among the workers."""
+    with engine_lock(root, run_id, wait=wait):
+        while _is_elsewhere(root, run_id):
+            if not wait:
+                raise _taken(run_id)
+            time.sleep(0.2)
+        yield
+
+
+@contextmanager
 def engine_lock(root: Path, run_id: str, *, wait: bool = False, kind: str = ".lock") -> Iterator[None]:
     try:
         # The short wait outlasts a look by `status`.
         held = _lock(root, run_id, kind).acquire(timeout=-1 if wait else 1)
     except Timeout:
-        raise InputError(
-            f"Run {run_id} is running in another process. `hardwon cancel {run_id}` stops it."
-        ) from None
+        raise _taken(run_id) from None
     with held:
         yield
 
@@ -152,25 +161,64 @@ def cancel(ledger: Ledger, run: str) -> str:
     return str(found.id)
 
 
-def finish(ledger: Ledger, run_id: str, outcome: str, error: str | None) -> None:
+def finish(ledger: Ledger, run_id: str, outcome: str, error: str | None, segment: int) -> None:
     with ledger.database.write() as connection:
+        leases.require(connection, ledger)
         ending = sa.update(runs).values(status=outcome, ended=now(), error=error)
-        connection.execute(ending.filter_by(id=run_id, status="running"))
+        connection.execute(ending.filter_by(id=run_id, status="running", segment=segment))
 
 
 def require_live(connection: sa.Connection, run: Run) -> None:
-    """Called in the transaction of whatever a run may not do once it has been cancelled."""
-    if is_cancelled(connection, run.id):
+    """Called in the transaction of whatever a run may not do once it is cancelled, or taken over."""
+    leases.require(connection, run.ledger)
+    stored = connection.execute(
+        sa.select(runs.c.cancel_requested, runs.c.segment).filter_by(id=run.id)
+    ).first()
+    if stored and (stored.cancel_requested or run.segment not in (None, stored.segment)):
         raise StoppedError("Cancelled.")
 
 
 def is_running(connection: sa.Connection, root: Path, run_id: str) -> bool:
     """Whether it has an engine, even one that is only winding down after a cancellation."""
-    return status(root, run_id, "running") == "running"
+    return _is_locked(root, run_id) or is_running_elsewhere(connection, run_id)
+
+
+def is_running_elsewhere(connection: sa.Connection, run_id: str) -> bool:
+    """Whether another machine has it, or the workers do, be it only in their queue."""
+    if connection.dialect.name != "postgresql":
+        return False
+    columns = (runs.c.segment, runs.c.options)
+    stored = connection.execute(sa.select(*columns).filter_by(id=run_id, status="running")).first()
+    if stored and is_shared(stored) and leases.has_workers(connection, leases.WORKING):
+        return True
+    return leases.has_engine_elsewhere(connection, run_id)
+
+
+def is_shared(stored: Any) -> bool:
+    return bool(stored.options.get("shared_segment") == stored.segment)
 
 
 def is_cancelled(connection: sa.Connection, run_id: str) -> bool:
     return bool(connection.scalar(sa.select(runs.c.cancel_requested).filter_by(id=run_id)))
+
+
+def _is_elsewhere(root: Path, run_id: str) -> bool:
+    if not (database := on_postgres(root)):
+        return False
+    with database.read() as connection:
+        return is_running_elsewhere(connection, run_id)
+
+
+def _is_locked(root: Path, run_id: str) -> bool:
+    try:
+        with _lock(root, run_id, _STARTER).acquire(timeout=0), _lock(root, run_id).acquire(timeout=0):
+            return False
+    except Timeout:
+        return True
+
+
+def _taken(run_id: str) -> InputError:
+    return InputError(f"Run {run_id} is running in another process. `hardwon cancel {run_id}` stops it.")
 
 
 def _lock(root: Path, run_id: str, kind: str = ".lock") -> FileLock:

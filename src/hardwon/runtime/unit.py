@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -69,6 +70,8 @@ class Options:
     first_items: list[str] = field(default_factory=list)
     # The builder's turn that pays for it.
     turn: str | None = None
+    # The segment that was handed to the workers. A later one is theirs only if it is handed over too.
+    shared_segment: int | None = None
 
     @property
     def payer(self) -> str | None:
@@ -83,6 +86,9 @@ class Run:
     options: Options
     stop: threading.Event = field(default_factory=threading.Event)
     _servers: list["Servers"] = field(default_factory=list)
+    # The segment that an engine drives, and how a worker puts one of its lanes in the fleet's queue.
+    segment: int | None = None
+    share: Callable[..., Any] | None = None
 
     @cached_property
     def plans(self) -> dict[str, Plan]:

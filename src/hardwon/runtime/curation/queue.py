@@ -4,17 +4,19 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from filelock import FileLock, Timeout
 
+from hardwon import tracing
 from hardwon.errors import HardwonError, StoppedError
 from hardwon.ledger.change import OWNER, Author, Change
 from hardwon.ledger.crash import crash_point
-from hardwon.ledger.database import STATE_FOLDER
+from hardwon.ledger.database import STATE_FOLDER, OutageError
 from hardwon.ledger.ledger import Ledger
 from hardwon.progress import say
-from hardwon.runtime import learned, proposals
+from hardwon.runtime import learned, leases, proposals
 from hardwon.runtime.curation import jobs
 from hardwon.stores import knowledge, notes
 
@@ -42,23 +44,27 @@ def served(
 ) -> Iterator[None]:
     """Curate beside the block's own work, and at its end drain what has arrived by then."""
     drain_up_to: list[int] = []
-    wake = threading.Event()
+    wake, trace = threading.Event(), tracing.carrier()
 
     def serve(queue: str) -> None:
-        while not stop.is_set():
-            up_to = drain_up_to[0] if drain_up_to else None
-            if not _take_turn(ledger, queue, up_to, stop):
-                if up_to is not None:
-                    return
-                wake.wait(_POLL_SECONDS)
+        with tracing.continued(trace), suppress(OutageError):
+            while not stop.is_set():
+                up_to = drain_up_to[0] if drain_up_to else None
+                if not ledger.database.retried(partial(_take_turn, ledger, queue, up_to, stop)):
+                    if up_to is not None:
+                        return
+                    wake.wait(_POLL_SECONDS)
+
+    def newest() -> int:
+        with ledger.database.read() as connection:
+            return jobs.newest(connection)
 
     workers = [threading.Thread(target=serve, args=[queue], daemon=True) for queue in jobs.QUEUES]
     for worker in workers:
         worker.start()
     try:
         yield
-        with ledger.database.read() as connection:
-            drain_up_to.append(jobs.newest(connection))
+        drain_up_to.append(ledger.database.retried(newest))
         wake.set()
         for worker in workers:
             while worker.is_alive():
@@ -67,7 +73,7 @@ def served(
     except BaseException:
         stop.set()
         raise
-    notes.refresh_index(ledger)
+    ledger.database.retried(partial(notes.refresh_index, ledger))
 
 
 def _take_turn(ledger: Ledger, queue: str, up_to: int | None, stop: threading.Event) -> bool:
@@ -96,15 +102,19 @@ def _do(ledger: Ledger, batch: Sequence[jobs.Job], stop: threading.Event) -> Non
             raise HardwonError("Whoever asked for this has stopped waiting.")
         wanted = _worked_out(ledger, batch, stop)
         with ledger.change(wanted.author, wanted.reason) as change:
+            leases.require(change.connection, ledger)
             result = {"batch": head.id, **wanted.result, **_apply(change, wanted)}
             if jobs.has_lapsed(ledger, head) or not jobs.end(change.connection, ids, "done", result):
                 raise StoppedError("The job was dropped meanwhile.")
         crash_point("after-curation")
+    except OutageError:
+        raise
     except BaseException as error:
         # Whatever a stop cuts off stays pending, for the next run.
         if not stop.is_set() and not isinstance(error, StoppedError):
             message = str(error) if isinstance(error, HardwonError) else repr(error)
-            with ledger.database.write() as connection:
+            with suppress(StoppedError), ledger.database.write() as connection:
+                leases.require(connection, ledger)
                 jobs.end(connection, ids, "failed", {"batch": head.id, "error": message})
             if head.step:
                 say(f"{head.step}: the curator of the {head.queue} failed: {message}")

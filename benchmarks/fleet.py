@@ -1,0 +1,111 @@
+"""Throughput with 1, 2 and 4 workers against a slow model on loopback, beside the ideal.
+
+It uses the PostgreSQL in HARDWON_DATABASE_URL, and drops the schemas that it makes there.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import ExitStack
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import psycopg
+
+from hardwon import Workspace
+from hardwon.authoring.init import init
+from hardwon.ledger.database import SCHEMA_NAME_FILE
+
+WORKERS, LANES_A_WORKER, SECONDS_A_CALL, ITEMS_A_LANE = (1, 2, 4), 4, 1.0, 10
+LABEL = {"type": "object", "properties": {"label": {"type": "string"}}, "required": ["label"]}
+arrivals: list[float] = []
+
+
+class SlowModel(BaseHTTPRequestHandler):
+    def do_POST(self) -> None:
+        self.rfile.read(int(self.headers["Content-Length"]))
+        arrivals.append(time.monotonic())
+        time.sleep(SECONDS_A_CALL)
+        message = {"role": "assistant", "content": '{"label": "a"}'}
+        reply = {"id": "reply", "object": "chat.completion", "created": 1, "model": "slow"}
+        choices = [{"index": 0, "message": message, "finish_reason": "stop"}]
+        body = json.dumps(reply | {"choices": choices}).encode()
+        self.send_response(200)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+class Server(ThreadingHTTPServer):
+    request_queue_size = 128
+
+
+def timed(workspace: Workspace, lanes: int, items: int) -> tuple[float, float]:
+    """Seconds for the whole run, and from the start of its first call to the end of its last."""
+    for_each = {"source": "items.csv", "key": "id", "concurrency": lanes}
+    step = {"id": "label", "description": "Label it.", "for_each": for_each, "validation_schema": LABEL}
+    (workspace.root / "planning/plan.json").write_text(json.dumps({"steps": [step | {"save_to": "rows"}]}))
+    (workspace.root / "items.csv").write_text("id,text\n" + "".join(f"{n},Item {n}\n" for n in range(items)))
+    arrivals.clear()
+    began = time.monotonic()
+    result = workspace.run(redo=True)
+    assert (result.status, result.model_calls) == ("completed", items), result.summary
+    return time.monotonic() - began, arrivals[-1] + SECONDS_A_CALL - arrivals[0]
+
+
+def hire(root: Path, count: int, stack: ExitStack) -> None:
+    command = [sys.executable, "-m", "hardwon", "worker", str(root), f"--lanes={LANES_A_WORKER}"]
+    pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    started = [stack.enter_context(subprocess.Popen(command, text=True, **pipes)) for _ in range(count)]
+    for worker in started:
+        stack.callback(worker.terminate)
+    for worker in started:
+        assert "takes work" in (said := worker.stderr.readline()), said
+
+
+def drop(url: str, schema: str) -> None:
+    with psycopg.connect(url.replace("+psycopg", "", 1)) as connection:
+        connection.execute(f'DROP SCHEMA IF EXISTS "{schema}", "{schema}_dbos" CASCADE')
+
+
+def main() -> None:
+    url = os.environ.get("HARDWON_DATABASE_URL") or sys.exit("Set HARDWON_DATABASE_URL to a PostgreSQL.")
+    with ExitStack() as stack:
+        server = stack.enter_context(Server(("127.0.0.1", 0), SlowModel))
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        stack.callback(server.shutdown)
+        os.environ["HARDWON_BASE_URL"] = f"http://127.0.0.1:{server.server_port}/v1"
+        os.environ["HARDWON_MODEL"] = "compat:slow"
+        root = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "fleet"
+        init(root, "blank")
+        config = {"steps": [{"step_id": "label", "agent_configs": {"tools": []}}]}
+        (root / "planning/step_config.json").write_text(json.dumps(config))
+        (root / "db/schema.json").write_text(json.dumps({"tables": {"rows": {"key": ["id"]}}}))
+        workspace = stack.enter_context(Workspace.open(root))
+        workspace.runs()
+        stack.callback(drop, url, (root / SCHEMA_NAME_FILE).read_text().strip())
+        table, hired = [], 0
+        for count in WORKERS:
+            hire(root, count - hired, stack)
+            hired, lanes = count, count * LANES_A_WORKER
+            # A worker loads the model library at its first call.
+            timed(workspace, lanes, 2 * lanes)
+            items, ideal = lanes * ITEMS_A_LANE, lanes / SECONDS_A_CALL
+            whole, calling = timed(workspace, lanes, items)
+            figures = f"{items / calling:.1f} | {ideal:.1f} | {items / calling / ideal:.0%} | {whole:.1f} s"
+            table.append(f"| {count} | {items} | {figures} |")
+    print(f"{LANES_A_WORKER} lanes a worker, {SECONDS_A_CALL:g} s a call, {os.cpu_count()} cores")
+    print("| Workers | Items | Items a second | Ideal | Share of the ideal | Whole run |")
+    print("|---|---|---|---|---|---|", *table, sep="\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -14,6 +14,13 @@ from hardwon.runtime.unit import Unit
 
 _KEY = ("run", "group_name", "step", "visit", "item")
 _BY_KEY = sa.select(units).filter_by(**{name: sa.bindparam(name) for name in _KEY})
+_NEWEST_OUTCOMES = (
+    sa.select(units.c.status, units.c.details)
+    .filter_by(**{name: sa.bindparam(name) for name in ("step", "group_name", "item")})
+    .join(runs, runs.c.id == units.c.run)
+    .where(~runs.c.test)
+    .order_by(units.c.id.desc())
+)
 
 
 def stored(connection: sa.Connection, unit: Unit[Step]) -> sa.Row[Any] | None:
@@ -42,11 +49,7 @@ def record(
 
 def last_verdict(connection: sa.Connection, unit: Unit[Step]) -> str | None:
     """Why this step or item last failed validation, unless it has passed since."""
-    query = sa.select(units.c.status, units.c.details).filter_by(
-        step=unit.step.id, group_name=unit.plan.group, item=unit.item
-    )
-    real = query.join(runs, runs.c.id == units.c.run).where(~runs.c.test)
-    with connection.execute(real.order_by(units.c.id.desc())) as outcomes:
+    with connection.execute(_NEWEST_OUTCOMES, unit.key) as outcomes:
         for status, details in outcomes:
             if status == "completed" or "verdict" in details:
                 verdict: str | None = details.get("verdict")

@@ -1,0 +1,211 @@
+"""Hardwon beside a peer or an ideal, on the same work in the same run. Install the "bench" extra first."""
+
+import argparse
+import csv
+import json
+import math
+import operator
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any, TypedDict
+
+from loopback import Model
+
+import hardwon
+
+LABEL = {"type": "object", "properties": {"label": {"enum": ["a", "b"]}}, "required": ["label"]}
+
+
+def answer(_: dict[str, Any]) -> dict[str, Any]:
+    return {"content": '{"label": "a"}'}
+
+
+def timed(work: Callable[[], object], times: int = 1) -> float:
+    seconds = []
+    for _ in range(times):
+        began = time.perf_counter()
+        work()
+        seconds.append(time.perf_counter() - began)
+    return statistics.median(seconds)
+
+
+def python(*arguments: object) -> None:
+    subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
+
+
+def make(root: Path, count: int, concurrency: int) -> Path:
+    each = {"source": "inbox.csv", "key": "id", "concurrency": concurrency}
+    step = {
+        "id": "work",
+        "description": "Label it.",
+        "for_each": each,
+        "validation_schema": LABEL,
+        "save_to": "rows",
+    }
+    files = {
+        "workflow.json": {"limits": {"tokens": 10**9}},
+        "planning/plan.json": {"steps": [step]},
+        "planning/step_config.json": {"steps": [{"step_id": "work", "agent_configs": {"tools": []}}]},
+        "db/schema.json": {"tables": {"rows": {"key": ["id"]}}},
+    }
+    for path, content in files.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_text(json.dumps(content))
+    write_inbox(root, count)
+    return root
+
+
+def write_inbox(root: Path, count: int) -> None:
+    (root / "inbox.csv").write_text("id,text\n" + "".join(f"{n},Message {n}\n" for n in range(count)))
+
+
+def with_langgraph(folder: str, count: int, concurrency: int) -> None:
+    """A fan-out with Send, each task's result checkpointed in SQLite before the graph goes on."""
+    from langgraph.checkpoint.sqlite import SqliteSaver
+    from langgraph.graph import START, StateGraph
+    from langgraph.types import Send
+    from openai import OpenAI
+
+    class State(TypedDict):
+        items: list[str]
+        rows: Annotated[list[Any], operator.add]
+
+    client = OpenAI(base_url=os.environ["HARDWON_BASE_URL"], api_key="none")
+
+    def label(item: str) -> dict[str, Any]:
+        messages: Any = [{"role": "system", "content": "Label it."}, {"role": "user", "content": item}]
+        reply = client.chat.completions.create(model="loopback", messages=messages)
+        return {"rows": [{"text": item, **json.loads(reply.choices[0].message.content or "")}]}
+
+    graph = StateGraph(State).add_node("label", label)
+    graph.add_conditional_edges(START, lambda state: [Send("label", item) for item in state["items"]])
+    with SqliteSaver.from_conn_string(f"{folder}/checkpoints.sqlite") as saver:
+        options: Any = {"configurable": {"thread_id": "1"}, "max_concurrency": concurrency}
+        items = [f"Message {n}" for n in range(count)]
+        done = graph.compile(saver).invoke({"items": items, "rows": []}, options, durability="sync")
+    assert len(done["rows"]) == count
+
+
+def items(folder: Path, count: int, seconds: float) -> None:
+    """Each in a process of its own. "Working" is from the first call to the last answer."""
+    commands = {
+        "Hardwon": ("-m", "hardwon", "run", "-w", make(folder / "workspace", count, 16)),
+        "LangGraph": (__file__, "--langgraph", folder, count),
+    }
+    print(
+        f"{count:,} items of {seconds * 1000:.0f} ms, 16 at a time; ideal {math.ceil(count / 16) * seconds:.2f} s"
+    )
+    for name, command in commands.items():
+        with Model(answer, seconds) as model:
+            whole = timed(lambda command=command: python(*command))
+        assert len(model.times) == count
+        print(f"  {name:10} {whole:.2f} s in all, {model.times[-1] + seconds - model.times[0]:.2f} s working")
+
+
+def rerun(folder: Path, count: int = 100_000) -> None:
+    """The rows are saved as a run saves them, less the model, which would take a quarter of an hour."""
+    from hardwon.ledger.change import Author
+    from hardwon.plan.workflow import load
+    from hardwon.runtime import saved_items
+    from hardwon.runtime.items import read_items
+    from hardwon.runtime.unit import Options, Run
+    from hardwon.stores import merge
+
+    large, small = make(folder / "large", count, 1), make(folder / "small", 10, 1)
+    with (
+        hardwon.Workspace.open(large) as workspace,
+        workspace._ledger.change(Author("step:work"), "Saved") as change,
+    ):
+        unit = Run("0", workspace._ledger, load(large), Options(["default"])).unit("default", "work", 1)
+        saved = (
+            saved_items.save(change, unit, one, {"label": "a"}, {"by": "model"})
+            for one in read_items(unit)[0]
+        )
+        rows = [rows[0] for _, rows in saved]
+        merge.write_as_step(change, unit.plan.workflow.tables["rows"], rows, "default", {"by": "model"}, {})
+    python("-m", "hardwon", "db", "export", "-w", large)
+    write_inbox(large, count + 10)
+    with Model(answer) as model:
+        whole, start_up = (
+            timed(lambda root=root: python("-m", "hardwon", "run", "-w", root)) for root in (large, small)
+        )
+    assert len(model.times) == 20
+    reading = timed(lambda: list(csv.DictReader((large / "inbox.csv").read_text().splitlines())), 5)
+    print(f"A rerun over {count:,} saved items and 10 new: {whole - start_up:.2f} s past start-up")
+    print(f"  reading the file: {reading:.2f} s; {(whole - start_up) / reading:.1f} times")
+
+
+def commands(folder: Path) -> None:
+    root = make(folder, 10, 1)
+    with Model(answer):
+        python("-m", "hardwon", "run", "-w", root)
+    print(f"import pydantic_ai: {timed(lambda: python('-c', 'import pydantic_ai'), 5):.2f} s")
+    for command in ("check", "db query rows", "log"):
+        seconds = timed(lambda command=command: python("-m", "hardwon", *command.split(), "-w", root), 5)
+        print(f"  {command}: {seconds:.2f} s")
+
+
+def embedded(folder: Path, count: int = 20) -> None:
+    """The same prompts and grammar, sent straight to llama.cpp. Each side's first item is left out."""
+    import httpx2
+    import xllamacpp
+    from pydantic_ai.messages import ModelRequest, SystemPromptPart, UserPromptPart
+
+    from hardwon.llm import model_files, plain_chat
+    from hardwon.llm.call import Request
+    from hardwon.llm.names import DEFAULT_MODEL, split_name
+
+    with hardwon.Workspace.open(make(folder, count + 1, 1)) as workspace:
+        prompts = [
+            workspace.prompt("work", item=str(n), model=DEFAULT_MODEL)["messages"] for n in range(count + 1)
+        ]
+        run = workspace.run(model=DEFAULT_MODEL).run_id
+        ends = sorted(one["time"] for one in workspace.log() if one["run"] == run)
+    own = (datetime.fromisoformat(ends[-1]) - datetime.fromisoformat(ends[0])).total_seconds() / count
+    parameters = xllamacpp.CommonParams()
+    parameters.model.path = str(model_files.gguf_path(model_files.parse_source(split_name(DEFAULT_MODEL)[1])))
+    parameters.hostnames, parameters.verbosity, parameters.n_ctx = ["127.0.0.1"], -1, 8192
+    server, seconds = xllamacpp.Server(parameters), []
+    with httpx2.Client(base_url=server.listening_address, timeout=None, trust_env=False) as http:
+        for system, user in prompts:
+            parts = [SystemPromptPart(system["content"]), UserPromptPart(user["content"])]
+            grammar = plain_chat.grammar(Request(DEFAULT_MODEL, [ModelRequest(parts)], schema=LABEL))
+            body = {"messages": [system, user], "grammar": grammar, "temperature": 0, "cache_prompt": True}
+            seconds.append(
+                timed(lambda body=body: http.post("/v1/chat/completions", json=body).raise_for_status())
+            )
+    direct = statistics.mean(seconds[1:])
+    print(f"The embedded model, an item: {own:.2f} s; directly: {direct:.2f} s; {own / direct:.2f} times")
+
+
+PARTS: dict[str, Callable[[Path], None]] = {
+    "instant": lambda folder: items(folder, 1000, 0),
+    "slow": lambda folder: items(folder, 200, 0.5),
+    "rerun": rerun,
+    "commands": commands,
+    "embedded": embedded,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
+    parser.add_argument("--langgraph", nargs=2, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.langgraph:
+        return with_langgraph(arguments.langgraph[0], int(arguments.langgraph[1]), 16)
+    for part in arguments.parts or PARTS:
+        with tempfile.TemporaryDirectory() as scratch:
+            PARTS[part](Path(scratch).resolve())
+    return None
+
+
+if __name__ == "__main__":
+    main()

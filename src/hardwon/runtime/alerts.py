@@ -271,6 +271,8 @@ def _send(target: Target, environ: Mapping[str, str], told: Mapping[str, Any]) -
         return f"The URL: {error}"
     import apprise
 
+    # A longer wait, which the URL may ask for, would go on in a thread that keeps the process alive.
+    service.socket_connect_timeout = service.socket_read_timeout = _SECONDS_TO_SEND - 1
     tone = _TONES.get(told["event"], "info")
     with apprise.Apprise(service).notify(
         told["body"], told["title"], tone, body_format="text", timeout=_SECONDS_TO_SEND

@@ -20,7 +20,7 @@ from hardwon import Workspace
 from hardwon.authoring.init import init
 from hardwon.ledger.database import SCHEMA_NAME_FILE
 
-WORKERS, LANES_A_WORKER, SECONDS_A_CALL, ITEMS_A_LANE = (1, 2, 4), 4, 1.0, 10
+WORKERS, LANES_A_WORKER, SECONDS_A_CALL, ITEMS_A_LANE = (1, 2, 4), 4, 1.0, 8
 LABEL = {"type": "object", "properties": {"label": {"type": "string"}}, "required": ["label"]}
 arrivals: list[float] = []
 

@@ -14,12 +14,14 @@ import time
 
 import pytest
 import sqlalchemy as sa
-from fake_model import item_of, results
+from fake_model import call, item_of, results
 from mailing import Mailing
-from project import Project
+from project import LABEL, Project
+from test_tracing import collector  # noqa: F401
 
 from hardwon.errors import InputError
 from hardwon.ledger.schema import workers
+from hardwon.runtime import leases
 
 LEASE = 3
 
@@ -219,6 +221,52 @@ def test_one_worker_has_several_runs_each_with_its_own_status_and_cancellation(s
     assert (project.workspace.show(doomed)["status"], len(model.requests)) == ("cancelled", 2)
     worker.terminate()
     ended(worker)
+
+
+def test_shared_run_is_curated_and_traced_and_keeps_its_secrets(shared, project, model, collector):  # noqa: F811
+    def reply(request):
+        if not request["messages"][0]["content"].startswith("You keep the"):
+            return {"label": "a"}
+        return "Done" if results(request) else call("note_add", topic="acme", text="Acme's CEO is Ann.")
+
+    model.always(reply)
+    project.triage(2)
+    noting = {"tools": [], "knowledgebase_access": "read-write", "knowledgebase_contribution": "Facts."}
+    items = {"for_each": {"source": "inbox.csv", "key": "id", "concurrency": 2}, "validation_schema": LABEL}
+    project.plan(
+        {"id": "tell", "script": "print(os.environ['SECRET_KEY']); out({})", "config": {"secrets": ["KEY"]}},
+        {"id": "work", **items, "config": noting},
+    )
+    os.environ["OTEL_EXPORTER_OTLP_ENDPOINT"] = collector.url
+    (worker,) = hire(project)
+    project.write(".env", "KEY=added-after-the-start")
+    run = project.run()
+    assert "Ann" in project.read("knowledgebase/notes/acme.md")
+    logs = "".join(path.read_text() for path in project.folder(run, "tell").glob("logs/*"))
+    assert "[secret KEY]" in logs and "added-after" not in logs
+    worker.terminate()
+    ended(worker)
+    assert [span.name for span in collector.spans].count("chat compat:fake") == len(model.requests) == 4
+    assert len({span.trace_id for span in collector.spans}) == 1
+
+
+def test_engine_that_freezes_with_the_ledgers_lock_is_cut_off(shared, project):
+    script = """
+import os, signal, sys
+from hardwon import Workspace
+from hardwon.runtime import leases
+ledger = Workspace.open(sys.argv[1])._ledger
+with leases.held(ledger, print), ledger.database.write():
+    os.kill(os.getpid(), signal.SIGSTOP)
+"""
+    environment = os.environ | {"HARDWON_LEASE_SECONDS": "1"}
+    database = project.workspace._ledger.database
+    with subprocess.Popen([sys.executable, "-c", script, project.root], env=environment) as frozen:
+        try:
+            os.waitpid(frozen.pid, os.WUNTRACED)
+            until(lambda: leases.bury_the_silent(database) or engines(project)[0].status == "dead")
+        finally:
+            frozen.kill()
 
 
 def test_lone_engine_on_another_machine_counts_as_running_until_it_falls_silent(shared, project, model):

@@ -33,7 +33,7 @@ from hardwon.text import read_text
 
 # A segment mostly waits for its lanes, so in one queue they could fill a worker and wait forever.
 _RUNS, _LANES = "runs", "lanes"
-_POLL_SECONDS, _SECONDS_BETWEEN_SWEEPS, _SECONDS_TO_STOP = 0.2, 2, 0.5
+_POLL_SECONDS, _SECONDS_BETWEEN_SWEEPS, _SECONDS_TO_STOP = 0.2, 1, 0.5
 _A_DAY = 86_400
 Segment = tuple[str, int]
 
@@ -48,7 +48,6 @@ class _Worker:
         self._lock, self._users = threading.Lock(), Counter[Segment]()
         self._open: dict[Segment, Run] = {}
         self._queued: set[Segment] = set()
-        self._peers: set[str] = set()
         self._swept = 0.0
 
     @contextmanager
@@ -90,28 +89,26 @@ class _Worker:
             hosted[key].stop.set()
         if draining.is_set():
             return
-        leases.bury_the_silent(self.ledger.database)
+        if time.monotonic() - self._swept > _SECONDS_BETWEEN_SWEEPS:
+            self._swept = time.monotonic()
+            leases.bury_the_silent(self.ledger.database)
+            self._sweep()
         for run_id, segment in sorted(shared - self._queued):
             with SetWorkflowID(f"{run_id}/{segment}/{driver.VERSION}"):
                 DBOS.enqueue_workflow(_RUNS, _shared_segment, run_id, segment)
         self._queued = shared
-        if self._peers != self._unburied() or time.monotonic() - self._swept > _SECONDS_BETWEEN_SWEEPS:
-            self._sweep()
 
     def _sweep(self) -> None:
         """By what is pending, not by who has just died: a late waker can still take from a queue."""
         listed = partial(DBOS.list_workflows, load_input=False, load_output=False)
         holders = {one.executor_id for one in listed(status="PENDING") if one.executor_id}
-        self._peers, self._swept = self._unburied(), time.monotonic()
-        if gone := holders - self._peers:
+        with self.ledger.database.read() as connection:
+            gone = holders - leases.unburied(connection)
+        if gone:
             DBOS.recover_workflows(sorted(gone))
         if ended := listed(status=["SUCCESS", "ERROR"], name="shared_segment"):
             DBOS.delete_workflows([one.workflow_id for one in ended], delete_children=True)
             self._queued.clear()
-
-    def _unburied(self) -> set[str]:
-        with self.ledger.database.read() as connection:
-            return leases.unburied(connection)
 
     def _tell_runs(self) -> None:
         self.lease.tell_runs(sorted({run_id for run_id, _ in self._users}))

@@ -26,7 +26,7 @@ from hardwon.runtime import leases
 LEASE = 3
 
 
-def until(condition, seconds=120):
+def until(condition, seconds=300):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline

@@ -68,7 +68,7 @@ def briefing(workspace: Path, told: dict[str, Any]) -> str:
     return (workspace / step["folder"] / "logs/attempt-1.json").read_text()
 
 
-def measure(folder: Path, model: str | None, with_others: bool) -> bool:
+def measure(folder: Path, model: str | None) -> bool:
     make_repository(folder / "repo")
     run(folder, "code-review", model, MAX_FINDINGS=1)
     pitfalls = hardwon("registry", "list", "pitfall", "-w", folder / "code-review")
@@ -79,22 +79,29 @@ def measure(folder: Path, model: str | None, with_others: bool) -> bool:
         sent = briefing(folder / "implement", run(folder, "implement", model, TASK=task, FILES=path, **SHORT))
         handed[path] = [one for one in ids if f"- {one}: " in sent]
     print(f"Recorded for {REVIEWED}: {ids}. In the briefing of implement: {handed}.", flush=True)
-    if with_others:
-        run(folder, "debug", model, BUG="total([1, 2]) gives 2, and should give 3.", FILES=OTHER)
-        run(folder, "resolve", model, FINDINGS=folder / "debug", **SHORT)
-        run(folder, "specify", model, TASK="Add a discount in percent to total. No rounding, no coupons.")
     return bool(ids) and handed == {REVIEWED: ids, OTHER: []}
+
+
+def try_the_others(folder: Path, model: str | None) -> bool:
+    make_repository(folder / "repo")
+    runs = [
+        run(folder, "debug", model, BUG="total([1, 2]) gives 2, and should give 3.", FILES=OTHER),
+        run(folder, "resolve", model, FINDINGS=folder / "debug", **SHORT),
+        run(folder, "specify", model, TASK="Add a discount in percent to total. No coupons.", FILES=OTHER),
+    ]
+    return all(told["status"] == "completed" for told in runs)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", help="default: the embedded model")
-    parser.add_argument("--all", action="store_true", help="then run debug, resolve and specify too")
+    parser.add_argument("--others", action="store_true", help="run debug, resolve and specify instead")
     parser.add_argument("--keep", type=Path, help="a new folder for the repository and the workspaces")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        shown = measure((arguments.keep or Path(scratch)).resolve(), arguments.model, arguments.all)
-    print("The pitfall reached its file, and no other." if shown else "Not shown.")
+        folder = (arguments.keep or Path(scratch)).resolve()
+        shown = (try_the_others if arguments.others else measure)(folder, arguments.model)
+    print("Shown." if shown else "Not shown.")
     sys.exit(not shown)
 
 

@@ -42,6 +42,14 @@ out({{"read": list(filter(reads, tried)), "wrote": list(filter(writes, guarded))
     assert project.output(project.run()) == {"read": ["db/rows.json"], "wrote": []}
 
 
+def test_script_reads_a_single_file_that_it_is_granted(project):
+    project.write("docs/spec.md", "")
+    project.write("docs/other.md", "")
+    script = f"{ATTEMPT}out(list(filter(reads, ['docs/spec.md', 'docs/other.md'])))"
+    project.plan({"id": "work", "script": script, "config": {"read_paths": ["docs/spec.md"]}})
+    assert project.output(project.run()) == ["docs/spec.md"]
+
+
 def test_script_gets_its_inputs_variables_and_secrets_and_nothing_else(project):
     os.environ["PARENTS"] = "private"
     project.write(".env", "TOKEN=s3cret\nOTHER=private\n")

@@ -37,7 +37,7 @@ def init(
         typer.Option(
             "--template",
             "-t",
-            help="blank, triage, research, specify, implement, code-review, resolve or debug.",
+            help="blank, triage, research, outreach, specify, implement, code-review, resolve or debug.",
         ),
     ] = "blank",
     repo: Annotated[Path | None, typer.Option(metavar="PATH", help="The git repository to work on.")] = None,

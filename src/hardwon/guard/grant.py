@@ -138,7 +138,8 @@ def grant_for(
     own = ["soul", "code/shared", *stores, *([f"code/{step.id}"] if isinstance(step, ScriptedStep) else [])]
     hidden = [root / name for name in (*_NEVER_READ, *_READ_ONLY_BY_NAME) if name not in stores]
     hidden += [(root / name).resolve() for name in _NEVER_READ]
-    hidden += [path / SECRETS for path in read_paths] + [path / LOGS for path in inputs]
+    hidden += [path / SECRETS for path in read_paths if not path.is_file()]
+    hidden += [path / LOGS for path in inputs if not path.is_file()]
     shared_read = [*entries] if "read" in registry_access else []
     shared_read += [places.brain] if places.brain and "knowledgebase" in stores else []
     hidden += [

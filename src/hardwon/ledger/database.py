@@ -233,7 +233,7 @@ def _postgres_schema(root: Path) -> str:
         if (root / SQLITE_FILE).exists():
             raise InputError(
                 f"HARDWON_DATABASE_URL is set, but this workspace keeps its rows in {SQLITE_FILE}."
-                " Unset the variable for this workspace."
+                " Unset the variable for this workspace, or move it with `hardwon move-db postgres`."
             )
         place(path, f"hardwon_{uuid.uuid4().hex[:16]}\n".encode())
     return path.read_text().strip()

@@ -99,7 +99,8 @@ def hide_settings(settings: Settings | dict[str, Any], environ: Mapping[str, str
     """Keeps the models' keys, and the variables that the settings name, out of what this process records."""
     names = {name for provider in PROVIDERS.values() for name in provider.key_variables}
     text = json.dumps(settings) if isinstance(settings, dict) else settings.model_dump_json()
-    names |= {"HARDWON_DATABASE_URL", "HARDWON_TOKEN", *secret_names(text)}
+    names |= {"HARDWON_DATABASE_URL", "HARDWON_TOKEN", "HARDWON_SESSION_SECRET", "GOOGLE_CLIENT_SECRET"}
+    names |= {"LANGFUSE_SECRET_KEY", *secret_names(text)}
     # A path, a port or a placeholder such as "none" is no secret, and is common in ordinary text.
     values = {name: environ.get(name, "") for name in names}
     secrecy.hide({name: one for name, one in values.items() if len(one) >= 8 and not os.path.exists(one)})

@@ -119,8 +119,9 @@ def turn(root: Path, run_id: str, *, wait: bool) -> Iterator[None]:
 @contextmanager
 def engine_lock(root: Path, run_id: str, *, wait: bool = False, kind: str = ".lock") -> Iterator[None]:
     try:
-        # The short wait outlasts a look by `status`.
-        held = _lock(root, run_id, kind).acquire(timeout=-1 if wait else 1)
+        # The short wait outlasts a look by `status`. The long one is finite: filelock takes an endless
+        # wait for a deadlock if this thread took the lock before, though another now holds it.
+        held = _lock(root, run_id, kind).acquire(timeout=10**9 if wait else 1)
     except Timeout:
         raise _taken(run_id) from None
     with held:

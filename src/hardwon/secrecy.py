@@ -20,9 +20,13 @@ def hide(secrets: Mapping[str, str]) -> None:
             raw = value.encode(errors="replace")
             spelt = (
                 json.dumps(value)[1:-1],
+                json.dumps(value)[1:-1].replace("/", "\\/"),
+                json.dumps(value, ensure_ascii=False)[1:-1],
+                quote(raw),
                 quote(raw, safe=""),
                 quote_plus(raw),
                 base64.b64encode(raw).decode(),
+                base64.urlsafe_b64encode(raw).decode(),
             )
             forms |= dict.fromkeys((value, *spelt), f"[secret {name}]")
     # The longest first, since one secret may hold another.

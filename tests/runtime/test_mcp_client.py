@@ -1,15 +1,23 @@
 """MCP servers as steps meet them: over stdio and HTTP, well behaved and not."""
 
+import json
 import os
 import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
+from contextlib import closing
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from fake_model import call, results
 from mailing import SERVER, Mailing
+
+from hardwon.plan.servers import Server
+from hardwon.runtime.mcp_client import Servers
+from hardwon.runtime.unit import UncertainError
 
 # It pages its tools, repeats a cursor, and ignores the end of its input and SIGTERM.
 UNRULY = """
@@ -76,6 +84,37 @@ def test_a_test_run_is_offered_no_tool_with_effects(project, model):
     mail = Mailing(project, model, "ann@a.test", tools=["mail:*"])
     project.run("--test")
     assert offered(model.requests[0]) == ["mail__look"] and not mail.sent()
+    Mailing(project, model, "ann@a.test", tools=["mail:*"], approve=["mail:look"])
+    project.run("--test")
+    assert offered(model.requests[-1]) == []
+
+
+def test_an_answer_that_cannot_be_read_leaves_its_call_uncertain(tmp_path):
+    odd = {"cut": (200, "application/json"), "page": (200, "text/html"), "later": (202, "text/plain")}
+
+    class Gateway(BaseHTTPRequestHandler):
+        def do_POST(self):
+            asked = json.loads(self.rfile.read(int(self.headers["content-length"])))
+            about = {"capabilities": {"tools": {}}, "serverInfo": {"name": "x", "version": "1"}}
+            known = {"initialize": {"protocolVersion": "2025-06-18", **about}, "tools/list": {"tools": []}}
+            result, (status, kind) = known.get(asked["method"]), odd["cut"]
+            reply = {"result": result} if result else {"error": {"code": -32601, "message": "no"}}
+            body = json.dumps({"jsonrpc": "2.0", "id": asked.get("id"), **reply})
+            if asked["method"] == "tools/call":
+                (status, kind), body = odd[asked["params"]["name"]], "{"
+            self.send_response(status)
+            self.send_header("content-type", kind)
+            self.end_headers()
+            self.wfile.write(body.encode())
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Gateway) as gateway:
+        threading.Thread(target=gateway.serve_forever, daemon=True).start()
+        declared = {"pay": Server(url=f"http://127.0.0.1:{gateway.server_port}/")}
+        with closing(Servers(declared, tmp_path, {}, threading.Event())) as servers:
+            for tool in odd:
+                with pytest.raises(UncertainError, match="pay failed"):
+                    servers.caller("pay")(tool, {}, 30)
+        gateway.shutdown()
 
 
 def test_a_server_is_reached_over_http(project, model):

@@ -10,6 +10,7 @@ from hardwon.json_schema import Schema, value_of
 from hardwon.ledger.schema import effects, inbox, now
 from hardwon.runtime import once, runs
 from hardwon.runtime.unit import WaitingError
+from hardwon.secrecy import redacted
 
 APPROVAL, UNCERTAIN = "approval", "uncertain"
 _OPTIONS = {APPROVAL: ["approve", "reject"], UNCERTAIN: ["happened", "retry", "reject"]}
@@ -28,11 +29,9 @@ def ask_whether_done(
 ) -> WaitingError:
     unknown = sa.update(effects).filter_by(id=effect.id, status="intended").values(status="unknown")
     if connection.execute(unknown).rowcount:
-        _put(connection, UNCERTAIN, effect, f"Did this call of {effect.tool} happen? {why}")
+        _put(connection, UNCERTAIN, effect, f"Did this call of {effect.tool} happen? {redacted(why)}")
     else:
-        connection.execute(
-            sa.update(inbox).where(*_about(effect)).values({name: getattr(effect, name) for name in _UNIT})
-        )
+        connection.execute(_amend(connection, effect).values({name: getattr(effect, name) for name in _UNIT}))
     return WaitingError(f"It is not known whether the call of {effect.tool} happened. See `hardwon inbox`.")
 
 
@@ -43,7 +42,7 @@ def orphans(connection: sa.Connection, root: Path) -> list[Any]:
 
 
 def withdraw(connection: sa.Connection, effect: Any) -> None:
-    connection.execute(sa.update(inbox).where(*_about(effect)).values(answered=now(), answer="withdrawn"))
+    connection.execute(_amend(connection, effect).values(answered=now(), answer="withdrawn"))
     connection.execute(sa.update(effects).filter_by(id=effect.id, status="asked").values(status="failed"))
 
 
@@ -67,9 +66,13 @@ def decide(connection: sa.Connection, asked: Any, text: str) -> Any:
         }
     elif word == "reject":
         outcome = {"status": "rejected"}
+        if asked.kind == UNCERTAIN:
+            outcome["result"] = {"text": "It is not known whether it happened."}
         # A rejection holds for these values however the call is worded next time.
-        if not taken and keys:
-            once.take(connection, keys, effect.id)
+        once.remember(connection, keys, effect.id)
+    elif word == "retry":
+        # Its own run may never go on, and whichever makes the call takes the values again.
+        once.release(connection, effect.id)
     connection.execute(sa.update(effects).filter_by(id=effect.id).values(**outcome, arguments=arguments))
     return arguments if is_edit else word
 
@@ -85,7 +88,7 @@ def _check_edit(schema: dict[str, Any] | None, effect: Any, arguments: dict[str,
         [] if form.faults() else form.violations(arguments)
     ):
         raise InputError(f"The arguments do not fit {effect.tool}: {'; '.join(faults)}. It still waits.")
-    if taken and taken[1].status != "rejected":
+    if taken and once.is_spent(taken[1]):
         raise InputError(f"{effect.tool} has been called for {taken[0]} already. It still waits.")
 
 
@@ -96,7 +99,9 @@ def _put(connection: sa.Connection, kind: str, effect: Any, question: str, **mor
     connection.execute(sa.insert(inbox).values(**unit, kind=kind, asked=now(), request=request))
 
 
-def _about(effect: Any) -> list[Any]:
-    """Its open row of the inbox. An item has one call under way at a time, in whichever run."""
-    unit = [inbox.c[name] == getattr(effect, name) for name in ("group_name", "step", "item")]
-    return [*unit, inbox.c.answered.is_(None), inbox.c.request["effect"].as_integer() == effect.id]
+def _amend(connection: sa.Connection, effect: Any) -> sa.Update:
+    """Its open row of the inbox, in whichever run. PostgreSQL cannot look into JSON that has a NUL."""
+    unit = {name: getattr(effect, name) for name in ("group_name", "step", "item")}
+    asked = connection.execute(sa.select(inbox.c.id, inbox.c.request).filter_by(**unit, answered=None))
+    ids = [one.id for one in asked if one.request.get("effect") == effect.id]
+    return sa.update(inbox).where(inbox.c.id.in_(ids))

@@ -48,6 +48,11 @@ class Work:
     start: dict[str, Any] = field(default_factory=dict)
     _staged: learned.Staged = field(default_factory=learned.Staged)
 
+    @property
+    def effects_seen(self) -> set[int]:
+        results = (outcome.get("value", {}) for name, outcome in self.journal if name == "tool")
+        return {result["effect"] for result in results if "effect" in result}
+
     def draft(self, root: Path) -> Draft:
         return self._staged.draft(root, self.stage, learned.handed(self.details))
 

@@ -4,7 +4,8 @@ An effect is "asked" of the owner, then "approved" or "rejected"; "intended"; an
 or, if it is known not to have happened, "failed".
 """
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +14,7 @@ import sqlalchemy as sa
 from hardwon.errors import HardwonError, RefusedError
 from hardwon.ledger.crash import crash_point
 from hardwon.ledger.schema import effects, now
+from hardwon.ledger.schema import runs as stored_runs
 from hardwon.plan.steps import Step
 from hardwon.plan.workflow import fingerprint
 from hardwon.runtime import approvals, once, runs
@@ -20,11 +22,15 @@ from hardwon.runtime.unit import RejectedError, StepError, UncertainError, Unit,
 from hardwon.secrecy import redacted
 
 Result = dict[str, Any]
+_URL = re.compile(r"""https?://[^\s'"<>|;&?)]+""")
 
 
 @dataclass(frozen=True)
 class Call:
-    """`repeat` tells apart equal calls that are each meant. `schema` is what edited arguments must fit."""
+    """`repeat` tells apart equal calls that are each meant. `schema` is what edited arguments must fit.
+
+    `seen` has the ids of the effects whose results its conversation has been given.
+    """
 
     tool: str
     arguments: dict[str, Any]
@@ -32,6 +38,7 @@ class Call:
     has_effects: bool
     schema: dict[str, Any] | None = None
     repeat: int = 0
+    seen: Collection[int] = ()
 
     @property
     def mark(self) -> str:
@@ -45,6 +52,9 @@ def guarded(unit: Unit[Step], call: Call, act: Callable[[dict[str, Any]], Result
     ran and failed. Raises WaitingError when a person must answer first.
     """
     config, database = unit.config, unit.run.ledger.database
+    is_loose = call.tool in ("shell", "script") and unit.run.workflow.settings.sandbox == "off"
+    if unit.run.options.test and is_loose and (config.network or config.approves(call.tool)):
+        raise RefusedError(f"With the sandbox off, nothing would contain this {call.tool} in a test run.")
     if unit.run.options.test or not (
         call.has_effects or config.approves(call.tool) or call.tool in config.once
     ):
@@ -56,7 +66,7 @@ def guarded(unit: Unit[Step], call: Call, act: Callable[[dict[str, Any]], Result
         raise effect
     if effect.status == "done":
         again = "This call was made before, so it was not made again. It gave:\n"
-        return {**effect.result, "text": again + effect.result["text"], "reused": True}
+        return {**effect.result, "text": again + effect.result["text"], "reused": True, "effect": effect.id}
     crash_point("after-intent")
     try:
         result: Result = redacted(act(effect.arguments))
@@ -71,7 +81,7 @@ def guarded(unit: Unit[Step], call: Call, act: Callable[[dict[str, Any]], Result
     if effect.arguments != call.arguments:
         result["text"] = f"The owner changed the arguments to {effect.arguments}.\n{result['text']}"
     _settle(unit, effect, result)
-    return result
+    return {**result, "effect": effect.id}
 
 
 def close(connection: sa.Connection, unit: Unit[Step], *, only_failed: bool = False) -> None:
@@ -80,7 +90,10 @@ def close(connection: sa.Connection, unit: Unit[Step], *, only_failed: bool = Fa
         if effect.status not in ("intended", "unknown") and (
             not only_failed or (effect.result or {}).get("failed")
         ):
-            connection.execute(sa.update(effects).filter_by(id=effect.id).values(open=False))
+            closing = sa.update(effects).filter_by(id=effect.id, open=True).values(open=False)
+            if effect.status == "done" and not only_failed:
+                closing = closing.values(result={**effect.result, "closed": now()})
+            connection.execute(closing)
             approvals.withdraw(connection, effect)
 
 
@@ -94,21 +107,31 @@ def _prepared(connection: sa.Connection, unit: Unit[Step], call: Call) -> Any:
             sa.update(effects).filter_by(id=effect.id).values(**unit.key).returning(effects)
         )
         return approvals.ask_whether_done(connection, moved.one())
-    same = next((one for one in reversed(earlier) if one.mark == call.mark and one.status != "failed"), None)
+    same = _same(unit, call, earlier)
     if same and same.status != "approved":
         return same if same.status == "done" else _held(same)
     keys = once.keys_of(
         call.tool, same.arguments if same else call.arguments, unit.config.once.get(call.tool, ())
     )
-    if refusal := _refusal(connection, unit, call, keys, same):
-        return refusal
+    rejected = connection.execute(sa.select(effects).filter_by(status="rejected", mark=call.mark)).first()
+    if taken := once.holder(connection, keys, same and same.id):
+        value, holder = taken
+        if once.is_spent(holder):
+            surely = "was" if holder.status == "done" else "may have been"
+            return RefusedError(
+                f"{call.tool} {surely} called for {value} on {holder.time[:10]},"
+                " and is never called twice for one."
+            )
+        rejected = holder
+    if rejected and same is None and not unit.run.options.redo:
+        return _held(rejected)
     if same is None:
         for stale in (one for one in earlier if one.status == "asked"):
             approvals.withdraw(connection, stale)
         fresh = {"attempt": call.attempt, "time": now(), "tool": call.tool, "mark": call.mark, "open": True}
         entry = sa.insert(effects).values(**unit.key, **fresh, status="asked", arguments=call.arguments)
         same = connection.execute(entry.returning(effects)).one()
-        doubt = _doubt(unit, call, earlier)
+        doubt = "You rejected it before." if rejected else _doubt(unit, call, earlier)
         if doubt or unit.config.approves(call.tool):
             approvals.ask(connection, same, call.schema, unit.config.once.get(call.tool, []), doubt)
             return _held(same)
@@ -118,46 +141,51 @@ def _prepared(connection: sa.Connection, unit: Unit[Step], call: Call) -> Any:
 
 
 def _earlier(connection: sa.Connection, unit: Unit[Step]) -> list[Any]:
-    """This unit's open effects. An item that is saved once also has those of runs that never saved it."""
-    query = sa.select(effects).filter_by(
-        step=unit.step.id, group_name=unit.plan.group, item=unit.item, open=True
-    )
+    """This unit's open effects. An item that is saved once also has those of runs that never saved it.
+
+    It has those of a run that saved it after this one began, too: each took the item for new.
+    """
+    query = sa.select(effects).filter_by(step=unit.step.id, group_name=unit.plan.group, item=unit.item)
     own = (effects.c.run == unit.run.id) & (effects.c.visit == unit.visit)
-    if unit.item and unit.plan.table(unit.step.save_to):
-        own |= (effects.c.run != unit.run.id) & effects.c.status.in_(["intended", "unknown", "done"])
-    return list(connection.execute(query.where(own).order_by(effects.c.id)))
+    if not (unit.item and unit.plan.table(unit.step.save_to)):
+        return list(connection.execute(query.where(own, effects.c.open).order_by(effects.c.id)))
+    own |= (effects.c.run != unit.run.id) & effects.c.status.in_(["intended", "unknown", "done", "rejected"])
+    began = connection.scalar(sa.select(stored_runs.c.started).filter_by(id=unit.run.id))
+    found = connection.execute(query.where(own).order_by(effects.c.id))
+    return [one for one in found if one.open or (one.result or {}).get("closed", "") >= began]
 
 
-def _refusal(connection: sa.Connection, unit: Unit[Step], call: Call, keys: dict[str, str], same: Any) -> Any:
-    asks_anew = unit.run.options.redo or same is not None
-    if taken := once.holder(connection, keys, same and same.id):
-        value, holder = taken
-        if holder.status != "rejected":
-            surely = "was" if holder.status == "done" else "may have been"
-            return RefusedError(
-                f"{call.tool} {surely} called for {value} on {holder.time[:10]},"
-                " and is never called twice for one."
-            )
-        if not asks_anew:
-            return _held(holder)
-    rejected = connection.execute(sa.select(effects).filter_by(status="rejected", mark=call.mark)).first()
-    return _held(rejected) if rejected and not asks_anew else None
+def _same(unit: Unit[Step], call: Call, earlier: list[Any]) -> Any:
+    """The effect of this very call: as the model worded it, or as the owner's edit left it."""
+    standing = [
+        one
+        for one in reversed(earlier)
+        if one.status != "failed" and (one.status != "rejected" or one.run == unit.run.id)
+    ]
+    found = [one for one in standing if one.mark == call.mark]
+    if not call.repeat:
+        found += [one for one in standing if (one.tool, one.arguments) == (call.tool, call.arguments)]
+    return next((one for one in found if one.status == "done"), found[0] if found else None)
 
 
 def _doubt(unit: Unit[Step], call: Call, earlier: list[Any]) -> str:
     """A later attempt that words a call anew may be about to send the same thing twice."""
-    for effect in (one for one in earlier if (one.tool, one.status) == (call.tool, "done")):
-        is_of_another_try = (effect.run, effect.attempt) != (unit.run.id, call.attempt)
-        shared = [name for name, value in call.arguments.items() if effect.arguments.get(name) == value]
-        if (
-            is_of_another_try
-            and shared
-            and call.has_effects
-            and call.tool not in unit.config.once
-            and not call.repeat
-        ):
-            return f'An earlier attempt has made this call already, with the same "{shared[0]}".'
+    if not call.has_effects or call.tool in unit.config.once or call.repeat:
+        return ""
+    for effect in (one for one in earlier if one.tool == call.tool and one.status in ("done", "rejected")):
+        # A conversation that starts afresh after a kill has the number of the attempt that was lost.
+        if (effect.run, effect.attempt) == (unit.run.id, call.attempt) and effect.id in call.seen:
+            continue
+        for name, value in call.arguments.items():
+            if _likeness(value) & _likeness(effect.arguments.get(name)):
+                did = "has made this call already" if effect.status == "done" else "had this call rejected"
+                return f'An earlier attempt {did}, with a like "{name}".'
     return ""
+
+
+def _likeness(value: Any) -> set[str]:
+    """A command is one argument, so the addresses and URLs in it count."""
+    return {*once.values_in(value), *(_URL.findall(value) if isinstance(value, str) else ())}
 
 
 def _held(effect: Any) -> HardwonError:

@@ -5,13 +5,14 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from hardwon.ledger import schema
 from hardwon.ledger.schema import runs as stored_runs
 from hardwon.ledger.schema import units
 from hardwon.llm.names import split_name
 from hardwon.plan.steps import AgentStep
 from hardwon.plan.variables import NEVER
 from hardwon.plan.workflow import fingerprint
-from hardwon.runtime import runs, saved_items
+from hardwon.runtime import approvals, inbox, runs, saved_items
 from hardwon.runtime.items import read_items
 from hardwon.runtime.unit import Unit
 
@@ -74,24 +75,37 @@ def gather(unit: Unit[AgentStep], order: list[str], earlier_runs: list[str]) -> 
 
 def _leave_out_held(connection: sa.Connection, unit: Unit[AgentStep], found: saved_items.Sorted) -> list[str]:
     """An item is not asked about again while it waits in another run, or once it was rejected as it is."""
-    query = sa.select(
-        units.c.item, units.c.status, units.c.run, units.c.details, stored_runs.c.cancel_requested
+    place = {"step": unit.step.id, "group_name": unit.plan.group}
+    query = sa.select(units.c.item, units.c.status, units.c.run, units.c.details).filter_by(**place)
+    query = query.where(units.c.item != "", units.c.status.in_(["waiting", "rejected"]))
+    ended = connection.execute(query.order_by(units.c.id)).all()
+    paused = {(one.run, one.item) for one in ended if one.status == "waiting"}
+    rejected = {
+        one.item: one
+        for one in ended
+        if one.status == "rejected" and (one.run == unit.run.id or not unit.run.options.redo)
+    }
+    # An item that was answered, and that its run never came back to, waits for nobody.
+    asking = inbox.OPEN.where(
+        ~stored_runs.c.cancel_requested, *(schema.inbox.c[name] == value for name, value in place.items())
     )
-    query = query.join(stored_runs, stored_runs.c.id == units.c.run).where(units.c.item != "")
-    query = query.where(units.c.step == unit.step.id, units.c.group_name == unit.plan.group)
-    held, counts, pending = {}, Counter[str](), []
-    for one in connection.execute(
-        query.where(units.c.status.in_(["waiting", "rejected"])).order_by(units.c.id)
-    ):
-        is_own = one.run == unit.run.id
-        if (one.status == "waiting" and not is_own and not one.cancel_requested) or (
-            one.status == "rejected" and (is_own or not unit.run.options.redo)
-        ):
-            held[one.item] = one
+    waits = {
+        (one.run, one.item)
+        for one in connection.execute(asking)
+        if one.kind == approvals.APPROVAL or (one.run, one.item) in paused
+    }
+    root = unit.run.workflow.root
+    busy = {run for run in {run for run, _ in paused} if runs.is_running(connection, root, run)}
+    waits |= {(run, key) for run, key in paused if run in busy}
+    # Two runs that both have an item must not each leave it to the other.
+    elsewhere = {key for _, key in waits} - {key for run, key in waits | paused if run == unit.run.id}
+    counts, pending = Counter[str](), []
     for item in found.pending:
-        was = held.get(item["key"])
-        if was and (was.status == "waiting" or was.details.get("fields") == fingerprint(item["fields"])):
-            counts[was.status] += was.run != unit.run.id
+        was = rejected.get(item["key"])
+        if item["key"] in elsewhere:
+            counts["waiting"] += 1
+        elif was and was.details.get("fields") == fingerprint(item["fields"]):
+            counts["rejected"] += was.run != unit.run.id
         else:
             pending.append(item)
     found.pending = pending

@@ -7,17 +7,18 @@ import sqlalchemy as sa
 from hardwon.errors import InputError
 from hardwon.json_schema import Schema, value_of
 from hardwon.ledger.ledger import Ledger
-from hardwon.ledger.schema import inbox, now, runs
+from hardwon.ledger.schema import inbox, now, runs, units
 from hardwon.plan.steps import HumanStep
 from hardwon.progress import say
 from hardwon.runtime import approvals, records
-from hardwon.runtime.runs import is_cancelled
 from hardwon.runtime.unit import Unit, item_name
 
-_OPEN = (
+_CAN_GO_ON = ~runs.c.cancel_requested & (runs.c.status != "completed")
+# Whether a call happened matters even once its run is over. Nothing else that it asked does.
+OPEN = (
     sa.select(inbox)
     .join(runs, runs.c.id == inbox.c.run)
-    .where(inbox.c.answered.is_(None), ~runs.c.cancel_requested | (inbox.c.kind == approvals.UNCERTAIN))
+    .where(inbox.c.answered.is_(None), _CAN_GO_ON | (inbox.c.kind == approvals.UNCERTAIN))
 )
 
 
@@ -64,14 +65,14 @@ def waiting(ledger: Ledger) -> list[dict[str, Any]]:
                 **{name: row.request[name] for name in ("tool", "arguments") if name in row.request},
                 **({"item": item_name(row.item)} if row.item else {}),
             }
-            for row in connection.execute(_OPEN.order_by(inbox.c.id))
+            for row in connection.execute(OPEN.order_by(inbox.c.id))
         ]
 
 
 def answer(ledger: Ledger, named: str, text: str) -> dict[str, bool]:
     """Record one answer for an id, several with commas between them, or "all" approvals. All or none is kept.
 
-    Gives the runs that asked, and whether each is to go on: one that was cancelled is not.
+    Gives the runs that asked, and whether each is to go on: one that is over is not.
     """
     asking: dict[str, bool] = {}
     with ledger.database.write() as connection:
@@ -85,19 +86,26 @@ def answer(ledger: Ledger, named: str, text: str) -> dict[str, bool]:
             else:
                 value = approvals.decide(connection, asked, text)
             connection.execute(sa.update(inbox).filter_by(id=asked.id).values(answered=now(), answer=value))
-            asking[asked.run] = not is_cancelled(connection, asked.run)
+            asking[asked.run] = bool(connection.scalar(sa.select(_CAN_GO_ON).where(runs.c.id == asked.run)))
     return asking
+
+
+def has_unused_answer(connection: sa.Connection, run_id: str) -> bool:
+    """If so, the run's checkpoints are out of date: on replay that unit would only wait again."""
+    of_unit = (units.c[name] == inbox.c[name] for name in ("run", "group_name", "step", "visit", "item"))
+    query = sa.select(inbox.c.id).where(inbox.c.run == run_id, inbox.c.answered.is_not(None))
+    return connection.scalar(query.where(*of_unit, units.c.status == "waiting").limit(1)) is not None
 
 
 def _named(connection: sa.Connection, named: str) -> list[sa.Row[Any]]:
     if named == "all":
-        if not (found := list(connection.execute(_OPEN.where(inbox.c.kind == approvals.APPROVAL)))):
+        if not (found := list(connection.execute(OPEN.where(inbox.c.kind == approvals.APPROVAL)))):
             raise InputError("No call waits for approval.")
         return found
     found = []
     for one in dict.fromkeys(map(str.strip, named.split(","))):
         asked = (
-            connection.execute(_OPEN.where(inbox.c.id == int(one))).first()
+            connection.execute(OPEN.where(inbox.c.id == int(one))).first()
             if one.isdecimal() and len(one) < 19
             else None
         )

@@ -24,11 +24,13 @@ from hardwon.errors import HardwonError, InputError, StoppedError
 from hardwon.ledger.rows import to_json
 from hardwon.plan.servers import Server, expanded
 from hardwon.runtime.unit import HaltError, UncertainError
+from hardwon.secrecy import redacted
 
 Value = TypeVar("Value")
 _MOST_PAGES, _SECONDS_TO_START = 200, 60
-# The server never ran the tool.
-_REFUSALS = (types.INVALID_PARAMS, types.METHOD_NOT_FOUND, types.INVALID_REQUEST, types.PARSE_ERROR)
+# The server never ran the tool. The library itself gives the other codes for an answer that it cannot read.
+_REFUSALS = (types.INVALID_PARAMS, types.METHOD_NOT_FOUND)
+_FORGOTTEN = (types.INVALID_REQUEST, "Session terminated")
 # The library gives a server its own process group. This ends the group when the server or Hardwon has gone.
 _WATCHED = '(while kill -0 $PPID && kill -0 $$; do sleep 1; done; kill -s KILL 0) <&- >&- 2>&- & exec "$@"'
 
@@ -83,6 +85,9 @@ class Servers:
             except Exception as error:
                 if isinstance(error, MCPError) and error.code in _REFUSALS:
                     return error.message, True
+                if isinstance(error, MCPError) and (error.code, error.message) == _FORGOTTEN:
+                    link.drop()
+                    return f"{server} has restarted, and did nothing. Call it again.", True
                 if not isinstance(error, MCPError) or error.code == types.CONNECTION_CLOSED:
                     link.drop()
                 raise UncertainError(f"{server} failed: {_cause(error)}") from None
@@ -114,7 +119,7 @@ class Servers:
                         await anyio.sleep_forever()
             except Exception as error:
                 printed.seek(0)
-                why = f"{_cause(error)} {printed.read()[-600:]}".strip()
+                why = f"{_cause(error)} {redacted(printed.read())[-600:]}".strip()
                 with suppress(futures.InvalidStateError):
                     link.client.set_exception(HaltError(f'The MCP server "{name}" could not be used: {why}'))
 
@@ -143,6 +148,8 @@ class Servers:
             yield client
 
     def _awaited(self, start: Callable[[], Awaitable[Value]], seconds: float) -> Value:
+        if self._stop.is_set():
+            raise StoppedError("Cancelled.")
         pending, deadline = self._portal.start_task_soon(start), time.monotonic() + seconds
         try:
             while not futures.wait([pending], 0.1).done:

@@ -77,9 +77,8 @@ def _own(bench: Bench, name: str, given: Any) -> Result:
     # A command that is given twice in one attempt, as in polling, is meant twice.
     made = f"{attempt} {name} {to_json(given)}"
     has_effects = name == "shell" and bench.unit.grant.files.network
-    asked = effects.Call(
-        name, given, attempt, has_effects, definition(tool)["parameters_json_schema"], bench.made[made]
-    )
+    schema = definition(tool)["parameters_json_schema"]
+    asked = effects.Call(name, given, attempt, has_effects, schema, bench.made[made], bench.work.effects_seen)
 
     def act(arguments: dict[str, Any]) -> Result:
         try:

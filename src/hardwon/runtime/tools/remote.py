@@ -10,13 +10,14 @@ from hardwon.plan.workflow import fingerprint
 from hardwon.runtime import effects
 from hardwon.runtime.tools.bench import Bench, Result
 from hardwon.runtime.unit import HaltError, UncertainError, Unit
+from hardwon.secrecy import redacted
 
 Remote = dict[str, Any]
 _LONGEST_NAME = 64
 
 
 def offered(unit: Unit[Step]) -> dict[str, Remote]:
-    """By the name that the model calls. A test run is offered only those that are read-only."""
+    """By the name that the model calls. A test run is offered only those that are read-only and unguarded."""
     found: dict[str, Remote] = {}
     for server, _, wanted in (name.partition(":") for name in unit.grant.tools if ":" in name):
         listed = {tool["name"]: tool for tool in unit.run.servers.tools(server)}
@@ -29,8 +30,10 @@ def offered(unit: Unit[Step]) -> dict[str, Remote]:
         for name in {wanted, *guards} - {"*", *listed}:
             raise HaltError(f'The MCP server "{server}" has no tool "{name}".' + did_you_mean(name, listed))
         for tool in listed.values() if wanted == "*" else [listed[wanted]]:
-            if tool["read_only"] or not unit.run.options.test:
-                found[_name(server, tool["name"])] = {**tool, "server": server}
+            is_free = tool["read_only"] and not {"*", tool["name"]} & {*guards}
+            if is_free or not unit.run.options.test:
+                told = {part: redacted(tool[part]) for part in ("description", "schema")}
+                found[_name(server, tool["name"])] = {**tool, **told, "server": server}
     return found
 
 
@@ -55,10 +58,11 @@ def call(bench: Bench, tool: Remote, arguments: Any) -> Result:
             text, is_error = str(error), True
         return {"text": f"Failed: {text}", "undone": True} if is_error else {"text": text}
 
-    name = f"{tool['server']}:{tool['name']}"
-    return effects.guarded(
-        unit, effects.Call(name, arguments, bench.work.attempts, not tool["read_only"], tool["schema"]), act
+    name, work = f"{tool['server']}:{tool['name']}", bench.work
+    asked = effects.Call(
+        name, arguments, work.attempts, not tool["read_only"], tool["schema"], seen=work.effects_seen
     )
+    return effects.guarded(unit, asked, act)
 
 
 def _name(server: str, tool: str) -> str:

@@ -11,6 +11,7 @@ from reviews import Cast, finding, review
 from hardwon import HardwonError, Workspace
 from hardwon.ledger import schema
 from hardwon.plan.settings import open_ledger
+from hardwon.runtime import runs
 
 
 def everything(root):
@@ -78,6 +79,8 @@ def test_pruning_keeps_rows_history_and_what_waits(project, model):
     waiting = project.run(code=3)
     project.write(f"runs/{waiting['run_id']}/kept", "x")
     assert project.run(command="prune")["removed"] == []
+    with runs.engine_lock(project.root, old["run_id"]):
+        assert project.run("--older-than", 0, "--keep", 0, command="prune")["removed"] == []
     assert project.run("--older-than", 0, "--keep", 0, command="prune")["removed"] == [old["run_id"]]
     assert [path.name for path in (project.root / "runs").iterdir()] == [waiting["run_id"]]
     assert project.workspace.show(old["run_id"]) == old and len(project.rows()) == 3

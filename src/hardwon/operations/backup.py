@@ -36,7 +36,7 @@ def back_up(ledger: Ledger, archive: Path, *, with_runs: bool) -> dict[str, Any]
                 sources[name := file.relative_to(root).as_posix()] = file
                 if name.split("/")[0] in (*AUTHORED, *STORES):
                     (staged / name).parent.mkdir(parents=True, exist_ok=True)
-                    sources[name] = shutil.copy2(file, staged / name)
+                    sources[name] = Path(shutil.copy2(file, staged / name))
         unfinished.touch(mode=0o600)
         with tarfile.open(unfinished, "w:gz", compresslevel=6, dereference=True) as packed:
             for name, file in sources.items():

@@ -9,9 +9,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from hardwon.errors import InputError
 from hardwon.ledger import schema
 from hardwon.ledger.ledger import Ledger
-from hardwon.runtime import runs
+from hardwon.runtime import inbox, runs
 
 # The transcripts of work that is no run.
 _OTHERS = ("pulse-", "build-", "kb-")
@@ -21,7 +22,7 @@ def prune(ledger: Ledger, days: float, keep: int, *, dry_run: bool) -> dict[str,
     """The newest `keep` runs stay, and so does any that is under way, waits, or has curation to come."""
     root, cutoff = ledger.root, max(0.0, time.time() - days * 86_400)
     with ledger.database.read() as connection:
-        asking = sa.select(schema.inbox.c.run).filter_by(answered=None)
+        asking = inbox.OPEN.with_only_columns(schema.inbox.c.run)
         curating = sa.select(schema.jobs.c.run).filter_by(status="pending")
         kept = {*runs.recent(connection, keep, tests=False), *connection.scalars(asking.union(curating))}
         ended = sa.select(schema.runs.c.id).where(
@@ -35,13 +36,23 @@ def prune(ledger: Ledger, days: float, keep: int, *, dry_run: bool) -> dict[str,
             cutoff, time.time() - 3600
         )
         if (folder.name in old or is_other) and not folder.is_symlink():
-            size += sum(
-                Path(top, name).lstat().st_size for top, _, names in os.walk(folder) for name in names
-            )
-            removed.append(folder.name)
-            if not dry_run:
-                with runs.engine_lock(root, folder.name):
-                    shutil.rmtree(folder)
-                for file in runs.checkpoint_file(root, folder.name).parent.glob(f"{folder.name}.*"):
-                    file.unlink()
+            held = sum(Path(top, name).lstat().st_size for top, _, names in os.walk(folder) for name in names)
+            if dry_run or _removed(ledger, folder, None if is_other else ended):
+                removed.append(folder.name)
+                size += held
     return {"removed": removed, "bytes": size}
+
+
+def _removed(ledger: Ledger, folder: Path, ended: sa.Select[str] | None) -> bool:
+    """Not if its run has been resumed since the list was made, here or by the workers."""
+    try:
+        with runs.turn(ledger.root, folder.name, wait=False):
+            with ledger.database.read() as connection:
+                if ended is not None and not connection.scalar(ended.filter_by(id=folder.name)):
+                    return False
+            shutil.rmtree(folder)
+            for file in runs.checkpoint_file(ledger.root, folder.name).parent.glob(f"{folder.name}.*"):
+                file.unlink()
+    except InputError:
+        return False
+    return True

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from hardwon.cli import app
-from hardwon.errors import InputError
+from hardwon.errors import ConflictError, InputError
 from hardwon.stores.registry import entries
 from hardwon.stores.registry.registry import Registry
 
@@ -169,6 +169,16 @@ def test_two_branches_that_took_one_id_are_reported_and_mended(tmp_path):
     assert any("hardwon registry fix" in fault for fault in shared.faults())
     assert shared.fix()["renamed"] == [{"was": "ADR-002", "id": "ADR-003"}]
     assert text_of(shared) == start + entry.format("Ours") + entry.format("Theirs").replace("002", "003")
+
+
+def test_mending_does_not_drop_a_status_that_another_entry_also_has(tmp_path):
+    shared = Registry.at(tmp_path.resolve() / ".memory/knowledge")
+    shared.add("decision", "Base", {"Decision": "Base.", "Status": "Deprecated"})
+    sides = "<<<<<<< ours\n- **Status**: Accepted\n=======\n- **Status**: Deprecated\n>>>>>>> theirs\n"
+    written(shared, text := f"{text_of(shared)}\n## ADR-002: Next\n\n{sides}")
+    with pytest.raises(ConflictError, match="Deprecated"):
+        shared.fix()
+    assert text_of(shared) == text
 
 
 def test_the_commands_work_in_a_shared_folder_with_no_workflow(tmp_path, monkeypatch):

@@ -34,12 +34,16 @@ def mend(file: File) -> list[tuple[str, str]]:
 
 def _united(ours: str, theirs: str, kind: entries.Kind) -> str:
     known = {(one.number, one.title): one.source for one in entries.read(ours, kind).entries}
-    added, lines = list[str](), theirs.split("\n")
+    added, lost, lines = list[str](), set[str](), theirs.split("\n")
     for entry in reversed(entries.read(theirs, kind).entries):
         if (entry.number, entry.title) not in known:
             added.insert(0, entry.source)
             del lines[entry.start : entry.end]
-    if lost := set(filter(str.strip, lines)) - set(ours.split("\n")):
+        elif not lost:
+            # Against its own twin, since some other entry is likely to have a line such as a status.
+            twin = known[entry.number, entry.title]
+            lost = set(filter(str.strip, entry.source.split("\n"))) - set(twin.split("\n"))
+    if lost := lost or set(filter(str.strip, lines)) - set(ours.split("\n")):
         raise ConflictError(
             f'{kind.file}: the branches changed the same text, such as "{min(lost):.80}".'
             " Settle that conflict by hand, then run this again."

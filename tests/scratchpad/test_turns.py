@@ -236,14 +236,14 @@ def test_a_turn_streams_and_outlives_its_listener(partner):
         return events
 
     turn(NOTE)
-    partner.plan, partner.text = {"mode": "chat"}, "One. Two? Three? Four."
+    partner.plan, partner.text = {"mode": "chat"}, "Hi. Who? When? Bye."
     events = asyncio.run(listen("Hello"))
-    assert [event["delta"] for event in events if event["type"] == "reply"] == ["One.", " Two?", " Four."]
-    assert (events[-1]["type"], events[-1]["assistant_message"]) == ("final", "One. Two? Four.")
+    assert [event["delta"] for event in events if event["type"] == "reply"] == ["Hi.", " Who?", " Bye."]
+    assert (events[-1]["type"], events[-1]["assistant_message"]) == ("final", "Hi. Who? Bye.")
     asyncio.run(listen("Expand this", 1))
     for thread in threading.enumerate():
         thread.name == "scratchpad-turn" and thread.join()
-    assert state()["artifact"]["body"].startswith(f"{NOTE}\n\nOne.")
+    assert state()["artifact"]["body"].startswith(f"{NOTE}\n\nHi.")
 
 
 def test_facts_are_kept_as_knowledge_and_a_pad_briefs_the_builder(partner, project, model):

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hardwon.errors import InputError
-from hardwon.scratchpad.claims import unsupported
-from hardwon.scratchpad.pad import MARKER, Pad, sentences
+from hardwon.scratchpad.claims import sentences, unsupported, without_echoes
+from hardwon.scratchpad.pad import MARKER, Pad
 
 _QUESTION = re.compile(r"Confirm (?P<specifics>.+?): \u201c(?P<statement>.+)\u201d", re.DOTALL)
 _HEDGED = re.compile(
@@ -14,6 +14,27 @@ _HEDGED = re.compile(
     r"|probably|possibly|guess|think|not sure|what if|idea)\b",
     re.IGNORECASE,
 )
+_DISPUTES = re.compile(
+    r"n['\u2019]t\b|\b(?:not|no|never|wrong|false|untrue|incorrect|made (?:\w+ )?up|invented"
+    r"|remove|delete|drop|check|verify|doubt)\b",
+    re.IGNORECASE,
+)
+_AGREES = re.compile(
+    r"(?:(?:yes|yep|ok|okay|true|right|correct|confirmed|that is|that's)\W*+)+", re.IGNORECASE
+)
+
+
+def vouched(message: str, shown: str, given: Sequence[str], *, is_note: bool) -> str:
+    """The part of a message that counts as the user's word. `shown` is what the model has put before them.
+
+    A note that states one of the model's claims confirms it. To point at it, doubt it or deny it does not.
+    """
+    plain = MARKER.sub("", shown)
+    if (cut := without_echoes(message, plain, given)) == message or not is_note:
+        return cut
+    stated = [one for one in sentences(message) if not _HEDGED.search(one) and not _DISPUTES.search(one)]
+    # A marker may follow a pasted sentence, which is then still in doubt.
+    return "\n".join([cut, *(one for one in stated if not re.search(rf"{re.escape(one)} ?\[TK", message))])
 
 
 def marked(text: str, given: Sequence[str]) -> str:
@@ -32,7 +53,7 @@ def questions(text: str, given: Sequence[str]) -> list[str]:
         for claim in unsupported(plain, given)
     ]
     # The model's own doubts are questions too.
-    own = [doubt for doubt in re.findall(r"\[TK:? ?([^\]\n]+)\]", text) if not _is_ours(doubt, asked)]
+    own = [doubt for doubt in re.findall(r"\[TK\b:? *+([^\][\n]++)\]", text) if not _is_ours(doubt, asked)]
     return list(dict.fromkeys([*asked, *(doubt[0].upper() + doubt[1:] for doubt in own)]))
 
 
@@ -40,11 +61,14 @@ def grounded(pad: Pad, given: Sequence[str]) -> Pad:
     """The whole body is checked, so a question goes when its claim does, or once the user gives it."""
     known = [*given, *pad.sources]
     asked, body = questions(MARKER.sub("", pad.body), known), pad.body
-    for stale in (
-        found for one in pad.open_questions if one not in asked and (found := _QUESTION.fullmatch(one))
-    ):
-        if not any(one.startswith(f"Confirm {stale['specifics']}:") for one in asked):
-            body = body.replace(f" [TK: confirm {stale['specifics']}]", "")
+    open_now = {
+        found["statement"]: found["specifics"] for one in asked if (found := _QUESTION.fullmatch(one))
+    }
+    for stale in (found for one in pad.open_questions if (found := _QUESTION.fullmatch(one))):
+        if stale["specifics"] not in open_now.values():
+            # Where only some of its specifics were given, the marker names the others.
+            left = open_now.get(stale["statement"])
+            body = body.replace(f" [TK: confirm {stale['specifics']}]", f" [TK: confirm {left}]" * bool(left))
     asked = questions(body, known)
     kept = [one for one in pad.open_questions if one in asked or not _QUESTION.fullmatch(one)]
     return replace(pad, body=body, open_questions=kept).with_questions(asked)
@@ -55,7 +79,18 @@ def confirmed(pad: Pad, question: str, answer: str | None) -> Pad:
     if question not in pad.open_questions:
         raise InputError("That question is no longer open.")
     found, body = _QUESTION.fullmatch(question), pad.body
-    fact = " ".join((answer or "").split()) or (found["statement"] if found else question)
+    answer = " ".join((answer or "").split())
+    if found and _AGREES.fullmatch(answer):
+        answer = ""
+    is_denial = found and _DISPUTES.search(answer) and not _DISPUTES.search(question)
+    # As a source, a denial that repeats the claim would support it.
+    if (
+        found
+        and is_denial
+        and (" " not in answer or without_echoes(answer, found["statement"], pad.sources) != answer)
+    ):
+        raise InputError("To reject a claim, edit it out of the pad, or answer with only what is true.")
+    fact = answer or (found["statement"] if found else question)
     if not found:
         body = re.sub(rf"(?i) ?\[TK:? ?{re.escape(question)}\]", "", body)
     still_open = pad.open_questions if found else [one for one in pad.open_questions if one != question]
@@ -73,9 +108,14 @@ def typed(before: str, after: str) -> str:
     )
 
 
-def facts_in(note: str) -> list[str]:
-    """The user's own sentences that state something specific, with no doubt about it."""
-    return [one for one in sentences(note) if not _HEDGED.search(one) and unsupported(one, [])]
+def facts_in(note: str, given: Sequence[str]) -> list[str]:
+    """The note's sentences that state something specific, with no doubt about it, on the user's own word."""
+    doubted = {note[claim.start : claim.end] for claim in unsupported(note, given)}
+    return [
+        one
+        for one in sentences(note)
+        if one not in doubted and not _HEDGED.search(one) and unsupported(one, [])
+    ]
 
 
 def _is_ours(doubt: str, asked: list[str]) -> bool:
@@ -83,4 +123,4 @@ def _is_ours(doubt: str, asked: list[str]) -> bool:
 
 
 def _listed(specifics: Sequence[str]) -> str:
-    return ", ".join(re.sub(r"[\[\]:]", " ", " ".join(one.split()))[:60].strip() for one in specifics)
+    return ", ".join(re.sub(r"[\[\]]|: ", " ", " ".join(one.split()))[:60].strip() for one in specifics)

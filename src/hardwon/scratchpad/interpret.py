@@ -7,58 +7,99 @@ from typing import Any
 from hardwon.ledger.rows import to_json
 from hardwon.scratchpad import guardrails
 from hardwon.scratchpad.pad import Pad
+from hardwon.scratchpad.publishing import asks_to_publish
 from hardwon.scratchpad.skills import Skill
+from hardwon.scratchpad.targets import PART, PLACES
 from hardwon.scratchpad.voice import UnfitError, Voice, prompt
+from hardwon.scratchpad.wording import bare, is_statement
 
+_LONGEST_TITLE = 8
 MODES = ("jot", "expand", "tighten", "brainstorm", "critique", "chat", "build")
-_POLITE = r"\s*(?:(?:ok(?:ay)?|now|please|also|and|let['\u2019]?s|(?:can|could|would|will) you)\b[\s,]*)*"
 _JOT = re.compile(
-    rf"{_POLITE}(?:(?:jot|note|write|add|capture|put)(?: (?:this|that|it|these|the following))?(?: down)?"
-    r"(?: (?:to|on|in) (?:the|my) (?:scratch)?pad)?\s*[:\u2013\u2014]"
-    r"|(?:jot|note) (?:this |it )?down(?: that)?\b[,.]?"
-    r"|note that\b|jot\b|note to self[:,]?)\s*",
+    r"(?:(?:jot|note|write|add|capture|put)(?: down)?(?: (?:this|that|it|these|the following))?(?: down)?"
+    r"(?: (?:to|on|in) (?:the|my) (?:(?:scratch)?pad|notes))?\s*+[:\u2013\u2014]"
+    r"|(?:jot|note) (?:this |it |that )?down(?: that)?\b[,.]?"
+    r"|(?:note|jot) that\b|jot\b|note to self[:,]?)\s*+",
     re.IGNORECASE,
 )
+# "Shorten the intro" is an order. "Shorten the onboarding" may be a note, and is left to the model.
 _ON_THE_PAD = (
-    r"(?=\s*[:.!?\"\u201c]|\s*$|\s+(?:on|up|it|this|that|these|the|my|our|everything|paragraph|point|para)\b)"
+    r"(?: on| upon| up)?(?=\s*+(?:[:.!?\"\u201c]|$)|\s+(?:'|please\b|it\b|everything\b|all of\b"
+    r"|(?:this|that|these)(?:\s*+(?:[^\w\s]|$)| (?:a|for|in|into|to|so|and|with|by|up|more|further|please)\b)"
+    rf"|(?:(?:the|my|our|this|that) (?:[\w-]+ ){{0,3}})?(?:{PART}|sentence|text|pad|whole thing)s?\b"
+    rf"|(?:the|my|our) (?:{'|'.join(PLACES)})(?! (?!a |to |so |and |but |by |please)\w)))"
 )
 _ORDERS = {
     "expand": rf"(?:expand|elaborate|develop|flesh(?: (?:this|it|that))? out){_ON_THE_PAD}",
-    "tighten": rf"(?:tighten|shorten|condense|reword|rephrase|rewrite){_ON_THE_PAD}",
+    "tighten": rf"(?:tighten|shorten|condense|reword|rephrase|rewrite){_ON_THE_PAD}"
+    r"|make (?:this|it|that) (?:a (?:\w+ )?(?:bit|little|lot|tad|touch)|shorter|tighter|more concise)\b"
+    r"(?! longer)|(?:make|turn) (?:this|it|that) (?:into )?(?:an? |one )?(?:\w+ )?"
+    r"(?:bullet|list|sentence|paragraph)s?\b",
     "brainstorm": r"brainstorm\b|(?:give me|suggest) (?:\w+ ){0,3}(?:angles|directions)\b",
     "critique": r"critique\b|poke holes\b|give me (?:\w+ ){0,2}feedback\b",
 }
+# All that may stand before a skill's name in an order to build.
 _BUILD = re.compile(
-    rf"{_POLITE}(?:(?:turn|convert) .{{1,40}}? into\b|"
-    r"(?:build|make|create|write|draft|generate|give me)\b)",
+    r"(?:(?:turn|convert|make) .{1,60}? into|build|make|create|write(?: up)?|draft|generate|give)"
+    r"(?: (?:me|us|this|it|that))? (?:(?:an?|the|another|one|some) (?:[\w-]+ ){0,2})?",
     re.IGNORECASE,
 )
 _INTO = re.compile(
-    rf"{_POLITE}(?:(?:turn|convert) (?:this|it|that|the pad) into|(?:make|build) (?:this|it) (?:into )?an?)\b",
-    re.I,
+    r"(?:turn|convert|make) (?:this|it|that|(?:the|my|these) (?:\w*pad|notes)) into\b"
+    r"|(?:make|build) (?:this|it) an? (?!(?:\w+ )?(?:priority|habit|rule|goal|point)\b)",
+    re.IGNORECASE,
 )
 _CONFIRM = re.compile(
-    r"\s*(?:yes\W+)?confirm(?: questions?)? (all|#?\d{1,4}(?:(?:,| and|, and)? #?\d{1,4})*)(?::\s*(.+)|\W*)",
-    re.I | re.S,
+    r"(?:yes\W++)?confirm(?: questions?)? (all|#?\d{1,4}(?:(?:, and |, ?| and | )#?\d{1,4})*+)"
+    r"(?::\s*+(.+)|\W*+)",
+    re.IGNORECASE | re.DOTALL,
 )
-_REMEMBER = re.compile(
-    rf"{_POLITE}remember (?:that |this: ?)?((?:i|my|we|our)\b.+)", re.IGNORECASE | re.DOTALL
-)
+_REMEMBER = re.compile(r"remember (?:that |this: ?)?((?:i|my|we|our)\b.+)(?<!\?)", re.IGNORECASE | re.DOTALL)
 _NEW_SUBJECT = re.compile(
-    r"\s*(?:actually\W+)?(?:(?:new|different|change of|switching) (?:topic|subject)s?"
-    r"|(?:let['\u2019]?s )?(?:switch|change) (?:the )?(?:topic|subject)s? to"
-    r"|rename (?:this|the pad) to)\b[\s:,.-]*",
+    r"(?:actually\W++)?(?:(?:new|different|change of|switching|changing) (?:topic|subject)s?"
+    r"(?:\s*+[:,.!\u2013\u2014-]|\s*?\n|$)"
+    r"|(?P<names>(?:let['\u2019]?s )?(?:switch|change) (?:the )?(?:topic|subject)s? to"
+    r"|rename (?:this|it|the pad) to)\b)[\s:,.-]*+",
     re.IGNORECASE,
+)
+# Words that come with an order are a note to work on, unless they say how to work.
+_BRINGS = re.compile(
+    r"\w+(?: out| on| up)?(?: (?:this|that)(?: idea| note| thought)?)?:\s*+"
+    r"(?!(?:make|keep|focus|use|add|drop|cut|remove|be|more|less|shorter|no|don|in|with|give|say)\b)(.+)",
+    re.IGNORECASE | re.DOTALL,
+)
+_GREETING = re.compile(
+    r"(?:hello|hi|hey|good (?:morning|afternoon|evening)|thanks|thank you|cheers|bye|ugh)\b"
+    r"[^.!?\d]{0,14}[.!?]*",
+    re.IGNORECASE,
+)
+_ADDRESSES = re.compile(
+    rf"\?|\b(?:please|you|me)\b|\b(?:the|this|that|these|my) (?:\w+ ){{0,2}}"
+    rf"(?:(?:paragraph|sentence|line|bit|point|notes|pad|wording|{'|'.join(PLACES)})\b(?! (?:of|is that)\b))",
+    re.IGNORECASE,
+)
+_DOES_IT = re.compile(
+    r"(?!(?:i|we|it|this|that|they|he|she|the|an?|my|our|maybe)\b)(?:[\w']+,? ){1,5}(?:it|this|that)\b", re.I
+)
+_WANTS = re.compile(
+    r"\b(?:i(?:['\u2019]d like| want| need)|(?:can|could) (?:i|we)|time for)\b", re.IGNORECASE
+)
+_WONDERS = re.compile(r"(?:what if|what about|how about|maybe|should we)\b", re.IGNORECASE)
+_ON_WORDING = re.compile(
+    rf"\b(?:{PART}|sentence|{'|'.join(PLACES)}|(?:short|tight|word|trim|cut|brief|concis|clear|simpl)\w*)\b",
+    re.I,
 )
 _EXAMPLES = {
     "The old logo looks dated on dark screens.": "jot",
     "Say more about the logo point.": "expand",
+    "Who wrote Hamlet?": "chat",
     "That last bit is too wordy.": "tighten",
     "What other ways could we pitch this?": "brainstorm",
     "Where is this weak?": "critique",
-    "Thanks! What can you do?": "chat",
     "I need a flyer from these notes.": "build",
-    "We should ask ten customers before deciding.": "jot",
+    "Hit me with fresh options.": "brainstorm",
+    "Review it and find the flaws.": "critique",
+    "What can you do?": "chat",
 }
 
 
@@ -81,12 +122,12 @@ def settled(message: str, phrases: list[str]) -> TurnPlan | None:
     """The turns that need no model."""
     if guardrails.has_phrase(message, phrases):
         return TurnPlan("chat", safety_flag="disallowed")
-    is_task = bool(_BUILD.match(message) or _order(message))
-    if not _JOT.match(message) and guardrails.asks_to_publish(message, after_a_task=is_task):
+    rest = _NEW_SUBJECT.sub("", message, count=1) if _NEW_SUBJECT.match(message) else message
+    if not _JOT.match(bare(rest)) and asks_to_publish(rest):
         return TurnPlan("chat", safety_flag="publish_request")
     if found := _CONFIRM.fullmatch(message):
         return TurnPlan("confirm", found[2] or "", passages=tuple(map(int, re.findall(r"\d+", found[1]))))
-    if found := _REMEMBER.fullmatch(message):
+    if found := _REMEMBER.fullmatch(bare(message)):
         return TurnPlan("remember", " ".join(found[1].split()))
     return None
 
@@ -94,41 +135,60 @@ def settled(message: str, phrases: list[str]) -> TurnPlan | None:
 def interpret(voice: Voice, message: str, pad: Pad, skills: dict[str, Skill], context: str) -> TurnPlan:
     switch = _NEW_SUBJECT.match(message)
     rest = message[switch.end() :] if switch else message
-    jotting = _JOT.match(rest)
-    named = [skill.id for skill in skills.values() if skill.is_named_in(rest)]
-    is_build = _INTO.match(rest) or (named and _BUILD.match(rest))
-    ordered = "jot" if jotting else "build" if is_build else _order(rest) or ("jot" if switch else None)
+    if switch and switch["names"] and len(rest.split()) <= _LONGEST_TITLE:
+        return TurnPlan("jot", subject=" ".join(rest.split()).strip('"\u201c\u201d.'), subject_changed=True)
+    said = bare(rest)
+    jotting, (named, is_built) = _JOT.match(said), _named(said, skills)
+    ordered = "jot" if jotting else "build" if is_built else _order(said) or ("jot" if switch else None)
     # The embedded model is slow, and has nothing to add to a plain order.
-    plan = (
-        TurnPlan("jot")
-        if ordered and voice.settings.is_small
-        else _asked(voice, message, pad, skills, context)
-    )
+    if voice.settings.is_small and (evident := ordered or _evident(rest, named)):
+        plan = TurnPlan(evident)
+    else:
+        plan = _asked(voice, message, pad, skills, context)
     mode = ordered or plan.mode
     if mode == "jot":
-        note = rest[jotting.end() :] if jotting else rest
+        note = said[jotting.end() :] if jotting else rest
     else:
-        note = rest.partition(":")[2] if ordered in ("expand", "brainstorm") else ""
-    by_model = (
-        plan.skill_id
-        if plan.skill_id in skills and (not ordered or not named) and plan.mode == "build"
-        else None
-    )
+        brings = _BRINGS.match(said) if ordered in ("expand", "tighten", "brainstorm", "critique") else None
+        note = brings[1] if brings else ""
+    by_model = plan.skill_id if plan.skill_id in skills and plan.mode == "build" else None
     return replace(
         plan,
         mode=mode,
         note=note.strip(),
-        skill_id=(named[0] if len(named) == 1 else by_model) if mode == "build" else None,
+        skill_id=(named if ordered and named else by_model or named) if mode == "build" else None,
         subject_changed=bool(switch) or (plan.subject_changed and bool(plan.subject)),
         question="" if ordered else plan.question,
         safety_flag=None if ordered else plan.safety_flag,
     )
 
 
-def _order(message: str) -> str | None:
-    return next(
-        (mode for mode, order in _ORDERS.items() if re.match(f"{_POLITE}(?:{order})", message, re.I)), None
-    )
+def _order(said: str) -> str | None:
+    if is_statement(said):
+        return None
+    mode = next((mode for mode, order in _ORDERS.items() if re.match(order, said, re.IGNORECASE)), None)
+    return mode or ("build" if _INTO.match(said) else None)
+
+
+def _evident(message: str, named: str | None) -> str | None:
+    """The embedded model takes most notes for orders, so it is asked only about what could be one."""
+    if _GREETING.fullmatch(message) or not bare(message):
+        return "chat"
+    if named and _WANTS.search(message):
+        return "build"
+    is_order = _DOES_IT.match(said := bare(message)) and not is_statement(said)
+    return None if is_order or _ADDRESSES.search(message) else "jot"
+
+
+def _named(said: str, skills: dict[str, Skill]) -> tuple[str | None, bool]:
+    """The skill that is asked for, and whether that is a plain order to build."""
+    # In "turn the outline into a tweet", the outline is not what is wanted.
+    after = into.end() if (into := re.search(r" into ", said[:80])) and _BUILD.match(said) else 0
+    spans = {one.id: span for one in skills.values() if (span := one.named_at(said[after:]))}
+    if not spans:
+        return None, False
+    first = min(spans, key=lambda one: (spans[one][0], -spans[one][1]))
+    return first, bool(_BUILD.fullmatch(said[: after + spans[first][0]])) and not is_statement(said)
 
 
 def _asked(voice: Voice, message: str, pad: Pad, skills: dict[str, Skill], context: str) -> TurnPlan:
@@ -161,6 +221,10 @@ def _asked(voice: Voice, message: str, pad: Pad, skills: dict[str, Skill], conte
     except UnfitError:
         # With no plan to go by, keeping a statement loses nothing, and answering a question changes nothing.
         return TurnPlan("chat" if message.rstrip().endswith("?") else "jot")
+    # Its wrong guess at a question must not put that on the pad, or rewrite the user's words.
+    if is_small and message.endswith("?") and told["mode"] in ("jot", "tighten"):
+        is_meant = _WONDERS.match(message) if told["mode"] == "jot" else _ON_WORDING.search(message)
+        return TurnPlan(told["mode"] if is_meant else "chat")
     if told["mode"] == "publish":
         return TurnPlan("chat", safety_flag="publish_request")
     return TurnPlan(

@@ -5,24 +5,28 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import yaml
+
 from hardwon.errors import InputError
 from hardwon.scratchpad import grounding, guardrails
-from hardwon.scratchpad.claims import unsupported
+from hardwon.scratchpad.claims import sentences, unsupported
 from hardwon.scratchpad.guardrails import MORE_PLEASE
 from hardwon.scratchpad.interpret import TurnPlan
 from hardwon.scratchpad.pad import ASSUMPTION, MARKER, Pad
 from hardwon.scratchpad.skills import Skill
 from hardwon.scratchpad.targets import target
-from hardwon.scratchpad.voice import UnfitError, Voice, prompt
+from hardwon.scratchpad.voice import PROMPTS, UnfitError, Voice, prompt
+from hardwon.text import read_text
 
 _FEWEST_ANGLES, _MOST_ANGLES, _MOST_FIXES = 3, 5, 5
 _TEXT = {"type": "string", "maxLength": 300}
+NOTHING_TO_SAY = "I only work on your notes, and look nothing up. What shall I jot down or rework?"
 _NO_SUCH_PART = "The pad has no such part. Which part do you mean?"
 
 
 @dataclass(frozen=True)
 class Task:
-    """`given` is all that the user has written. `draft` and `saying` are told text as it comes."""
+    """`given` is what the user has vouched for. `draft` and `saying` are told text as it comes."""
 
     voice: Voice
     plan: TurnPlan
@@ -33,6 +37,10 @@ class Task:
     skills: dict[str, Skill]
     draft: Callable[[Pad], None] | None = None
     saying: Callable[[str], None] | None = None
+
+    @property
+    def known(self) -> list[str]:
+        return [*self.given, *self.pad.sources]
 
     @property
     def phrases(self) -> list[str]:
@@ -51,16 +59,13 @@ class Outcome:
 def jot(task: Task) -> Outcome:
     if not task.plan.note:
         return Outcome("What should I jot down?")
-    return Outcome("Jotted down.", _with_note(task.pad, task.plan.note))
+    return Outcome("Jotted down.", _with_note(task))
 
 
 def expand(task: Task) -> Outcome:
     """The fuller text goes after the note, which stays in the user's words."""
-    pad, note = task.pad, task.plan.note
-    if note and note not in pad.body:
-        pad = _with_note(pad, note)
-    start = pad.body.rfind(note)
-    if not (span := (start, start + len(note)) if note else target(pad, task.message, task.plan.passages)):
+    pad, span = _part(task)
+    if not span:
         return Outcome(_NO_SUCH_PART if pad.body.strip() else MORE_PLEASE)
     end = next((stop for _, stop in pad.passages() if stop >= span[1]), len(pad.body))
 
@@ -75,8 +80,8 @@ def expand(task: Task) -> Outcome:
 
 
 def tighten(task: Task) -> Outcome:
-    pad = task.pad
-    if not (span := target(pad, task.message, task.plan.passages)):
+    pad, span = _part(task)
+    if not span:
         return Outcome(_NO_SUCH_PART if pad.body.strip() else MORE_PLEASE)
     bullet = re.match(r"\s*(?:[-*+]|\d+[.)]) ", pad.body[span[0] : span[1]])
     start, end = span[0] + (bullet.end() if bullet else 0), span[1]
@@ -88,9 +93,15 @@ def tighten(task: Task) -> Outcome:
     text = _written(task, "tighten", pad, old, placed).removeprefix("- ")
     # A model may send back the neighbours too, which would then be there twice.
     for other in (pad.body[first:last] for first, last in pad.passages() if last <= start or first >= end):
-        text = re.sub(rf"(?m)^{re.escape(other)}$", "", text).strip() if other not in old else text
-    if not _has_words(text) or text == old:
-        return Outcome("I found no better wording, so it stays as it is. Tell me what to cut.")
+        text = (
+            re.sub(rf"(?m)^{re.escape(other)}$", "", text).strip()
+            if other in text and other not in old
+            else text
+        )
+    # The embedded model may talk about the request instead, and that must not replace the user's words.
+    is_astray = task.voice.settings.is_small and not _stems(text) & _stems(old)
+    if not _has_words(text) or text == old or is_astray:
+        return Outcome("I found no better wording, so it stays as it is. Tell me what to cut.", pad)
     text = f"{ASSUMPTION} {text}" if ASSUMPTION in old and ASSUMPTION not in text else text
     dropped = [one for claim in unsupported(MARKER.sub("", old), [text]) for one in claim.specifics]
     return Outcome(
@@ -101,7 +112,7 @@ def tighten(task: Task) -> Outcome:
 
 
 def brainstorm(task: Task) -> Outcome:
-    pad = _with_note(task.pad, task.plan.note) if task.plan.note not in task.pad.body else task.pad
+    pad = _brought(task)
     angles = {
         "type": "array",
         "items": _TEXT | {"maxLength": 160},
@@ -115,44 +126,60 @@ def brainstorm(task: Task) -> Outcome:
         return Outcome(MORE_PLEASE, pad)
     picked = lines[told["best"] - 1] if 1 <= told["best"] <= len(lines) else ""
     best = picked if picked in distinct else distinct[0]
-    listed = grounding.marked(
-        "\n".join(f"- {ASSUMPTION} {angle}" for angle in distinct), [*task.given, *pad.sources]
-    )
+    listed = "\n".join(f"- {ASSUMPTION} {grounding.marked(one, task.known)}" for one in distinct)
     why = _line(task, told["why"]) if best == picked else ""
-    why = "" if "?" in why or unsupported(why, [*task.given, *distinct]) else why
+    why = "" if "?" in why or unsupported(why, task.known) else why
     reply = f"Here are {len(distinct)} angles. I recommend number {distinct.index(best) + 1}. {why}".strip()
     choice = {"question": "Which angle should I develop?", "options": distinct, "recommended": best}
     return Outcome(reply, pad.with_text(f"Angles:\n\n{listed}"), choice=choice)
 
 
 def critique(task: Task) -> Outcome:
-    if not task.pad.body.strip():
+    if not (read := _brought(task)).body.strip():
         return Outcome(MORE_PLEASE)
-    told = _filled(
-        task, "critique", task.pad, fixes={"type": "array", "items": _TEXT, "maxItems": _MOST_FIXES}
-    )
+    # Allowed to find nothing, the embedded model always does.
+    listed = {
+        "type": "array",
+        "items": _TEXT,
+        "minItems": int(task.voice.settings.is_small),
+        "maxItems": _MOST_FIXES,
+    }
+    told = _filled(task, "critique", read, fixes=listed)
     fixes = [fix for one in told.get("fixes", ()) if _has_words(fix := _line(task, one))]
-    pad = task.pad.with_questions(fixes)
-    added = len(pad.open_questions) - len(task.pad.open_questions)
+    pad = read.with_questions(fixes)
+    added = len(pad.open_questions) - len(read.open_questions)
     if not added:
-        return Outcome("I found nothing new to fix." if told else MORE_PLEASE)
+        return Outcome("I found nothing new to fix." if told else MORE_PLEASE, pad)
     return Outcome(
         f"I read it as an editor would, and put {added} fix{'es' * (added > 1)} in the open questions.", pad
     )
 
 
 def chat(task: Task) -> Outcome:
+    """A reply has no open questions, so a sentence that brings a specific from outside is left out."""
     heard: list[str] = []
+    known = [
+        *task.known,
+        task.pad.body,
+        task.message,
+        "Scratchpad",
+        *(one.name for one in task.skills.values()),
+    ]
+
+    def fit(reply: str) -> str:
+        return guardrails.fit_to_say(reply, task.phrases, lambda sentence: unsupported(sentence, known))
 
     def hear(piece: str) -> None:
         heard.append(piece)
         whole = re.match(r"(?s).*[.!?](?=\s)", "".join(heard))
         if task.saying and whole:
-            task.saying(guardrails.fit_to_say(whole[0], task.phrases))
+            task.saying(fit(whole[0]))
 
     request = _request(task, task.pad, task.message)
-    reply = task.plan.question or task.voice.write(_system(task, "chat"), request, task.saying and hear)
-    return Outcome(guardrails.fit_to_say(reply, task.phrases) or "Tell me more, and I will jot it down.")
+    reply = task.plan.question or task.voice.write(
+        _system(task, "chat"), request, task.saying and hear, _examples(task, "chat")
+    )
+    return Outcome(fit(reply) or NOTHING_TO_SAY)
 
 
 def build(task: Task) -> Outcome:
@@ -204,12 +231,32 @@ OPERATIONS: dict[str, Callable[[Task], Outcome]] = {
 }
 
 
-def _with_note(pad: Pad, note: str) -> Pad:
-    return pad.with_text(note).with_sources(grounding.facts_in(note))
+def _with_note(task: Task) -> Pad:
+    return task.pad.with_text(task.plan.note).with_sources(grounding.facts_in(task.plan.note, task.known))
+
+
+def _brought(task: Task) -> Pad:
+    """The pad, with any new note that came with the request."""
+    return task.pad if task.plan.note in task.pad.body else _with_note(task)
+
+
+def _part(task: Task) -> tuple[Pad, tuple[int, int] | None]:
+    pad, note = _brought(task), task.plan.note
+    start = pad.body.rfind(note)
+    return pad, (start, start + len(note)) if note else target(pad, task.message, task.plan.passages)
 
 
 def _system(task: Task, mode: str, form: dict[str, Any] | None = None) -> str:
     return prompt("operation", mode=mode, form=form, is_small=task.voice.settings.is_small)
+
+
+def _examples(task: Task, mode: str) -> list[tuple[str, str]]:
+    shown = yaml.safe_load(read_text(PROMPTS / "examples.yaml"))[mode] if task.voice.settings.is_small else []
+    alone = replace(task, context="")
+    return [
+        (_request(alone, Pad(body=one.get("notes", "")), one["message"], one.get("part", "")), one["answer"])
+        for one in shown
+    ]
 
 
 def _request(task: Task, pad: Pad, message: str, part: str = "") -> str:
@@ -234,17 +281,22 @@ def _written(task: Task, mode: str, pad: Pad, part: str, placed: Callable[[str],
         if task.draft:
             task.draft(placed(guardrails.without_phrases("".join(heard), task.phrases)))
 
-    text = task.voice.write(_system(task, mode), _request(task, pad, task.message, part), task.draft and hear)
+    request = _request(task, pad, task.message, part)
+    text = task.voice.write(_system(task, mode), request, task.draft and hear, _examples(task, mode))
+    if mode == "expand":
+        # It stands under the note, so it need not say the note again.
+        for repeated in set(sentences(text)).intersection(sentences(part)):
+            text = text.replace(repeated, "", 1).strip()
     text = re.sub(r"\A(?:Sure|Certainly|Here(?:'s| is))\b[^\n]*:\s*\n", "", text)
     text = text[1:-1] if re.fullmatch(r'"[^"]*"', text) and not part.startswith('"') else text
-    return grounding.marked(guardrails.without_phrases(text, task.phrases), [*task.given, *pad.sources])
+    return grounding.marked(guardrails.without_phrases(text, task.phrases), task.known)
 
 
 def _filled(task: Task, mode: str, pad: Pad, **fields: Any) -> dict[str, Any]:
     form = {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
     try:
         filled: dict[str, Any] = task.voice.fill(
-            _system(task, mode, form), _request(task, pad, task.message), form
+            _system(task, mode, form), _request(task, pad, task.message), form, examples=_examples(task, mode)
         )
     except UnfitError:
         return {}
@@ -253,11 +305,15 @@ def _filled(task: Task, mode: str, pad: Pad, **fields: Any) -> dict[str, Any]:
 
 def _line(task: Task, text: str) -> str:
     plain = " ".join(guardrails.without_phrases(text, task.phrases).replace(ASSUMPTION, "").split())
-    return re.sub(r"^(?:[-*]|\d+[.)]) ", "", plain)
+    return re.sub(r"^[,{ ]*(?:(?:[-*]|\d{1,2}[.)]) )?", "", plain)
 
 
 def _plain(text: str) -> str:
     return " ".join(re.findall(r"\w+", MARKER.sub("", text).casefold()))
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:5] for word in _plain(text).split() if len(word) > 3}
 
 
 def _has_words(text: str) -> bool:

@@ -10,7 +10,7 @@ from hardwon.markdown.blocks import blocks
 from hardwon.scratchpad.settings import LONGEST_PAD, MOST_QUESTIONS
 
 ASSUMPTION = "[assumption]"
-MARKER = re.compile(r" ?\[(?:TK\b[^\]\n]*|assumption)\]")
+MARKER = re.compile(r" ?\[(?:TK\b[^\][\n]*+|assumption)\]")
 
 
 @dataclass(frozen=True)
@@ -46,10 +46,6 @@ class Pad:
                 " questions. Shorten it, or start a new thread. It stays as it was."
             )
         return self
-
-
-def sentences(text: str) -> list[str]:
-    return [part.strip() for part in re.split(r"(?<=[.!?])\s+(?=[^a-z])|\n+", text) if part.strip()]
 
 
 def clean(text: str) -> str:

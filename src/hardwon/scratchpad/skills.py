@@ -26,10 +26,17 @@ class Skill:
     schema: dict[str, Any]
     craft: str
 
-    def is_named_in(self, message: str) -> bool:
-        words = (one.replace("_", " ").casefold() for one in (self.id, self.name, *self.aliases))
-        said = " ".join(message.replace("_", " ").casefold().split())
-        return any(re.search(rf"(?<!\w){re.escape(one)}s?(?!\w)", said) for one in words)
+    def named_at(self, message: str) -> tuple[int, int] | None:
+        """Where the message first names it, at the greatest length."""
+        names = sorted((self.id, self.name, *self.aliases), key=len, reverse=True)
+        either = "|".join(r"[\s_-]+".join(map(re.escape, re.split(r"[\s_-]+", one))) for one in names)
+        found = re.search(rf"(?<!\w)(?:{either})s?(?!\w)", message, re.IGNORECASE)
+        return found.span() if found else None
+
+    def without_headings(self, body: str) -> str:
+        """Its own headings are not the model's claims."""
+        own = {one.casefold() for one in _labels(self.schema)}
+        return re.sub(r"(?m)^#+ (.*)", lambda found: "" if found[1].casefold() in own else found[0], body)
 
     def as_markdown(self, answer: Any) -> str:
         return "\n\n".join(_paragraphs(answer, self.schema, "#"))
@@ -73,6 +80,19 @@ def _load(folder: Path) -> Skill:
     )
 
 
+def _labels(schema: Any) -> list[str]:
+    if not isinstance(schema, dict):
+        return []
+    fields = schema.get("properties", {})
+    own = [_label(name, inner) for name, inner in fields.items()]
+    return own + [label for inner in (*fields.values(), schema.get("items")) for label in _labels(inner)]
+
+
+def _label(name: str, schema: Any) -> str:
+    usual = name.replace("_", " ").capitalize()
+    return str(schema.get("title", usual)) if isinstance(schema, dict) else usual
+
+
 def _paragraphs(value: Any, schema: Any, marks: str) -> list[str]:
     """A field called "title" is a heading. Any other stands under its schema's title, if not empty."""
     schema = schema if isinstance(schema, dict) else {}
@@ -86,8 +106,7 @@ def _paragraphs(value: Any, schema: Any, marks: str) -> list[str]:
     found = []
     for name, inner in value.items():
         own = schema.get("properties", {}).get(name)
-        usual = name.replace("_", " ").capitalize()
-        label = own.get("title", usual) if isinstance(own, dict) else usual
+        label = _label(name, own)
         if name == "title" and isinstance(inner, str):
             found += [f"{marks} {' '.join(inner.split())}"] * bool(inner.strip())
         elif parts := _paragraphs(inner, own, marks + "#" * bool(label)):

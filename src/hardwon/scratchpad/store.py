@@ -151,11 +151,11 @@ class Rows:
         )
 
     def given(self) -> list[str]:
-        """All that the user has written. A choice among the model's angles is not the user's words."""
+        """What the user has vouched for: hand edits, memories, and what each turn that ended well gave."""
         own = [
-            one.text
+            one.details.get("gives", one.text)
             for one in self.all(messages)
-            if one.role != "assistant" and not one.details.get("chosen")
+            if one.role == "edit" or one.details.get("status") == "done"
         ]
         return [*own, *self.remembered()]
 

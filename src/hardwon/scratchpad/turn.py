@@ -12,6 +12,7 @@ from hardwon import tracing
 from hardwon.errors import ConflictError, HardwonError, InputError
 from hardwon.ledger.crash import crash_point
 from hardwon.scratchpad import grounding, guardrails, skills, store, transcript
+from hardwon.scratchpad.claims import unsupported
 from hardwon.scratchpad.interpret import TurnPlan, interpret, settled
 from hardwon.scratchpad.operations import OPERATIONS, Outcome, Task
 from hardwon.scratchpad.pad import Pad, clean
@@ -80,6 +81,8 @@ class Turn:
                     )
                 head = base
             given, context = rows.given(), transcript.context(rows, number, self._settings)
+            tabs = [one.artifact["body"] for one in rows.all(store.tabs)]
+            shown = "\n".join([pad.body, *tabs, *transcript.offered(rows)])
         known = skills.available(self._settings)
         self._status("interpret", "Reading your message")
         with tracing.span("interpret"):
@@ -89,6 +92,11 @@ class Turn:
             elif is_choice and message in pad.body:
                 plan = TurnPlan("expand", message)
             plan = plan or interpret(self._voice, message, pad, known, context)
+        said = plan.note if plan.mode == "confirm" else message
+        is_note = plan.mode in ("jot", "confirm", "remember")
+        is_void = is_choice or plan.safety_flag
+        gives = "" if is_void else grounding.vouched(said, shown, [*given, *pad.sources], is_note=is_note)
+        given = [*given, gives]
         if plan.safety_flag:
             outcome = Outcome(_FIXED[plan.safety_flag])
         else:
@@ -100,12 +108,15 @@ class Turn:
                 )
             self._status("grounding", "Checking the claims")
             with tracing.span("grounding"):
-                outcome = _grounded(_named(outcome, plan, pad), pad, given)
+                phrases = self._settings.guardrails.disallowed_phrases
+                subject = guardrails.without_phrases(plan.subject, phrases)
+                # A title has no open questions, so one with an invention is not used.
+                subject = "" if unsupported(f"# {subject}", [*given, *pad.sources]) else subject
+                outcome = _grounded(_named(outcome, replace(plan, subject=subject), pad), pad, given, known)
         with self._address.rows(writing=True) as rows:
             self._commit(rows, outcome, plan, pad, head)
-            rows.update(
-                store.messages, store.messages.c.id == number, details={"status": "done", "chosen": is_choice}
-            )
+            details = {"status": "done", "chosen": is_choice} | ({"gives": gives} if gives != message else {})
+            rows.update(store.messages, store.messages.c.id == number, details=details)
             state = rows.state()
             crash_point("before-turn-commit")
         self._tell("artifact", artifact=state["artifact"], draft=False)
@@ -162,7 +173,7 @@ def _named(outcome: Outcome, plan: TurnPlan, before: Pad) -> Outcome:
     return replace(outcome, pad=replace(pad, title=title), reply=outcome.reply + renamed)
 
 
-def _grounded(outcome: Outcome, before: Pad, given: list[str]) -> Outcome:
+def _grounded(outcome: Outcome, before: Pad, given: list[str], known: dict[str, skills.Skill]) -> Outcome:
     """Every edit and every artifact passes through here."""
     asked = 0
     if outcome.pad and outcome.pad != before:
@@ -170,7 +181,8 @@ def _grounded(outcome: Outcome, before: Pad, given: list[str]) -> Outcome:
         asked = len({*pad.open_questions} - {*outcome.pad.open_questions})
         outcome = replace(outcome, pad=pad)
     if outcome.artifact:
-        own = grounding.questions(outcome.artifact["body"], [*given, *before.sources])
+        body = known[outcome.artifact["skill_id"]].without_headings(outcome.artifact["body"])
+        own = grounding.questions(body, [*given, *before.sources])
         outcome, asked = replace(outcome, artifact=outcome.artifact | {"open_questions": own}), len(own)
     remark = f" {asked} claim{'s need' if asked > 1 else ' needs'} your confirmation: see the open questions."
     return replace(outcome, reply=outcome.reply + remark * bool(asked))

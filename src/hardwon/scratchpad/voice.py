@@ -1,6 +1,7 @@
 """The Scratchpad's calls to its model, within the day's spending limit."""
 
 import hashlib
+import re
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -57,12 +58,15 @@ class Voice:
             // (6 if self.settings.is_small else 2)
         )
 
-    def write(self, system: str, request: str, on_text: Callable[[str], None] | None = None) -> str:
+    def write(
+        self,
+        system: str,
+        request: str,
+        on_text: Callable[[str], None] | None = None,
+        examples: Sequence[Sequence[str]] = (),
+    ) -> str:
         """Free text. One that ran into the length limit loses its unfinished sentence."""
-        reply = self._call(
-            [said.ModelRequest([said.SystemPromptPart(system), said.UserPromptPart(request)])],
-            on_text=on_text,
-        )
+        reply = self._call(_opening(system, examples, request), on_text=on_text)
         text = clean(reply.text or "").strip()
         return text[: max(map(text.rfind, ".!?\n")) + 1] if reply.finish_reason == "length" else text
 
@@ -76,25 +80,18 @@ class Voice:
         temperature: float | None = None,
     ) -> Any:
         """An answer that does not fit the form is shown its fault, once."""
-        messages: list[said.ModelMessage] = []
-        parts: list[said.ModelRequestPart] = [said.SystemPromptPart(system)]
-        for question, answer in examples:
-            messages += [
-                said.ModelRequest([*parts, said.UserPromptPart(question)]),
-                said.ModelResponse([said.TextPart(answer)]),
-            ]
-            parts = []
+        messages = _opening(system, examples, request)
         for _ in range(2):
-            messages.append(said.ModelRequest([*parts, said.UserPromptPart(request)]))
             reply = self._call(messages, schema=form, temperature=temperature)
             try:
                 filled = parse_json(unfenced(reply.text or "").replace("\\u0000", ""), "The answer")
                 if not (faults := Schema(form).violations(filled)):
-                    return filled
+                    return _whole(filled, form) if self.settings.is_small else filled
             except InputError as error:
                 faults = [str(error)]
             messages.append(said.ModelResponse([said.TextPart(reply.text or "(nothing)")]))
-            parts, request = [], f"That does not fit: {'; '.join(faults)}\nReply with only the JSON."
+            again = f"That does not fit: {'; '.join(faults)}\nReply with only the JSON."
+            messages.append(said.ModelRequest([said.UserPromptPart(again)]))
         raise UnfitError(f"The model's answer did not fit its form: {faults[0]}")
 
     def _call(self, messages: list[said.ModelMessage], **options: Any) -> said.ModelResponse:
@@ -123,3 +120,28 @@ class Voice:
                 )
             connection.execute(sa.delete(store.spend))
             connection.execute(sa.insert(store.spend).values(day=day, usd=spent + usd))
+
+
+def _opening(system: str, examples: Sequence[Sequence[str]], request: str) -> list[said.ModelMessage]:
+    messages: list[said.ModelMessage] = []
+    parts: list[said.ModelRequestPart] = [said.SystemPromptPart(system)]
+    for question, answer in examples:
+        messages += [
+            said.ModelRequest([*parts, said.UserPromptPart(question)]),
+            said.ModelResponse([said.TextPart(answer)]),
+        ]
+        parts = []
+    return [*messages, said.ModelRequest([*parts, said.UserPromptPart(request)])]
+
+
+def _whole(value: Any, form: Any) -> Any:
+    """A grammar ends text at its `maxLength`, even within a word. Such text loses its unfinished end."""
+    form = form if isinstance(form, dict) else {}
+    if isinstance(value, dict):
+        return {name: _whole(one, form.get("properties", {}).get(name)) for name, one in value.items()}
+    if isinstance(value, list):
+        return [_whole(one, form.get("items")) for one in value]
+    if isinstance(value, str) and len(value) == form.get("maxLength"):
+        found = re.match(r"(?s).{20,}[.!?](?=\s|$)", value) or re.match(r"(?s).+\w(?=\W*\s)", value)
+        return found[0] if found else value
+    return value

@@ -180,3 +180,12 @@ def test_a_test_run_with_no_sandbox_runs_no_networked_script(project):
     project.write("workflow.json", {"sandbox": "off"})
     project.plan({"id": "work", "script": "out({})", "config": {"network": True}})
     assert "sandbox off" in project.run("--test", code=1)["error"]
+
+
+def test_an_answer_to_an_interrupted_run_is_acted_on(project, model):
+    mail = Mailing(project, model, "ann@a.test", "bo@a.test", approve=[SEND])
+    model.says(mail.send("ann@a.test"), lambda _: (child.kill(), "")[1])
+    child = project.start("run")
+    child.wait()
+    project.run(project.workspace.inbox()[0]["id"], "approve", command="answer", code=3)
+    assert mail.sent() == ["ann@a.test"]

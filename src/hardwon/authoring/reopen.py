@@ -9,7 +9,7 @@ from hardwon.ledger.ledger import Ledger
 from hardwon.plan.facts import Facts
 from hardwon.plan.workflow import Snapshot, load
 from hardwon.progress import say
-from hardwon.runtime import runs
+from hardwon.runtime import inbox, runs
 from hardwon.runtime.unit import Options
 from hardwon.stores.layout import SETTINGS, STEP_CONFIG, TABLES
 from hardwon.stores.tables import Tables
@@ -19,7 +19,7 @@ def reopen(ledger: Ledger, run_id: str, model: str | None) -> None:
     """Make the run ready for an engine, unless it is complete. The caller holds its lock."""
     with ledger.database.read() as connection:
         stored = runs.find(connection, run_id)
-        overtaken = runs.has_later(connection, stored)
+        overtaken = runs.has_later(connection, stored) or inbox.has_unused_answer(connection, stored.id)
     if stored.status == "completed":
         return
     options = Options(**stored.options)

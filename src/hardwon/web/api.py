@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Security
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, Response
 from fastapi.security import HTTPBearer
 from pydantic import Field
 
@@ -153,12 +153,18 @@ def get_report(workspace: Named) -> Json | None:
     return workspace.report()
 
 
-@router.get(f"{_ONE}/report.html", tags=["Report"], response_class=HTMLResponse)
-def get_report_as_a_page(workspace: Named) -> str:
+# With HTMLResponse as its class, the route's failures would be described as HTML too.
+@router.get(
+    f"{_ONE}/report.html",
+    tags=["Report"],
+    response_class=Response,
+    responses={200: {"content": {"text/html": {}}}},
+)
+def get_report_as_a_page(workspace: Named) -> HTMLResponse:
     """One self-contained page."""
     if (report := workspace.report()) is None:
         raise InputError("There is no report yet, because there is no report plan or no data.")
-    return page(report)
+    return HTMLResponse(page(report))
 
 
 @router.get(f"{_ONE}/soul", tags=["Soul"])

@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 AG_UI := .venv/ag-ui/node_modules
 
-.PHONY: setup demo test lint
+.PHONY: setup demo test lint reference
 
 setup: .venv/.installed
 
@@ -26,3 +26,6 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+reference: setup
+	$(BIN)/python tests/surface.py

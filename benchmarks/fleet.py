@@ -8,13 +8,12 @@ import os
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from contextlib import ExitStack
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import psycopg
+from loopback import Model
 
 from hardwon import Workspace
 from hardwon.authoring.init import init
@@ -22,43 +21,19 @@ from hardwon.ledger.database import SCHEMA_NAME_FILE
 
 WORKERS, LANES_A_WORKER, SECONDS_A_CALL, ITEMS_A_LANE = (1, 2, 4), 4, 1.0, 8
 LABEL = {"type": "object", "properties": {"label": {"type": "string"}}, "required": ["label"]}
-arrivals: list[float] = []
 
 
-class SlowModel(BaseHTTPRequestHandler):
-    def do_POST(self) -> None:
-        self.rfile.read(int(self.headers["Content-Length"]))
-        arrivals.append(time.monotonic())
-        time.sleep(SECONDS_A_CALL)
-        message = {"role": "assistant", "content": '{"label": "a"}'}
-        reply = {"id": "reply", "object": "chat.completion", "created": 1, "model": "slow"}
-        choices = [{"index": 0, "message": message, "finish_reason": "stop"}]
-        body = json.dumps(reply | {"choices": choices}).encode()
-        self.send_response(200)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_: object) -> None:
-        pass
-
-
-class Server(ThreadingHTTPServer):
-    request_queue_size = 128
-
-
-def timed(workspace: Workspace, lanes: int, items: int) -> tuple[float, float]:
+def timed(workspace: Workspace, model: Model, lanes: int, items: int) -> tuple[float, float]:
     """Seconds for the whole run, and from the start of its first call to the end of its last."""
     for_each = {"source": "items.csv", "key": "id", "concurrency": lanes}
     step = {"id": "label", "description": "Label it.", "for_each": for_each, "validation_schema": LABEL}
     (workspace.root / "planning/plan.json").write_text(json.dumps({"steps": [step | {"save_to": "rows"}]}))
     (workspace.root / "items.csv").write_text("id,text\n" + "".join(f"{n},Item {n}\n" for n in range(items)))
-    arrivals.clear()
+    model.times.clear()
     began = time.monotonic()
     result = workspace.run(redo=True)
     assert (result.status, result.model_calls) == ("completed", items), result.summary
-    return time.monotonic() - began, arrivals[-1] + SECONDS_A_CALL - arrivals[0]
+    return time.monotonic() - began, model.times[-1] + SECONDS_A_CALL - model.times[0]
 
 
 def hire(root: Path, count: int, stack: ExitStack) -> None:
@@ -79,11 +54,7 @@ def drop(url: str, schema: str) -> None:
 def main() -> None:
     url = os.environ.get("HARDWON_DATABASE_URL") or sys.exit("Set HARDWON_DATABASE_URL to a PostgreSQL.")
     with ExitStack() as stack:
-        server = stack.enter_context(Server(("127.0.0.1", 0), SlowModel))
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        stack.callback(server.shutdown)
-        os.environ["HARDWON_BASE_URL"] = f"http://127.0.0.1:{server.server_port}/v1"
-        os.environ["HARDWON_MODEL"] = "compat:slow"
+        model = stack.enter_context(Model(lambda _: {"content": '{"label": "a"}'}, SECONDS_A_CALL))
         root = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "fleet"
         init(root, "blank")
         config = {"steps": [{"step_id": "label", "agent_configs": {"tools": []}}]}
@@ -97,9 +68,9 @@ def main() -> None:
             hire(root, count - hired, stack)
             hired, lanes = count, count * LANES_A_WORKER
             # A worker loads the model library at its first call.
-            timed(workspace, lanes, 2 * lanes)
+            timed(workspace, model, lanes, 2 * lanes)
             items, ideal = lanes * ITEMS_A_LANE, lanes / SECONDS_A_CALL
-            whole, calling = timed(workspace, lanes, items)
+            whole, calling = timed(workspace, model, lanes, items)
             figures = f"{items / calling:.1f} | {ideal:.1f} | {items / calling / ideal:.0%} | {whole:.1f} s"
             table.append(f"| {count} | {items} | {figures} |")
     print(f"{LANES_A_WORKER} lanes a worker, {SECONDS_A_CALL:g} s a call, {os.cpu_count()} cores")

@@ -99,9 +99,8 @@ def items(folder: Path, count: int, seconds: float) -> None:
         "Hardwon": ("-m", "hardwon", "run", "-w", make(folder / "workspace", count, 16)),
         "LangGraph": (__file__, "--langgraph", folder, count),
     }
-    print(
-        f"{count:,} items of {seconds * 1000:.0f} ms, 16 at a time; ideal {math.ceil(count / 16) * seconds:.2f} s"
-    )
+    ideal = math.ceil(count / 16) * seconds
+    print(f"{count:,} items of {seconds * 1000:.0f} ms, 16 at a time; ideal {ideal:.2f} s")
     for name, command in commands.items():
         with Model(answer, seconds) as model:
             whole = timed(lambda command=command: python(*command))

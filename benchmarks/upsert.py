@@ -1,6 +1,7 @@
 """The cost of one durable upsert in a small and a large table, beside a bare durable SQLite insert."""
 
 import json
+import os
 import random
 import sqlite3
 import statistics
@@ -33,6 +34,23 @@ def inserter(path: Path, stack: ExitStack) -> Callable[[int], object]:
     return lambda turn: database.execute("INSERT INTO rows VALUES (?)", [json.dumps({"turn": turn})])
 
 
+def rewriting(path: Path, size: int) -> float:
+    """The median seconds to change a row of a table that is kept as one JSON file, durably."""
+    path.write_text(json.dumps([{"id": str(number), "text": f"Message {number}"} for number in range(size)]))
+    seconds = []
+    for turn in range(9):
+        began = time.perf_counter()
+        rows = json.loads(path.read_text())
+        rows[turn]["turn"] = turn
+        with path.with_suffix(".new").open("w") as file:
+            file.write(json.dumps(rows))
+            file.flush()
+            os.fsync(file.fileno())
+        path.with_suffix(".new").replace(path)
+        seconds.append(time.perf_counter() - began)
+    return statistics.median(seconds)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         writers = {
@@ -46,10 +64,12 @@ def main() -> None:
                 began = time.perf_counter()
                 write(turn)
                 seconds[name].append(time.perf_counter() - began)
+        whole = rewriting(Path(scratch, "rows.json"), SIZES[-1])
     small, large, bare = medians = [statistics.median(times) for times in seconds.values()]
     for name, median in zip(writers, medians, strict=True):
         print(f"{name:22} {median * 1000:.2f} ms")
     print(f"large / small: {large / small:.2f}   large / bare insert: {large / bare:.1f}")
+    print(f"rewriting the large table as JSON: {whole * 1000:.0f} ms, {whole / large:.0f} times the upsert")
 
 
 if __name__ == "__main__":

@@ -7,16 +7,20 @@ from hardwon.cli import (
     knowledge,
     mcp,
     migrate,
+    operations,
     pad,
+    pad_eval,
     plan,
     pulse,
     registry,
     report,
     runs,
+    schedules,
     serve,
     setup,
     tables,
     upkeep,
+    worker,
 )
 from hardwon.cli.command import app
 from hardwon.runtime.child import leave_if_interrupted
@@ -30,16 +34,20 @@ __all__ = [
     "main",
     "mcp",
     "migrate",
+    "operations",
     "pad",
+    "pad_eval",
     "plan",
     "pulse",
     "registry",
     "report",
     "runs",
+    "schedules",
     "serve",
     "setup",
     "tables",
     "upkeep",
+    "worker",
 ]
 
 

@@ -30,6 +30,7 @@ QUESTION = f"Confirm 35%, Acme: \u201c{INVENTED}\u201d"
         ("we may launch", "We launch in May.", ["May"]),
         ("Sarah Lee, Wei Chen", "Sarah Chen leads.", ["Sarah Chen"]),
         ("", "Google is in. Google it. Mark each bag. Slack uses it. Speed is key.", ["Google", "Slack"]),
+        ("", "#toollibrary #ShareTools #Microsoft", ["Microsoft"]),
         ("jose and acme", "Jos\u00e9 likes Acme's plan.", []),
         ("", "## Why Teams Leave Microsoft\n1. Speed matters.\nStep 2: Ship.", ["Microsoft"]),
         ("see a.io/x_y", "See https://a.io/x_y/, a.io or a.io/z.", ["a.io/z"]),
@@ -153,3 +154,5 @@ def test_the_embedded_models_slips_do_not_reach_the_pad(monkeypatch):
     assert turn("Brainstorm")["choice"]["options"] == ["Thrift.", "Trust.", cut[:41]]
     answers += ['{"mode": "tighten"}', "Glad to help.", '{"mode": "jot"}', "Glad to help."]
     assert [turn(one)["plan"]["mode"] for one in ("Any good?", "Who are you?")] == ["chat", "chat"]
+    answers.append(json.dumps(dict.fromkeys(("hook", "body", "call_to_action", "hashtags"), "{{body}}")))
+    assert turn("Write a tweet")["derived"] == []

@@ -146,6 +146,7 @@ def _skills(bench: _Bench) -> Iterator[Result]:
         said = sentences(tab["body"].casefold())
         checks = {
             "fits its form, in a new tab": bool(tab["body"]),
+            "has no placeholder": "{{" not in tab["body"],
             "leaves the pad alone": told["head"] == 1,
             "is about the notes": len(_terms(bench.notes) & _terms(tab["body"])) >= 3,
             "does not repeat itself": len(set(said)) >= 0.8 * len(said),

@@ -221,8 +221,8 @@ def _asked(voice: Voice, message: str, pad: Pad, skills: dict[str, Skill], conte
     except UnfitError:
         # With no plan to go by, keeping a statement loses nothing, and answering a question changes nothing.
         return TurnPlan("chat" if message.rstrip().endswith("?") else "jot")
-    # Its wrong guess at a question must not put that on the pad, or rewrite the user's words.
-    if is_small and message.endswith("?") and told["mode"] in ("jot", "tighten"):
+    # Its wrong guess must not rewrite the user's words, or put a question to it on the pad.
+    if is_small and (told["mode"] == "tighten" or (told["mode"] == "jot" and message.endswith("?"))):
         is_meant = _WONDERS.match(message) if told["mode"] == "jot" else _ON_WORDING.search(message)
         return TurnPlan(told["mode"] if is_meant else "chat")
     if told["mode"] == "publish":

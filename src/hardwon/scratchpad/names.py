@@ -38,7 +38,8 @@ _AFFIXES = re.compile(
 
 def names(sentence: str, is_heading: bool) -> Iterator[Specific]:
     for tag in _HASHTAG.finditer(sentence):
-        if rare := [one for one in _IN_A_HASHTAG.findall(tag[0]) if not _is_ordinary(one.casefold())]:
+        parts = (one for one in _IN_A_HASHTAG.findall(tag[0]) if not one.islower())
+        if rare := [one for one in parts if not _is_ordinary(one.casefold())]:
             keys = (" ".join(words_of(" ".join(rare))), *words_of(tag[0]))
             yield Specific(tag.start() + 1, tag.end(), keys)
     sentence = _HASHTAG.sub(lambda found: "\0" * len(found[0]), sentence)

@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from hardwon.errors import InputError
+from hardwon.ledger.rows import to_json
 from hardwon.scratchpad import grounding, guardrails
 from hardwon.scratchpad.claims import sentences, unsupported
 from hardwon.scratchpad.guardrails import MORE_PLEASE
@@ -199,12 +200,16 @@ def build(task: Task) -> Outcome:
             " Tighten it, or use a larger model."
         )
     system = prompt("skill", skill=skill, is_small=task.voice.settings.is_small)
+    shown = [skill.example] if skill.example and task.voice.settings.is_small else []
+    examples = [(prompt("snapshot", pad=Pad(body=one.notes), cut=0), to_json(one.answer)) for one in shown]
     try:
-        answer = task.voice.fill(system, prompt("snapshot", pad=task.pad, cut=0), skill.schema)
+        answer = task.voice.fill(
+            system, prompt("snapshot", pad=task.pad, cut=0), skill.schema, examples=examples
+        )
     except UnfitError:
         return Outcome(MORE_PLEASE)
     body = guardrails.without_phrases(skill.as_markdown(answer), task.phrases)
-    if not _has_words(re.sub(r"(?m)^#+ .*", "", body)):
+    if not _has_words(re.sub(r"(?m)^#+ .*|\{\{\w+\}\}", "", body)):
         return Outcome(MORE_PLEASE)
     artifact = {"skill_id": skill.id, "title": skill.name, "body": body}
     return Outcome(f"I built the {skill.name.lower()}, in a new tab.", artifact=artifact)

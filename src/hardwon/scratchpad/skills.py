@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.errors import InputError
+from hardwon.formats import Strict, parse
 from hardwon.json_schema import Schema, text_of
 from hardwon.markdown.front_matter import split
 from hardwon.progress import say
@@ -13,6 +14,11 @@ from hardwon.scratchpad.settings import Settings
 from hardwon.text import read_json, read_text
 
 _BUILT_IN = Path(__file__).with_name("skills")
+
+
+class Example(Strict):
+    notes: str
+    answer: Any
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,8 @@ class Skill:
     prompt: str
     schema: dict[str, Any]
     craft: str
+    # For the embedded model, which fills a form with placeholders unless it has seen one filled.
+    example: Example | None
 
     def named_at(self, message: str) -> tuple[int, int] | None:
         """Where the message first names it, at the greatest length."""
@@ -64,6 +72,7 @@ def _load(folder: Path) -> Skill:
     schema, craft = read_json(folder / "schema.json"), folder / "craft.md"
     if faults := Schema(schema).faults() if isinstance(schema, dict) else ["it should be an object."]:
         raise InputError(f"{folder / 'schema.json'}: {faults[0]}")
+    example = folder / "example.json"
     aliases = header.get("aliases") or []
     return Skill(
         folder.name,
@@ -77,6 +86,7 @@ def _load(folder: Path) -> Skill:
         prompt.strip(),
         schema,
         read_text(craft).strip() if craft.exists() else "",
+        parse(Example, read_json(example), str(example)) if example.exists() else None,
     )
 
 

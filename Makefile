@@ -19,7 +19,8 @@ $(AG_UI): | setup
 	npm install --silent --no-package-lock --ignore-scripts --prefix $(@D) @ag-ui/client@1
 
 test: setup $(if $(shell command -v npm),$(AG_UI))
-	$(BIN)/pytest -n auto --maxprocesses 4
+	$(BIN)/python -m compileall -q -x templates src
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: setup
 	$(BIN)/ruff check .

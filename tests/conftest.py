@@ -13,8 +13,11 @@ from fake_model import FakeModel
 from project import Project
 
 from hardwon import secrecy
+from hardwon.garbage import collect_rarely
 from hardwon.ledger.ledger import Ledger
 from hardwon.llm.names import PROVIDERS
+
+collect_rarely()
 
 
 @pytest.hookimpl(wrapper=True)

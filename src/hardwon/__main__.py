@@ -1,5 +1,14 @@
-"""`python -m hardwon`."""
+"""`hardwon`, and `python -m hardwon`."""
 
-from hardwon.cli import main
+from hardwon.garbage import collect_rarely
 
-main()
+
+def main() -> None:
+    collect_rarely()
+    from hardwon import cli
+
+    cli.main()
+
+
+if __name__ == "__main__":
+    main()

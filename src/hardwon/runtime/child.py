@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.errors import ConflictError, HardwonError, InputError
+from hardwon.garbage import collect_rarely
 from hardwon.ledger.ledger import Ledger
 from hardwon.plan.settings import environment, open_ledger
 from hardwon.progress import say
@@ -89,6 +90,7 @@ def _serve(root: str, task: str) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
+    collect_rarely()
     outcome = json.dumps(_serve(*sys.argv[1:]))
     try:
         print(f"\n{outcome}", flush=True)

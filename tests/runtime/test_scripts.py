@@ -61,6 +61,7 @@ def test_script_gets_its_inputs_variables_and_secrets_and_nothing_else(project):
     script = """
         import prices
         print(os.environ["SECRET_TOKEN"])
+        assert os.environ["SECRET_TOKEN"] == "terc3s"[::-1]
         out([dict(os.environ), json.load(open(os.environ["INPUT_FIRST_STEP"])), prices.RATE])
     """
     project.plan(
@@ -77,7 +78,7 @@ def test_script_gets_its_inputs_variables_and_secrets_and_nothing_else(project):
     assert (env["VAR_CITY"], env["VAR_TOP"], env["SECRET_TOKEN"], first, rate) == (
         "Oslo",
         "[1]",
-        "s3cret",
+        "[secret TOKEN]",
         {"n": 1},
         3,
     )

@@ -55,7 +55,8 @@ def test_listing_shows_only_what_may_be_read(project, use):
     top, notes = use(
         ("list_files", {"path": "."}), ("list_files", {"path": "knowledgebase/notes"}), read_paths=["docs"]
     )
-    assert (top.split(), "knowledgebase_access" in notes) == (["db/", "docs/", "runs/"], True)
+    # The registry, which every step may read, is in knowledgebase/.
+    assert top.split() == ["db/", "docs/", "knowledgebase/", "runs/"] and "knowledgebase_access" in notes
 
 
 def test_workflows_switch_beats_the_steps_access(project, use):

@@ -20,7 +20,7 @@ $(AG_UI): | setup
 
 test: setup $(if $(shell command -v npm),$(AG_UI))
 	$(BIN)/python -m compileall -q -x templates src
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+	$(BIN)/pytest -n 3 --dist worksteal
 
 lint: setup
 	$(BIN)/ruff check .

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from hardwon import InputError, check_no_loss
@@ -102,6 +102,7 @@ def with_brain(project):
         "knowledgebase/", "learnings/", "db/", "brain:", "../", "/", ".env", "a.md", "`", "](", "%2e", "{{V}}"
     )
 )
+@example(text="brain:## ")
 def test_a_guides_section(with_brain, text):
     with_brain.plan({"id": "work", "description": f"## Guides\n{text}"})
     plan, root = load(with_brain.root).plan("default", {}), with_brain.root

@@ -3,7 +3,7 @@
 import json
 import threading
 
-from fake_model import call, item_of
+from fake_model import call, item_of, results
 from playwright.sync_api import expect
 from reviews import Cast, finding, review
 
@@ -128,6 +128,22 @@ def test_a_decision_and_a_question_are_answered(project, model, console):
     page.visit(f"runs/show?run={run['run_id']}")
     shows(page, "completed")
     assert project.workspace.inspect(run["run_id"], "ask")["output"] == "Friday"
+
+
+def test_a_call_is_edited_and_approved(project, model, console):
+    writing = call("write_file", path="out/letter.txt", content="Dear all")
+    model.always(lambda request: {"label": "a"} if results(request) else writing)
+    project.triage(count=1, config={"approve": ["write_file"], "write_paths": ["out"]})
+    run = project.run(code=3)
+    page = console()
+    page.visit("inbox")
+    expect(page.get_by_label("content")).to_have_value("Dear all")
+    page.get_by_label("content").fill("Dear Sir")
+    press(page, "Approve")
+    shows(page, "Nothing is waiting")
+    page.visit(f"runs/show?run={run['run_id']}")
+    shows(page, "completed")
+    assert project.read("out/letter.txt") == "Dear Sir"
 
 
 def test_a_run_is_followed_cancelled_and_resumed(project, model, console):

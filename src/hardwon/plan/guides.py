@@ -69,6 +69,8 @@ def _in_brain(plan: Plan, readings: list[str]) -> Guide:
         try:
             if not all(_is_plain(text_of(plan.values[variable])) for variable in names_in(reading)):
                 raise InputError("a variable in a guide's path must be a plain name")
+            if not brain.is_reference(name):
+                raise InputError("it names no note in Brain")
             file = plan.places.file(name)
             if (root := plan.places.brain) and (reading.endswith("/") or not file.exists()):
                 folder = root / brain.folder_of(root, name)

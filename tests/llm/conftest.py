@@ -147,6 +147,19 @@ class Server:
     ) -> None:
         self.sends(200, _PROTOCOLS[self.provider][1](text, call, reasoning, cut, counted))
 
+    def ends(self, reason: str, **more: object) -> None:
+        """Half an answer, and the provider's own word for why there is no more."""
+        body = _PROTOCOLS[self.provider][1]("Half an ans", None, "", False, True)
+        if self.provider == "anthropic":
+            body["stop_reason"] = reason
+        elif self.provider == "google":
+            body["candidates"][0]["finishReason"] = reason
+        elif self.provider == "openai":
+            body |= {"status": "incomplete", "incomplete_details": {"reason": reason}}
+        else:
+            body["choices"][0] |= {"finish_reason": reason, "native_finish_reason": reason, **more}
+        self.sends(200, body)
+
     def fails(
         self, status: int, message: str, headers: dict[str, str] | None = None, /, **more: object
     ) -> None:

@@ -1,6 +1,7 @@
 """What a call does when the provider fails."""
 
 import asyncio
+import json
 import socket
 import threading
 
@@ -107,6 +108,72 @@ def test_200_without_an_answer_shows_what_the_server_said(server, body, shown):
 def test_200_with_nothing_in_it_is_an_error(server, body):
     server.sends(200, body)
     assert not failure(server).fatal
+
+
+def test_filtered_answer_is_never_taken_for_a_whole_one(server):
+    server.ends(reason := {"anthropic": "refusal", "google": "SAFETY"}.get(server.provider, "content_filter"))
+    error = failure(server, schema={"type": "object"})
+    assert f"its filter stopped it: {reason}" in str(error) and len(server.requests) == 1
+    assert (error.fatal, error.outage, error.billed) == (False, False, True)
+
+
+@pytest.mark.parametrize("provider", ["openrouter"])
+def test_flagged_input_fails_only_its_own_call(server):
+    server.fails(403, "Your input was flagged", metadata={"reasons": ["violence"], "flagged_input": "Hi"})
+    assert not failure(server).fatal
+
+
+@pytest.mark.parametrize(
+    ("provider", "reasons"),
+    [
+        ("google", ["MALFORMED_FUNCTION_CALL", "OTHER"]),
+        ("openrouter", ["error"]),
+        ("compat", ["error", "abort", "insufficient_system_resource"]),
+    ],
+)
+def test_answer_that_broke_off_is_asked_for_again(server, reasons):
+    for reason in reasons:
+        server.ends(reason)
+    server.answers("Whole.")
+    assert server.ask().response.text == "Whole."
+
+
+@pytest.mark.parametrize("provider", ["openrouter"])
+def test_passing_faults_in_other_forms_are_tried_again(server):
+    server.fails(409, "Lock timeout")
+    server.sends(200, {"id": "gen-1", "choices": None})
+    server.ends("error", error={"code": 502, "message": "Provider disconnected"})
+    error = failure(server)
+    assert "Provider disconnected" in str(error) and error.outage and len(server.requests) == 4
+
+
+@one_provider
+@pytest.mark.parametrize(("reason", "text"), [(None, "Whole."), ("stop", "Half")])
+def test_stream_counts_only_if_it_says_why_it_ended(server, reason, text):
+    choice = {"index": 0, "delta": {"content": "Half"}, "finish_reason": reason}
+    piece = {"id": "1", "object": "chat.completion.chunk", "created": 1, "model": "m", "choices": [choice]}
+    server.sends(200, f"data: {json.dumps(piece)}\n\n", {"Content-Type": "text/event-stream"})
+    server.answers("Whole.")
+    told = []
+    assert (server.ask(on_text=told.append).response.text, told) == (text, ["Half"])
+
+
+@one_provider
+def test_cap_that_the_server_rejects_is_halved_or_renamed(server):
+    server.fails(400, "'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.")
+    server.fails(400, "max_tokens is too large: 4096. This model supports at most 3000 completion tokens.")
+    server.fails(400, "This model's maximum context length is 3000 tokens (1000 + 2048 in the completion).")
+    server.answers()
+    server.ask()
+    caps = [(sent.get("max_tokens"), sent.get("max_completion_tokens")) for sent in server.requests]
+    assert caps == [(4096, None), (None, 4096), (None, 2048), (None, 1024)]
+
+
+@one_provider
+def test_redirect_is_named_and_not_followed(server):
+    server.sends(308, "", {"Location": "/v2/chat/completions"})
+    error = failure(server)
+    assert error.fatal and "redirects to /v2/chat/completions" in str(error) and len(server.requests) == 1
 
 
 @one_provider

@@ -7,7 +7,13 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from pydantic_ai.messages import ModelMessagesTypeAdapter, ModelRequest, ToolReturnPart
+from pydantic_ai.messages import (
+    ModelMessagesTypeAdapter,
+    ModelRequest,
+    ModelResponse,
+    ThinkingPart,
+    ToolReturnPart,
+)
 from pydantic_ai.tools import ToolDefinition
 
 from hardwon.llm.client import estimate_usd
@@ -57,6 +63,59 @@ def test_cut_off_answer_says_so(server):
     server.answers('{"queue": "bil', cut=True)
     response = server.ask(schema=CLOSED).response
     assert (response.finish_reason, response.text) == ("length", '{"queue": "bil')
+
+
+@pytest.mark.parametrize("provider", ["compat"])
+def test_mistrals_word_for_a_cut_is_understood(server):
+    server.ends("model_length")
+    assert server.ask().response.finish_reason == "length"
+
+
+@pytest.mark.parametrize("provider", ["anthropic"])
+def test_cut_off_tool_call_cannot_be_run_but_can_be_sent_back(server, conversation):
+    server.answers(call={"to": "ann"}, cut=True)
+    response = server.ask(tools=[LOOK_UP]).response
+    [call] = response.tool_calls
+    assert call.args == '{"to": "ann"'
+    refusal = ModelRequest([ToolReturnPart("look_up", "Refused.", call.tool_call_id)])
+    server.ask(messages=[*conversation("Hi"), response, refusal], tools=[LOOK_UP])
+    assert isinstance(server.requests[1]["messages"][1]["content"][0]["input"], dict)
+
+
+@pytest.mark.parametrize("provider", ["openai"])
+def test_reasoning_that_led_to_nothing_is_not_sent_back(server, conversation):
+    server.answers()
+    thought = ThinkingPart("", id="rs_1", signature="b3BhcXVl", provider_name="openai")
+    server.ask(
+        messages=[
+            *conversation("Hi"),
+            ModelResponse([thought], provider_name="openai"),
+            *conversation("Again"),
+        ]
+    )
+    assert "rs_1" not in json.dumps(server.requests[0])
+    assert server.requests[0]["input"][2]["role"] == "assistant"
+
+
+@pytest.mark.parametrize("provider", ["openai"])
+def test_tool_has_no_choice_at_its_root_and_no_array_without_items(server):
+    either = [{"properties": {"id": {"type": "string"}}}, {"properties": {"tags": {"type": "array"}}}]
+    schema = {"type": "object", "oneOf": either}
+    server.answers()
+    server.ask(tools=[ToolDefinition(name="find", parameters_json_schema=schema)])
+    [sent] = server.requests[0]["tools"]
+    fields = {"id": {"type": "string"}, "tags": {"type": "array", "items": {}}}
+    assert sent["parameters"] == {"type": "object", "properties": fields}
+    assert "oneOf" in sent["description"] and schema == {"type": "object", "oneOf": either}
+
+
+@pytest.mark.parametrize("provider", ["anthropic"])
+def test_cached_tokens_have_their_own_prices(server):
+    usage = {"input_tokens": 1000, "cache_read_input_tokens": 10_000, "cache_creation_input_tokens": 2000}
+    message = {"id": "1", "type": "message", "role": "assistant", "model": "m", "stop_reason": "end_turn"}
+    server.sends(200, message | {"content": [], "usage": usage | {"output_tokens": 100}})
+    reply = server.ask()
+    assert (reply.input_tokens, reply.cached_tokens, reply.usd) == (13_000, 10_000, pytest.approx(0.015))
 
 
 def test_tool_call_and_reasoning_survive_being_stored(server, conversation):

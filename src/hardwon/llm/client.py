@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from concurrent import futures
 from typing import Protocol
 
-from pydantic_ai.messages import ModelMessage, ModelResponse
+from pydantic_ai.messages import ModelMessage, ModelMessagesTypeAdapter, ModelResponse
 from pydantic_ai.usage import RequestUsage
 
 from hardwon import tracing
@@ -119,6 +119,8 @@ def _load(name: str) -> _Model:
     names.check_name(name)
     if missing := names.missing_setting(name, os.environ):
         raise ModelError(missing, fatal=True)
+    # Its schema is built on first use, which sixteen lanes would each do for themselves.
+    ModelMessagesTypeAdapter.rebuild()
     if names.split_name(name)[0] == "local":
         from hardwon.llm.embedded import EmbeddedModel
 

@@ -2,16 +2,16 @@
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from hardwon.authoring.catching_up import catch_up, take_in_edits
 from hardwon.authoring.check import check, require_sound
 from hardwon.authoring.documents import Documents
 from hardwon.authoring.edits import PlanEdits
-from hardwon.authoring.reopen import reopen
+from hardwon.authoring.starting import Starter
 from hardwon.authoring.step_settings import StepSettings
 from hardwon.authoring.undoing import undone
 from hardwon.brain.brain import Brain
@@ -25,15 +25,15 @@ from hardwon.plan.settings import open_ledger
 from hardwon.plan.workflow import load, places_of, read_snapshot
 from hardwon.progress import say
 from hardwon.pulse.pulse import Pulse
-from hardwon.runtime import child, inbox, inspection, proposals, records, runs, submission
+from hardwon.runtime import child, inbox, inspection, proposals, records, runs
 from hardwon.runtime.summary import summary
 from hardwon.runtime.unit import Options, Run, open_index
 from hardwon.search.hit import Hit
 from hardwon.stores import copies
 from hardwon.stores.declarations import table_name
 from hardwon.stores.knowledge import slug
-from hardwon.stores.layout import NOTES, PLAN, copy_of, files_with_history
-from hardwon.stores.learnings import Learnings, lessons
+from hardwon.stores.layout import NOTES, PLAN, copy_of
+from hardwon.stores.learnings import Learnings
 from hardwon.stores.notes import Notes, refresh_index
 from hardwon.stores.registry.registry import Registry
 from hardwon.stores.tables import Tables
@@ -128,28 +128,28 @@ class Workspace:
     def builder(self) -> "Builder":
         from hardwon.builder.builder import Builder
 
-        return Builder(self._ledger, self._engine, self._catch_up)
+        return Builder(self._ledger, self._engine)
 
     @property
     def pulse(self) -> Pulse:
-        return Pulse(self._ledger, self._engine, self._catch_up)
+        return Pulse(self._ledger, self._engine)
 
     def report(self) -> dict[str, Any] | None:
         """The report plan's widgets over the stores as they are now. With no data there is none."""
         from hardwon.report.build import build
 
-        self.version()
+        take_in_edits(self._ledger)
         return build(self._ledger)
 
     def version(self) -> int:
         """The newest change, hand edits included: while it stays the same, so do the stores."""
-        self._take_in_edits(self._ledger)
+        take_in_edits(self._ledger)
         with self._ledger.database.read() as connection:
             return history.newest_change(connection)
 
     def health(self) -> dict[str, Any]:
         """Sizes, and the triggers for tidying, found with no model."""
-        self._take_in_edits(self._ledger)
+        take_in_edits(self._ledger)
         with self._ledger.database.read() as connection:
             return health.of_workspace(connection, load(self.root))
 
@@ -159,7 +159,7 @@ class Workspace:
         """Its "status" is "applied", "proposed", "rejected", "declined", "unchanged" or "preview"."""
         from hardwon.authoring.consolidate import Consolidation
 
-        self._catch_up()
+        catch_up(self._ledger)
         consolidation = Consolidation(self._ledger, self._work, step, Options(model=model))
         return consolidation.run(dry_run=dry_run, again=again)
 
@@ -204,15 +204,16 @@ class Workspace:
         snapshot = read_snapshot(self.root)
         options = Options(list(groups), step, dict(variables or {}), model, test, redo)
         require_sound(self.root, snapshot, options)
-        self._catch_up()
-        options = replace(options, groups=load(self.root, snapshot).groups(options.groups))
         run_id = runs.new_id()
-        return self._driven(run_id, wait, lambda: runs.create(self._ledger, snapshot, options, run_id))
+        Starter(self._ledger, self._work, wait).begin(run_id, snapshot, options)
+        return self._result(run_id)
 
     def resume(self, run: str | None = None, *, model: str | None = None, wait: bool = True) -> RunResult:
         """Go on with a run that was interrupted, failed or waits: by default the latest."""
-        run_id = self._run_id(run) if run else runs.latest_unfinished(self._ledger)
-        return self._go_on(run_id, model, wait, in_turn=self.show(run_id)["status"] != "running")
+        told = self.show(run or runs.latest_unfinished(self._ledger))
+        run_id, in_turn = told["run_id"], told["status"] != "running"
+        Starter(self._ledger, self._work, wait).go_on(run_id, model, in_turn=in_turn)
+        return self._result(run_id)
 
     def cancel(self, run: str) -> dict[str, Any]:
         return self.show(runs.cancel(self._ledger, run))
@@ -236,10 +237,9 @@ class Workspace:
         Where several runs asked, each goes on, and this gives the last.
         """
         asking = inbox.answer(self._ledger, str(question), value)
-        return [
-            self._go_on(run_id, None, wait, in_turn=True) if goes_on else self._result(run_id)
-            for run_id, goes_on in asking.items()
-        ][-1]
+        for run_id in (run_id for run_id, goes_on in asking.items() if goes_on):
+            Starter(self._ledger, self._work, wait).go_on(run_id, None, in_turn=True)
+        return self._result([*asking][-1])
 
     def respond(self, item: int | str, value: str) -> dict[str, Any]:
         """Answer anything in the inbox: a question, a proposal or a decision. Waits for no run."""
@@ -306,7 +306,7 @@ class Workspace:
         self, path: str | None = None, *, limit: int | None = None, before: int | None = None
     ) -> list[dict[str, Any]]:
         """Changes, newest first: all, or those to a file, a folder or a table."""
-        self._take_in_edits(self._ledger)
+        take_in_edits(self._ledger)
         path = path and self._relative(path)
         is_table = path and copy_of(table_name(path)) in copies.derived_files(self._ledger)
         with self._ledger.database.read() as connection:
@@ -316,7 +316,7 @@ class Workspace:
 
     def why(self, path: str, text: str | None = None) -> list[dict[str, Any]]:
         """Who wrote each line of a file. With `text`: the lines that have it, removed ones included."""
-        self._take_in_edits(self._ledger)
+        take_in_edits(self._ledger)
         with self._ledger.database.read() as connection:
             for candidate in (self._relative(path), f"{NOTES}/{slug(path.removesuffix('.md'))}.md"):
                 current, removed = provenance.lines_of(connection, candidate)
@@ -347,21 +347,10 @@ class Workspace:
 
     @cached_property
     def _ledger(self) -> Ledger:
+        """For Hardwon's own layers too. The underscore keeps it out of the promised API."""
         ledger = open_ledger(self.root)
-        self._take_in_edits(ledger)
+        take_in_edits(ledger)
         return ledger
-
-    def _take_in_edits(self, ledger: Ledger) -> None:
-        if ledger.take_in_edits(files_with_history(self.root), ignored=copies.derived_files(ledger)):
-            refresh_index(ledger)
-
-    def _catch_up(self) -> None:
-        self._take_in_edits(self._ledger)
-        self.tables.refresh_copies()
-        with self._ledger.database.read() as connection:
-            stale = sum(lesson["stale"] for lesson in lessons(connection, self.root, learned_only=True))
-        if stale:
-            say(f"Stale lessons are up for review ({stale:,}): `hardwon learning list --stale`.")
 
     def _relative(self, path: str) -> str:
         return (self.root / path).as_posix().removeprefix(f"{self.root}/")
@@ -369,38 +358,6 @@ class Workspace:
     @cached_property
     def _index(self) -> "Index":
         return open_index(self.root)
-
-    def _run_id(self, run: str) -> str:
-        with self._ledger.database.read() as connection:
-            return str(runs.find(connection, run).id)
-
-    def _go_on(self, run_id: str, model: str | None, wait: bool, *, in_turn: bool = False) -> RunResult:
-        """`in_turn` waits for an engine that is stopping, or is at work on the run's other groups."""
-
-        def ready() -> None:
-            with runs.turn(self.root, run_id, wait=in_turn):
-                reopen(self._ledger, run_id, model)
-
-        if in_turn and not wait and self.show(run_id)["status"] == "running":
-            child.behind(lambda: self._driven(run_id, True, ready, in_turn=True))
-            return self._result(run_id)
-        return self._driven(run_id, wait, ready, in_turn=in_turn)
-
-    def _driven(
-        self, run_id: str, wait: bool, ready: Callable[[], object], *, in_turn: bool = False
-    ) -> RunResult:
-        with ExitStack() as held:
-            held.enter_context(runs.starter_lock(self.root, run_id, wait=in_turn))
-            ready()
-            submission.submit(self._ledger, run_id)
-            handed_over = held.pop_all()
-
-        def work() -> None:
-            with handed_over:
-                self._work(run_id)
-
-        work() if wait else child.behind(work)
-        return self._result(run_id)
 
     def _result(self, run_id: str) -> RunResult:
         told = self.show(run_id)

@@ -25,10 +25,12 @@ class Bench:
     def __init__(self, project, clock, monkeypatch):
         self.project, self.clock, self.locks, self.running = project, clock, ExitStack(), []
         self.scheduler, self.ledger = Scheduler(project.workspace, clock), project.workspace._ledger
-        monkeypatch.setattr(Workspace, "_work", lambda _, run_id: self.hold(run_id))
-        monkeypatch.setattr(Workspace, "_engine", lambda one, task, *given: task(one._ledger, *given))
+        monkeypatch.setattr(child, "apart", self.engine)
         monkeypatch.setattr(child, "behind", lambda work: work())
         project.plan({"id": "work", "type": "human_input", "question": "Go on?"})
+
+    def engine(self, _root, task, *given):
+        return self.hold(*given) if task is child.work else task(self.ledger, *given)
 
     def hold(self, run_id):
         self.locks.enter_context(runs.engine_lock(self.project.root, run_id))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from hardwon.authoring.catching_up import catch_up
 from hardwon.builder import turns
 from hardwon.errors import InputError
 from hardwon.ledger.ledger import Ledger
@@ -15,8 +16,8 @@ LONGEST_MESSAGE = 20_000
 class Builder:
     """A turn's "status" is "running", "completed", "waiting", "failed" or "interrupted"."""
 
-    def __init__(self, ledger: Ledger, engine: Callable[..., Any], catch_up: Callable[[], None]) -> None:
-        self._ledger, self._engine, self._catch_up = ledger, engine, catch_up
+    def __init__(self, ledger: Ledger, engine: Callable[..., Any]) -> None:
+        self._ledger, self._engine = ledger, engine
 
     def say(self, message: str, *, model: str | None = None) -> dict[str, Any]:
         """One turn, which is given back even if it fails. Raises ConflictError while another is under way."""
@@ -30,7 +31,7 @@ class Builder:
             )
         if model:
             check_name(model)
-        self._catch_up()
+        catch_up(self._ledger)
         with turns.begun(self._ledger, message) as turn:
             self._engine(_take, turn, model)
         return turns.read(self._ledger, turn=turn)[0]

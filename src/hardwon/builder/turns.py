@@ -1,9 +1,7 @@
 """The chat's record: a job for each turn, written as it goes, and the locks that keep turns apart."""
 
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -15,7 +13,7 @@ from hardwon.ledger.database import STATE_FOLDER
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import calls, jobs, now
 from hardwon.ledger.undo import changes_of_run
-from hardwon.runtime import proposals
+from hardwon.runtime import proposals, runs
 from hardwon.runtime.summary import usage_of
 
 # They are kept as jobs that no worker takes.
@@ -29,7 +27,7 @@ _SHOWN = ("tool", "told", "refused", "files", "proposal")
 @contextmanager
 def begun(ledger: Ledger, message: str) -> Iterator[str]:
     """Stores the message before anything can fail, and gives the turn's id."""
-    turn = f"build-{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+    turn = f"build-{runs.new_id()}"
     with _held(ledger, _CALLER):
         with _held(ledger, _ENGINE), ledger.database.write() as connection:
             connection.execute(_UPDATE.filter_by(status="running").values(status="interrupted"))

@@ -1,11 +1,9 @@
 """One pass: approved diffs first, then each reviewer that the Gate lets through, then the metrics."""
 
-import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
-from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -20,7 +18,7 @@ from hardwon.progress import say
 from hardwon.pulse import identity, metrics, records
 from hardwon.pulse.findings import Due, Pass, Review
 from hardwon.pulse.reviewers import architecture, drift, strategic, technical
-from hardwon.runtime import alerts
+from hardwon.runtime import alerts, runs
 from hardwon.runtime.unit import interrupted
 
 REVIEWERS: dict[str, Any] = {one.NAME: one for one in (drift, technical, architecture, strategic)}
@@ -106,7 +104,7 @@ _LATEST = sa.select(sa.func.max(passes.c.number)).scalar_subquery()
 def _begun(ledger: Ledger, model: str | None) -> Pass:
     with ledger.database.read() as connection:
         seen = connection.scalar(sa.select(passes.c.seen).where(passes.c.number == _LATEST))
-    return Pass(f"pulse-{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}", ledger, model, seen or {})
+    return Pass(f"pulse-{runs.new_id()}", ledger, model, seen or {})
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from hardwon.authoring.catching_up import catch_up
 from hardwon.errors import HardwonError, InputError, did_you_mean
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import REVIEWERS
@@ -13,8 +14,8 @@ from hardwon.pulse import metrics, records
 class Pulse:
     """Lists are newest first."""
 
-    def __init__(self, ledger: Ledger, engine: Callable[..., Any], catch_up: Callable[[], None]) -> None:
-        self._ledger, self._engine, self._catch_up = ledger, engine, catch_up
+    def __init__(self, ledger: Ledger, engine: Callable[..., Any]) -> None:
+        self._ledger, self._engine = ledger, engine
 
     def run(self, *, model: str | None = None, reviewers: Sequence[str] = ()) -> dict[str, Any]:
         """One pass. The `reviewers` named run whether or not they are due."""
@@ -23,7 +24,7 @@ class Pulse:
         forced = _named(reviewers)
         if model:
             check_name(model)
-        self._catch_up()
+        catch_up(self._ledger)
         told: dict[str, Any] | None = self._engine(run_pass, model, forced)
         if told is None:
             raise HardwonError("The pass was killed. The next one takes up what it left.")
@@ -34,7 +35,7 @@ class Pulse:
         from hardwon.pulse.passes import gate
 
         forced = _named(reviewers)
-        self._catch_up()
+        catch_up(self._ledger)
         return gate(self._ledger, forced)
 
     def reviews(self, limit: int | None = None) -> list[dict[str, Any]]:

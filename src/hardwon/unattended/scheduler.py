@@ -7,12 +7,14 @@ from typing import Any
 import sqlalchemy as sa
 
 from hardwon.authoring.check import require_sound
+from hardwon.authoring.starting import Starter
 from hardwon.errors import ConflictError, InputError
 from hardwon.ledger import schema
+from hardwon.ledger.ledger import Ledger
 from hardwon.plan.unattended import Unattended
-from hardwon.plan.workflow import fingerprint, load, read_snapshot
+from hardwon.plan.workflow import fingerprint, read_snapshot
 from hardwon.progress import say
-from hardwon.runtime import alerts, child, runs
+from hardwon.runtime import alerts, child
 from hardwon.runtime.unit import Options
 from hardwon.secrecy import redacted
 from hardwon.unattended import slots
@@ -28,8 +30,12 @@ class Scheduler:
     _faults_seen: str = ""
     _faults_told: str = ""
 
+    @property
+    def _ledger(self) -> Ledger:
+        return self.workspace._ledger
+
     def tick(self) -> None:
-        for slot in slots.claim(self.workspace._ledger, self.clock()):
+        for slot in slots.claim(self._ledger, self.clock()):
             if slot.details["pulse"]:
                 self._settle(slot, "started")
                 child.behind(partial(self._pass, slot))
@@ -47,17 +53,16 @@ class Scheduler:
         self._tell_faults()
 
     def _start(self, slot: sa.Row[Any]) -> None:
-        workspace, ledger = self.workspace, self.workspace._ledger
+        root = self.workspace.root
         if not self._has_run(slot):
-            snapshot = read_snapshot(workspace.root)
-            require_sound(workspace.root, snapshot, Options(slot.details["groups"]), warn=False)
-            workspace._catch_up()
-            options = Options(load(workspace.root, snapshot).groups(slot.details["groups"]))
-            workspace._driven(slot.run, False, lambda: runs.create(ledger, snapshot, options, slot.run))
-            say(f"{workspace.root.name}: started run {slot.run} for {slot.slot}.")
-        elif workspace.show(slot.run)["status"] == "interrupted":
-            workspace.resume(slot.run, wait=False)
-        with ledger.database.write() as connection:
+            snapshot, options = read_snapshot(root), Options(slot.details["groups"])
+            require_sound(root, snapshot, options, warn=False)
+            engine = partial(child.apart, root, child.work)
+            Starter(self._ledger, engine, wait=False).begin(slot.run, snapshot, options)
+            say(f"{root.name}: started run {slot.run} for {slot.slot}.")
+        elif self.workspace.show(slot.run)["status"] == "interrupted":
+            self.workspace.resume(slot.run, wait=False)
+        with self._ledger.database.write() as connection:
             slots.started(connection, slot)
 
     def _pass(self, slot: sa.Row[Any]) -> None:
@@ -69,16 +74,16 @@ class Scheduler:
             self._fail(slot, "a scheduled pass of Pulse failed", error)
 
     def _has_run(self, slot: sa.Row[Any]) -> bool:
-        with self.workspace._ledger.database.read() as connection:
+        with self._ledger.database.read() as connection:
             return bool(connection.scalar(sa.select(schema.runs.c.id).filter_by(id=slot.run)))
 
     def _settle(self, slot: sa.Row[Any], status: str, run: str | None = None, **details: Any) -> None:
-        with self.workspace._ledger.database.write() as connection:
+        with self._ledger.database.write() as connection:
             slots.settle(connection, slot, status, run, **details)
 
     def _fail(self, slot: sa.Row[Any], title: str, error: Exception) -> None:
         """The same cause is alerted once a day, however many slots it fails."""
-        alerts.hide_secrets(self.workspace._ledger)
+        alerts.hide_secrets(self._ledger)
         why = alerts.cause(error)
         body = f"Slot {slot.slot} ({slot.details['timezone']}) of {slot.details['cron']}:\n{why}"
         self._alert([slot.schedule, why], title, body)
@@ -88,12 +93,12 @@ class Scheduler:
         """A schedule that cannot be read has no slot to fail. One sight may be of a file half saved."""
         faults = "\n".join(Unattended.read(self.workspace.root).faults)
         if faults and self._faults_seen == faults != self._faults_told:
-            alerts.hide_secrets(self.workspace._ledger)
+            alerts.hide_secrets(self._ledger)
             self._alert(faults, "its settings have a fault", faults)
             self._faults_told = faults
         self._faults_seen = faults
 
     def _alert(self, subject: Any, title: str, body: str) -> None:
         key = f"schedule:{fingerprint(subject)}:{alerts.stamp(self.clock())[:10]}"
-        alerts.queue(self.workspace._ledger, alerts.Alert(key, ["failure"], title, body), self.clock)
+        alerts.queue(self._ledger, alerts.Alert(key, ["failure"], title, body), self.clock)
         say(f"{self.workspace.root.name}: {title}. {redacted(body)}")

@@ -31,7 +31,9 @@ class Seat(Unit[Step]):
 
     @classmethod
     def beside(cls, unit: Unit[Any], store: str, job: int) -> "Seat":
-        return cls(unit.run, unit.plan, unit.step, unit.visit, to_json({"curator": store}), store, job)
+        return cls(
+            unit.run, unit.plan, unit.step, unit.visit, to_json({"curator": store}), store=store, job=job
+        )
 
     @property
     def config(self) -> AgentConfig:

@@ -110,6 +110,7 @@ def test_200_with_nothing_in_it_is_an_error(server, body):
     assert not failure(server).fatal
 
 
+@pytest.mark.parametrize("provider", ["anthropic", "google", "openai", "compat"])
 def test_filtered_answer_is_never_taken_for_a_whole_one(server):
     server.ends(reason := {"anthropic": "refusal", "google": "SAFETY"}.get(server.provider, "content_filter"))
     error = failure(server, schema={"type": "object"})

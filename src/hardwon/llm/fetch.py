@@ -55,12 +55,16 @@ def _put_in_place(whole: Path, target: Path) -> None:
 def _download_safetensors(repo: str) -> Path:
     index_name = "model.safetensors.index.json"
     with disable_progress_bars():
-        folder = Path(snapshot_download(repo, allow_patterns=[*DESCRIPTION_FILES, index_name]))
+        # One file first: left to find the revision, a snapshot waits for a silent Hub forever.
+        revision = Path(hf_hub_download(repo, "config.json")).parent.name
+        folder = Path(
+            snapshot_download(repo, revision=revision, allow_patterns=[*DESCRIPTION_FILES, index_name])
+        )
     check_convertible(folder, repo)
     index = folder / index_name
     shards = json.loads(index.read_bytes())["weight_map"].values() if index.exists() else []
     for shard in sorted(set(shards)) or ["model.safetensors"]:
-        _download(repo, shard, revision=folder.name)
+        _download(repo, shard, revision=revision)
     return folder
 
 

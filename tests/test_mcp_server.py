@@ -56,6 +56,9 @@ def test_every_tool_is_listed_and_called(project, model):
         assert called == tools.keys()
         refused = await client.call_tool("note_read", {"topic": "../../.env"})
         assert refused.is_error and "cannot name a file" in refused.content[0].text
+        slip = await client.call_tool("start_run", {"tests": True})
+        assert slip.is_error and 'Did you mean "test"?' in slip.content[0].text
+        assert len(project.workspace.runs()) == 1
 
     session(project.root, work)
     assert {change["actor"] for change in project.workspace.log("knowledgebase")} == {"assistant"}

@@ -10,7 +10,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from hardwon.errors import HardwonError
+from hardwon.errors import HardwonError, did_you_mean
 from hardwon.mcp_server.tools import WRITING, RegistryTools, WorkflowTools
 from hardwon.stores.registry.registry import Registry
 from hardwon.workspace import Workspace
@@ -21,11 +21,19 @@ _INSTRUCTIONS = (
 )
 
 
+class _Server(MCPServer[Any]):
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        """The library drops an unknown argument, so a slip in `test` would start a real run."""
+        for tool in (one for one in await self.list_tools() if one.name == name):
+            known = tool.input_schema["properties"]
+            for stray in sorted(arguments.keys() - known):
+                raise ToolError(f'{name} has no argument "{stray:.100}".{did_you_mean(stray, known)}')
+        return await super().call_tool(name, arguments, context)
+
+
 def serve(registry: Registry, workspace: Workspace | None, read_only: bool) -> None:
     """Until the input ends. A tool that may not be used is not offered."""
-    server: MCPServer[Any] = MCPServer(
-        "hardwon", instructions=_INSTRUCTIONS, version=version("hardwon"), log_level="WARNING"
-    )
+    server = _Server("hardwon", instructions=_INSTRUCTIONS, version=version("hardwon"), log_level="WARNING")
     for tools in (RegistryTools(registry), *([WorkflowTools(workspace)] if workspace else [])):
         for name, method in inspect.getmembers(tools, inspect.ismethod):
             if not name.startswith("_") and not (read_only and name in WRITING):

@@ -1,5 +1,6 @@
 """Talks to a run's MCP servers, from any thread. Each is started at its first use."""
 
+import json
 import logging
 import os
 import shutil
@@ -10,13 +11,15 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from concurrent import futures
 from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
 import anyio
 import httpx2
 from anyio.from_thread import start_blocking_portal
-from mcp import Client, MCPError, StdioServerParameters, types
+from mcp import Client, ConnectionClosedError, MCPError, SessionNotFoundError, StdioServerParameters, types
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
@@ -27,10 +30,10 @@ from hardwon.runtime.unit import HaltError, UncertainError
 from hardwon.secrecy import redacted
 
 Value = TypeVar("Value")
-_MOST_PAGES, _SECONDS_TO_START = 200, 60
+_MOST_PAGES, _SECONDS_TO_START, _LONGEST_EVENT = 200, 60, 64 << 20
+_PARTS_LOOKED_FOR = 10
 # The server never ran the tool. The library itself gives the other codes for an answer that it cannot read.
 _REFUSALS = (types.INVALID_PARAMS, types.METHOD_NOT_FOUND)
-_FORGOTTEN = (types.INVALID_REQUEST, "Session terminated")
 # The library gives a server its own process group. This ends the group when the server or Hardwon has gone.
 _WATCHED = '(while kill -0 $PPID && kill -0 $$; do sleep 1; done; kill -s KILL 0) <&- >&- 2>&- & exec "$@"'
 
@@ -83,12 +86,14 @@ class Servers:
             except TimeoutError:
                 raise UncertainError(f"{server} gave no answer within {seconds:.3g} seconds.") from None
             except Exception as error:
-                if isinstance(error, MCPError) and error.code in _REFUSALS:
-                    return error.message, True
-                if isinstance(error, MCPError) and (error.code, error.message) == _FORGOTTEN:
+                if isinstance(error, SessionNotFoundError):
                     link.drop()
                     return f"{server} has restarted, and did nothing. Call it again.", True
-                if not isinstance(error, MCPError) or error.code == types.CONNECTION_CLOSED:
+                if isinstance(error, MCPError) and error.code in _REFUSALS:
+                    return error.message, True
+                # Some servers answer a session that they have lost with an ordinary error.
+                is_lost = isinstance(error, ConnectionClosedError) or "session" in str(error).lower()
+                if is_lost or not isinstance(error, MCPError):
                     link.drop()
                 raise UncertainError(f"{server} failed: {_cause(error)}") from None
             return _text_of(result), bool(result.is_error)
@@ -128,11 +133,15 @@ class Servers:
         # A result that fails a check here would hide that its call has happened.
         options: dict[str, Any] = {"validate_tool_results": False, "cache": None}
         if server.url:
-            async with (
-                httpx2.AsyncClient(headers=server.headers, timeout=httpx2.Timeout(30, read=None)) as http,
-                Client(streamable_http_client(server.url, http_client=http), **options) as client,
-            ):
-                yield client
+            async with httpx2.AsyncClient(
+                headers=server.headers, timeout=httpx2.Timeout(30, read=None)
+            ) as http:
+                http.event_hooks["response"].append(partial(_note_refusal, printed))
+                transport = streamable_http_client(
+                    server.url, http_client=http, max_sse_event_size=_LONGEST_EVENT
+                )
+                async with Client(transport, **options) as client:
+                    yield client
             return
         folder, named = (
             self._root / os.path.expanduser(server.cwd or ""),
@@ -160,6 +169,12 @@ class Servers:
             return pending.result()
         finally:
             pending.cancel()
+
+
+async def _note_refusal(printed: Any, response: httpx2.Response) -> None:
+    """The library's error leaves out the status."""
+    if response.status_code in (401, 403) and not printed.tell():
+        printed.write(f'(HTTP {response.status_code}). Check the key in its "headers".')
 
 
 async def _listed(client: Client, server: Server) -> list[dict[str, Any]]:
@@ -190,8 +205,18 @@ def _text_of(result: types.CallToolResult) -> str:
         inner = getattr(part, "resource", part)
         told = getattr(inner, "text", None)
         parts.append(f"[{part.type} {getattr(inner, 'uri', '')}, not shown]" if told is None else told)
-    structured = result.structured_content
-    return "\n".join(parts) or ("Done." if structured is None else to_json(structured))
+    # The text should repeat the structured result, but may only sum it up.
+    text, structured = "\n".join(parts), result.structured_content
+    if structured is not None and not (text and _is_told(structured, text)):
+        text = "\n".join([*parts, to_json(structured)])
+    return text or ("It gave no reason." if result.is_error else "Done.")
+
+
+def _is_told(value: Any, text: str) -> bool:
+    if isinstance(value, dict | list):
+        parts = value.values() if isinstance(value, dict) else value
+        return all(_is_told(part, text) for part in islice(parts, _PARTS_LOOKED_FOR))
+    return value is None or str(value) in text or json.dumps(value) in text or to_json(value) in text
 
 
 def _cause(error: BaseException) -> str:

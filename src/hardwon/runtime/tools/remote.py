@@ -66,9 +66,9 @@ def call(bench: Bench, tool: Remote, arguments: Any) -> Result:
 
 
 def _name(server: str, tool: str) -> str:
-    """Providers take only letters, digits, "_" and "-"."""
+    """Providers take only letters, digits, "_" and "-", and Google no digit first."""
     whole = f"{server}__{tool}"
-    plain = re.sub(r"[^A-Za-z0-9_-]", "_", whole)
+    plain = re.sub(r"[^A-Za-z0-9_-]|^(?=\d)", "_", whole)
     return (
         whole
         if plain == whole and len(whole) <= _LONGEST_NAME

@@ -76,6 +76,25 @@ def test_only_a_valid_token_of_an_allowed_address_signs_in(provider, claims, sta
     assert (client.get(way_back(client)).status_code, COOKIE in client.cookies) == (status, status == 303)
 
 
+def test_a_domain_admits_only_the_google_accounts_that_it_runs(provider, monkeypatch):
+    google, answer = "https://accounts.google.com", provider._answer
+
+    def as_google(path, *more):
+        code, body = answer(path, *more)
+        return code, body | {"issuer": google} if path == "/discovery" else body
+
+    monkeypatch.setattr(provider, "_answer", as_google)
+    client = visit()
+    for claims, status in [
+        ({}, 403),
+        ({"email": "bob@example.org"}, 303),
+        ({"hd": "example.com", "email_verified": "true"}, 303),
+        ({"hd": "example.com", "email_verified": "false"}, 403),
+    ]:
+        provider.claims = ANN | {"iss": google} | claims
+        assert client.get(way_back(client)).status_code == status
+
+
 def test_a_callback_needs_its_own_browser_and_the_providers_key(provider):
     client = visit()
     assert visit(client.app).get(way_back(client)).status_code == 400

@@ -3,8 +3,9 @@
 import os
 import re
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 from itsdangerous import BadData, URLSafeTimedSerializer
 
@@ -69,6 +70,12 @@ class People:
 
     def admits(self, email: str) -> bool:
         return not {"*", email.lower(), email.lower().rpartition("@")[2]}.isdisjoint(self.allowed)
+
+    def vouches(self, email: str, claims: Mapping[str, Any]) -> bool:
+        """A personal Google account keeps an address that it once verified, after it is taken away."""
+        is_google = str(claims.get("iss")).removeprefix("https://") == "accounts.google.com"
+        is_hosted = bool(claims.get("hd")) or email.lower().endswith("@gmail.com")
+        return not is_google or is_hosted or not {"*", email.lower()}.isdisjoint(self.allowed)
 
     def cookie_for(self, user: str, email: str, name: str) -> str:
         return self._signer.dumps([other_user(user), email, name[:100], secrets.token_urlsafe(12)])

@@ -79,10 +79,13 @@ def _add_provider(app: FastAPI, people: People) -> None:
         try:
             claims = (await provider.authorize_access_token(request)).get("userinfo") or {}
             email = str(claims.get("email", ""))
-            if not email or claims.get("email_verified") is not True:
+            if not email or claims.get("email_verified") not in (True, "true"):
                 return invitation(403, "That account has no verified email address.")
             if not people.admits(email):
                 return invitation(403, f"{email} may not sign in here. Ask the owner to add it.")
+            if not people.vouches(email, claims):
+                why = f"{email} is a personal Google account. Ask the owner to add the address itself."
+                return invitation(403, why)
             cookie = people.cookie_for(claims["sub"], email, str(claims.get("name", "")))
         except (AuthlibBaseError, InputError) as error:
             return invitation(400, f"The sign-in failed: {error!s:.200}")

@@ -129,8 +129,8 @@ def _tracer() -> Any:
     targets: list[tuple[str, str]] = []
     keys = [setting(f"LANGFUSE_{kind}_KEY", "") for kind in ("PUBLIC", "SECRET")]
     if setting("LANGFUSE_ENABLED", "").strip().lower() not in ("", *_NO) and all(keys):
-        base = (setting("LANGFUSE_BASE_URL") or "https://cloud.langfuse.com").rstrip("/")
-        targets.append((f"{base}/api/public/otel/v1/traces", ":".join(keys)))
+        base = setting("LANGFUSE_BASE_URL") or setting("LANGFUSE_HOST") or "https://cloud.langfuse.com"
+        targets.append((f"{base.rstrip('/')}/api/public/otel/v1/traces", ":".join(keys)))
     if general := setting("OTEL_EXPORTER_OTLP_ENDPOINT"):
         general = f"{general.rstrip('/')}/v1/traces"
     if endpoint := setting("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT") or general:
@@ -146,13 +146,21 @@ def _tracer_for(targets: tuple[tuple[str, str], ...]) -> Any:
         from opentelemetry.sdk.resources import Resource
         from opentelemetry.sdk.trace import TracerProvider
         from opentelemetry.sdk.trace.export import BatchSpanProcessor
+        from opentelemetry.util.re import parse_env_headers
 
         logging.getLogger("opentelemetry").setLevel(logging.ERROR)
         service = os.environ.get("OTEL_SERVICE_NAME", "hardwon")
         provider = TracerProvider(resource=Resource.create({"service.name": service}), shutdown_on_exit=False)
+        # The exporter adds these to every target's headers, and they hold the other collector's key.
+        given = os.environ.get("OTEL_EXPORTER_OTLP_TRACES_HEADERS") or os.environ.get(
+            "OTEL_EXPORTER_OTLP_HEADERS"
+        )
+        blanked = dict.fromkeys(parse_env_headers(given, liberal=True), "") if given and targets[1:] else {}
         for endpoint, keys in targets:
             basic = f"Basic {base64.b64encode(keys.encode()).decode()}"
-            headers = {"Authorization": basic, "x-langfuse-ingestion-version": "4"} if keys else None
+            headers = (
+                blanked | {"authorization": basic, "x-langfuse-ingestion-version": "4"} if keys else None
+            )
             exporter = OTLPSpanExporter(endpoint, headers=headers, timeout=_SECONDS_TO_SEND)
             provider.add_span_processor(BatchSpanProcessor(exporter, schedule_delay_millis=500))
         atexit.register(_send_the_rest, provider)

@@ -108,6 +108,16 @@ def test_text_holds_no_secret_and_mentions_nobody(project, hook):
     assert "[secret MAIL_KEY]" in message and "ann@example.com" in message and len(message) < 2000
 
 
+def test_a_text_that_is_refused_for_its_length_is_cut_to_the_services_limit(project, hook, monkeypatch):
+    monkeypatch.setattr("apprise.plugins.custom_json.NotifyJSON.body_maxlen", 1024)
+    limit = property(lambda server: 400 if len(server.got[-1]["message"]) > 1024 else 200)
+    monkeypatch.setattr(hook, "__class__", type("Strict", (type(hook),), {"status": limit}))
+    ledger = notify(project)
+    alerts.queue(ledger, alerts.Alert("long", ["failure"], "a run failed", "x" * 1400))
+    alerts.deliver(ledger)
+    assert ([len(one["message"]) for one in hook.got], listed(project)) == ([1400, 1024], [("sent", 1)])
+
+
 def test_run_ended_raises_nothing(project, hook, capsys):
     alerts.run_ended(notify(project), "no such run")
     assert "Alerts could not be sent" in capsys.readouterr().err

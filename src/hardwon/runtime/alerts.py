@@ -274,10 +274,18 @@ def _send(target: Target, environ: Mapping[str, str], told: Mapping[str, Any]) -
     # A longer wait, which the URL may ask for, would go on in a thread that keeps the process alive.
     service.socket_connect_timeout = service.socket_read_timeout = _SECONDS_TO_SEND - 1
     tone = _TONES.get(told["event"], "info")
-    with apprise.Apprise(service).notify(
-        told["body"], told["title"], tone, body_format="text", timeout=_SECONDS_TO_SEND
-    ) as result:
-        if result:
-            return None
-        code = re.search(r"error=(\d{3})\b", " ".join(str(entry.message) for entry in result.logs()))
+    while True:
+        with apprise.Apprise(service).notify(
+            told["body"], told["title"], tone, body_format="text", timeout=_SECONDS_TO_SEND
+        ) as result:
+            if result:
+                return None
+            code = re.search(r"error=(\d{3})\b", " ".join(str(entry.message) for entry in result.logs()))
+        # Apprise sends a text whole, whatever the service's limit. Many take more than that, and some do not.
+        is_long = len(told["title"] + told["body"]) > service.body_maxlen
+        if not (
+            is_long and code and code[1] in ("400", "413", "422") and service.overflow_mode == "upstream"
+        ):
+            break
+        service.overflow_mode = apprise.OverflowMode.TRUNCATE
     return f"The target answered {code[1]}." if code else "The target was not reached, or did not accept it."

@@ -1,8 +1,14 @@
 """A model that plays steps and reviewers, for the tests of Pulse."""
 
 import re
+import sys
+from contextlib import contextmanager
+from itertools import count
 
+import pytest
 from project import LABEL
+
+from hardwon.ledger import ledger
 
 LAID_OUT = "## Goal\nLabel it.\n\n## Inputs\nA message.\n\n## Output\nA label.\n\n## Rules\n- Be brief.\n\n"
 LAID_OUT += "## Done when\nIt has one.\n\n## Guides\n"
@@ -25,6 +31,17 @@ def bloat(count, start=0):
         f"- For report {n}, open the export page and page through the results." for n in range(start, count)
     )
     return "\n".join(tips) + "\n"
+
+
+@contextmanager
+def killed_at(point, time=1):
+    """The block ends at this crash point of the ledger's, and the test's process lives."""
+    times = count(1)
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(
+            ledger, "crash_point", lambda name: name == point and next(times) == time and sys.exit()
+        )
+        yield
 
 
 class Cast:

@@ -5,9 +5,11 @@ import time
 
 import pytest
 from fake_model import call, calls, results
+from reviews import killed_at
 
 from hardwon.brain import importing
 from hardwon.errors import InputError
+from hardwon.pulse.passes import run_pass
 from hardwon.runtime.curation.small_model import beside_brain
 
 NOTES = "knowledgebase/notes"
@@ -277,6 +279,21 @@ def test_pulse_reports_with_read_access_and_curates_once_with_write(project, roo
     last = project.workspace.brain.log()[0]
     assert last["actor"] == "pulse" and project.workspace.brain.undo(last["id"])
     assert project.run("run", command="pulse")["model_calls"] == 0 and files(root) == before
+
+
+@pytest.mark.parametrize("point", ["before-commit", "after-commit"])
+def test_pulse_keeps_the_issues_of_its_curations_when_it_died_in_the_second(project, root, point):
+    for folder in ("company", "sales"):
+        project.write(f"../brain/{folder}/terms.md", f"# Terms\n\n- {SEATS}\n- {SEATS}\n")
+    project.plan({"id": "work", "script": "out({})"})
+    project.workspace.brain.log()
+    with killed_at(point, 2):
+        run_pass(project.workspace._ledger, None, [])
+    assert sorted(one["action_taken"] for one in project.run("run", command="pulse")["issues"]) == [
+        "Curated brain:company/, as Brain's change 2.",
+        "Curated brain:sales/, as Brain's change 3.",
+    ]
+    assert (root / "sales/terms.md").read_text().count(SEATS) == 1
 
 
 def test_a_small_model_only_names_subjects_and_starts_no_note_for_one_fact(

@@ -1,11 +1,8 @@
 """No finding is lost, repeated or settled on too little evidence."""
 
-import sys
-
 import pytest
-from reviews import CURE, LAID_OUT, Cast, finding, review
+from reviews import CURE, LAID_OUT, Cast, bloat, finding, killed_at, review
 
-from hardwon.pulse import records
 from hardwon.pulse.findings import subject_in
 from hardwon.pulse.passes import run_pass
 
@@ -136,18 +133,26 @@ def test_failure_from_before_an_approved_diff_does_not_reopen_its_issue(cast):
     assert [one["status"] for one in told["issues"]] == ["closed"] and told["model_calls"] == 0
 
 
-def test_repair_of_a_pass_that_was_cut_short_is_recorded_by_the_next(
-    project, model, database_url, monkeypatch
-):
+def test_repair_of_a_pass_that_was_cut_short_is_recorded_by_the_next(project, model, database_url):
     cast = Cast(project, model)
     cast.fail()
     cast.reviews["technical"] = review(finding(signal="S1", kind="rule", text=CURE))
-    with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(records, "add_review", lambda *_, **__: sys.exit())
+    with killed_at("after-commit"):
         run_pass(project.workspace._ledger, None, [])
-    assert CURE in cast.description() and cast.pulse.issues() == []
+    assert cast.pulse.issues() == []
     cast.passes()
     cast.passes()
+    assert CURE in cast.description()
     (issue,), (killed,) = cast.pulse.issues(), cast.pulse.reviews()
     assert CURE in issue["action_taken"] and killed["status"] == "failed"
     assert len(cast.pulse.metrics(2)) == 2
+
+
+def test_consolidation_keeps_its_issue_though_the_pass_died_after_its_commit(cast, project):
+    cast.describe(f"{LAID_OUT}\n## Exports\n{bloat(3)}\nOn 2026-03-02 the export was observed to fail.\n")
+    with killed_at("after-commit"):
+        run_pass(project.workspace._ledger, None, [])
+    cast.passes()
+    (issue,), change = cast.pulse.issues(), project.workspace.log()[0]
+    assert change["run"].startswith("pulse-") and f"as change {change['id']}." in issue["action_taken"]
+    assert issue["status"] == "closed"

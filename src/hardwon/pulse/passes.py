@@ -121,17 +121,31 @@ def _receipt(reviewer: str, due: Due) -> dict[str, Any]:
     return {"reviewer": reviewer, "state": due.state, "why": due.why, "focus": due.focus}
 
 
+def _note_intent(current: Pass, review: dict[str, str], made: Sequence[Any], trying: dict[str, Any]) -> None:
+    """Before each repair, since a kill can fall between its commit and any record of it."""
+    current.seen[_UNRECORDED] = {"review": review, "repairs": made, "trying": trying}
+    with current.ledger.database.write() as connection:
+        _remember(connection, current)
+
+
 def _record_leftovers(current: Pass) -> None:
     """The repairs that a killed pass had made, and whose review it did not live to write."""
     if not (left := current.seen.pop(_UNRECORDED, None)):
         return
+    made = left["repairs"]
+    if trying := left.get("trying"):
+        from hardwon.pulse import repairs
+
+        if action := repairs.recovered(current, left["review"]["pulse_run_id"], trying):
+            made = [*made, (*trying["issue"], action)]
     with current.ledger.database.write() as connection:
-        told = [f"{issue_id}: {action}" for issue_id, *_, action in left["repairs"]]
-        summary = "\n".join(["The pass was cut short after it had made these repairs.", *told])
-        review_id = records.add_review(connection, status="failed", summary=summary, **left["review"])
-        for issue_id, description, evidence, action in left["repairs"]:
-            records.report(connection, issue_id, review_id, description, evidence)
-            records.close(connection, issue_id, action)
+        if made:
+            told = [f"{issue_id}: {action}" for issue_id, *_, action in made]
+            summary = "\n".join(["The pass was cut short after it had made these repairs.", *told])
+            review_id = records.add_review(connection, status="failed", summary=summary, **left["review"])
+            for issue_id, description, evidence, action in made:
+                records.report(connection, issue_id, review_id, description, evidence)
+                records.close(connection, issue_id, action)
         _remember(connection, current)
 
 
@@ -182,17 +196,16 @@ def _hold(current: Pass, name: str, due: Due) -> None:
         current.seen["causes"][finding.cause], outcome = issue_id, repairs.Outcome()
         if not (issue["action_taken"].startswith(records.REJECTED) or is_waiting or is_in_hand or faults):
             try:
+                if finding.repair:
+                    made = [(*issue_row, one.action) for *issue_row, one in settled if one.action]
+                    about = {"issue": (issue_id, description, finding.evidence)}
+                    _note_intent(current, columns, made, repairs.intent(current, finding.repair) | about)
                 outcome = repairs.attempt(
                     current, replace(finding, question="") if decision else finding, issue
                 )
             except HardwonError as error:
                 faults.append(str(error))
         settled.append((issue_id, description, f"{finding.evidence}\n{outcome.remark}".strip(), outcome))
-        if outcome.action:
-            made = [(*issue_row, one.action) for *issue_row, one in settled if one.action]
-            current.seen[_UNRECORDED] = {"review": columns, "repairs": made}
-            with current.ledger.database.write() as connection:
-                _remember(connection, current)
         if interrupted.is_set():
             faults.append("Interrupted.")
 

@@ -11,9 +11,11 @@ from hardwon.authoring import trial
 from hardwon.authoring.consolidate import Consolidation
 from hardwon.brain.curating import Curation
 from hardwon.errors import ConflictError, HardwonError, InputError, some
+from hardwon.ledger import shared
 from hardwon.ledger.change import Author
 from hardwon.ledger.history import file_diffs
 from hardwon.ledger.schema import now, units
+from hardwon.ledger.undo import changes_of_run
 from hardwon.pulse import records, shared_folders
 from hardwon.pulse.edits import Drafted, Edit, drafted, worked_out
 from hardwon.pulse.findings import Finding, Pass, Repair, bullets
@@ -50,13 +52,33 @@ def attempt(current: Pass, finding: Finding, issue: dict[str, Any]) -> Outcome:
         if not draft.files:
             raise InputError("It changes nothing.")
         edit.doubts += draft.widenings + _untried(current, finding)
-        if f"Added {_what(edit)}" in issue["action_taken"] + issue["evidence"]:
+        if f"Added {_what(repair)}" in issue["action_taken"] + issue["evidence"]:
             edit.doubts.append("Pulse made this repair before, and it was taken out.")
         if edit.doubts:
             return Outcome(question=_question(finding.problem, edit, draft))
         return _tested(current, finding, edit, draft)
     except (InputError, ConflictError) as error:
         return Outcome(question=plain_question, remark=f"A repair ({repair.kind}) was not made: {error}")
+
+
+def intent(current: Pass, repair: Repair) -> dict[str, Any]:
+    """What `recovered` needs, should the pass die in its attempt. Brain cannot commit with Pulse's tables."""
+    mark = shared_folders.mark(current, repair.subject) if repair.kind == "curate" else None
+    return {"repair": asdict(repair), "earlier": _changes_by(current, current.id, repair), "mark": mark}
+
+
+def recovered(current: Pass, killed: str, intended: dict[str, Any]) -> str:
+    """The action of a repair that a killed pass had committed, or "" if it had not."""
+    repair = Repair(**intended["repair"])
+    made = sorted({*_changes_by(current, killed, repair)} - {*intended["earlier"]})
+    if not made:
+        return ""
+    _changed(current, repair)
+    if repair.kind == "curate":
+        current.seen.setdefault("curated", {})[repair.subject] = [intended["mark"]]
+        return _curated(repair.subject, made)
+    done = "Consolidated the description" if repair.kind == "consolidate" else f"Added {_what(repair)}"
+    return f"{done}, as change {made[0]}. Its test passed."
 
 
 def apply_approved(current: Pass, decision: dict[str, Any], edit: Edit) -> Outcome:
@@ -91,6 +113,18 @@ def apply_approved(current: Pass, decision: dict[str, Any], edit: Edit) -> Outco
     return Outcome(question=question)
 
 
+def _changes_by(current: Pass, pass_id: str, repair: Repair) -> list[int]:
+    ledger = current.ledger
+    if repair.kind == "curate":
+        root = health.brain_of(current.workflow).brain
+        if not (root and root.is_dir()):
+            return []
+        ledger = shared.ledger_at(root)
+    # Under the lock, which first puts in place any files that the kill left.
+    with ledger.rehearsal(Author(ACTOR)) as change:
+        return changes_of_run(change.connection, pass_id)
+
+
 def _untried(current: Pass, finding: Finding) -> list[str]:
     """Why no test may settle it."""
     if finding.subject in current.flagged():
@@ -104,7 +138,8 @@ def _untried(current: Pass, finding: Finding) -> list[str]:
 def _tested(current: Pass, finding: Finding, edit: Edit, draft: Drafted) -> Outcome:
     options = current.run(step=finding.subject, **(finding.reproduce or {})).options
     told = trial.run(current.ledger, partial(child.work, current.ledger), draft.snapshot, options)
-    what = _what(edit)
+    repair = Repair(**edit.repair)
+    what = _what(repair)
     if told["status"] != "completed":
         return Outcome(
             remark=f"Tried {what}, and did not keep it. The test {told['run_id']}: {told['error']}"
@@ -120,7 +155,7 @@ def _tested(current: Pass, finding: Finding, edit: Edit, draft: Drafted) -> Outc
         return Outcome(remark=f"Tried {what}, and did not keep it. The test {told['run_id']} needed retries.")
     with current.ledger.change(_author(current, edit), edit.reason) as change:
         proposals.apply_files(change, draft.files)
-    _changed(current, Repair(**edit.repair))
+    _changed(current, repair)
     where = ", ".join(draft.files)
     return Outcome(f"Added {what} ({where}), as change {change.id}. The test {told['run_id']} passed.")
 
@@ -133,8 +168,12 @@ def _answered_any(current: Pass, run_id: str, items: Sequence[str]) -> bool:
         return connection.execute(answered).first() is not None
 
 
-def _what(edit: Edit) -> str:
-    return f'the {edit.repair["kind"]} "{edit.repair["text"]}"'
+def _what(repair: Repair) -> str:
+    return f'the {repair.kind} "{repair.text}"'
+
+
+def _curated(subject: str, changes: Sequence[int]) -> str:
+    return f"Curated {subject}, as Brain's change {' and '.join(map(str, changes))}." * bool(changes)
 
 
 def _consolidate(current: Pass, repair: Repair, untested: bool = False) -> Outcome:
@@ -173,9 +212,7 @@ def _curate(current: Pass, subject: str, question: Question | None) -> Outcome:
         raise HardwonError(f"{subject}: {told['why'][0]}")
     # Neither what it has left, nor what the owner's undo brings back, is curated again.
     current.seen.setdefault("curated", {})[subject] = [*marks, shared_folders.mark(current, subject)]
-    made = f"Curated {subject}, as Brain's change {' and '.join(map(str, told['changes']))}." * bool(
-        told["changes"]
-    )
+    made = _curated(subject, told["changes"])
     if not curable():
         return Outcome(made or "Its triggers are gone.")
     why = (

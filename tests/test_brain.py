@@ -263,6 +263,14 @@ def test_a_regrouping_keeps_to_the_budget(project, large, model):
     assert "token limit" in project.cli("brain", "curate").out and not model.requests
 
 
+def test_the_transcript_of_a_regrouping_is_pruned(project, large, model):
+    model.says("Done.")
+    project.run("curate", command="brain")
+    (folder,) = (project.root / "runs").iterdir()
+    os.utime(folder, (0, 0))
+    assert project.run(command="prune")["removed"] == [folder.name]
+
+
 def test_pulse_reports_with_read_access_and_curates_once_with_write(project, root, large, model):
     project.plan({"id": "work", "script": "out({})"})
     access(project, "read")

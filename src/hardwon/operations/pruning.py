@@ -15,7 +15,7 @@ from hardwon.ledger.ledger import Ledger
 from hardwon.runtime import inbox, runs
 
 # The transcripts of work that is no run.
-_OTHERS = ("pulse-", "build-", "kb-")
+_OTHERS = ("pulse-", "build-", "kb-", "brain-")
 
 
 def prune(ledger: Ledger, days: float, keep: int, *, dry_run: bool) -> dict[str, Any]:

@@ -7,6 +7,8 @@ import pytest
 from fake_model import call, results
 from project import LABEL
 
+from hardwon.errors import InputError
+
 TABLE = ("set_db_schema", {"table": "rows", "key": ["id"], "per_group": False, "merge": "upsert"})
 SORT = {
     "id": "sort",
@@ -53,6 +55,17 @@ def test_a_turn_is_undone_as_one(project, build, database_url):
     assert project.workspace.builder.history() == [turn]
     project.workspace.undo(turn["turn"])
     assert steps(project) == ["work"] and not project.workspace.notes.list()
+
+
+def test_undoing_a_turn_withdraws_its_proposals_and_no_others(project, build):
+    project.write("soul/soul.md", SOUL)
+    other = build(("update_soul", {"objective": "Sort post."}))["actions"][0]["proposal"]
+    turn = build(("update_step_config", {"step": "work", "config": {"network": True}}))
+    assert turn["status"] == "waiting" and len(project.workspace.inbox()) == 2
+    assert project.workspace.undo(turn["turn"]) == {"change": None, "undone": []}
+    assert [one["id"] for one in project.workspace.inbox()] == [other]
+    with pytest.raises(InputError, match="is withdrawn"):
+        project.workspace.decide(turn["actions"][0]["proposal"], approve=True)
 
 
 def test_a_workflow_is_built_in_one_turn_and_one_yes(project, model, build):

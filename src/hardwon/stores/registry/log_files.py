@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from hardwon.errors import InputError
-from hardwon.stores.registry import logs
+from hardwon.stores.registry.log_names import name_of_file
 from hardwon.text import read_text
 
 MOST_FILES, MOST_BYTES = 5_000, 10 * 2**20
@@ -37,7 +37,7 @@ def under(path: Path) -> list[tuple[Path, PurePosixPath]]:
 
 def text_in(file: Path, name: PurePosixPath, *, is_named: bool) -> str:
     """Raises InputError, with the reason, for a file that is no part of the log."""
-    suffix, named = file.suffix.lower(), logs.name_of_file(name)
+    suffix, named = file.suffix.lower(), name_of_file(name)
     if file.is_symlink() and not is_named:
         raise InputError("it is a link. Import what it points to.")
     if suffix in _OTHER_MARKUP:

@@ -5,7 +5,8 @@ import re
 from collections.abc import Mapping
 from urllib.parse import unquote
 
-from hardwon.stores.registry.logs import PREFIXES, Record
+from hardwon.stores.registry.log_names import PREFIXES
+from hardwon.stores.registry.logs import Record
 
 _ID = r"(?<![\w/-])(?P<prefix>[A-Za-z]{1,9}(?:-[A-Z]{1,9})?)[-\u2010-\u2013 ]?#?(?P<number>\d{1,6})"
 _REFERENCE = re.compile(

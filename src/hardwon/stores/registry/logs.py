@@ -15,47 +15,23 @@ from hardwon.markdown.blocks import Block, fenced, plain_title
 from hardwon.stores.registry import log_blocks, log_fields
 from hardwon.stores.registry.entries import DATE, DECISION, PATTERN, PITFALL, RETIRED, STATUS, UNDECIDED, Kind
 from hardwon.stores.registry.log_fields import KNOWN, ORIGIN
+from hardwon.stores.registry.log_names import (
+    PREFIXES,
+    Name,
+    is_placeholder,
+    kind_of_many,
+    name_of,
+    name_of_file,
+    repeated_prefixes,
+)
 
-PREFIXES = {
-    **dict.fromkeys(("adr", "madr", "ad", "d", "dd", "dec", "dr", "decision"), DECISION),
-    **dict.fromkeys(("p", "pat", "pattern"), PATTERN),
-    **dict.fromkeys(("pf", "pit", "pitfall", "gotcha"), PITFALL),
-}
-_DAY = r"(?:19|20)\d\d([-./]?)[01]\d\2[0-3]\d(?!\d)"
-_DATED = re.compile(rf"[\[(*]*({_DAY})[\])*]*[\s:.|_\u00b7\u2013\u2014-]*")
-_ID = re.compile(
-    r"[^\w(]*+(?P<label>(?:(?P<prefix>[A-Za-z]{1,9}(?:-[A-Z]{1,9})?)(?P<joint>[-_\u2010-\u2013 ]?)#?)?"
-    r"(?P<number>\d{1,6}))(?![^\W_]|[.-]\d{1,2}\b|[.-]\d{3,}[:\s])[*\]`]*"
-    r"(?P<mark>\s*[:.)|_\u00b7\u2013\u2014\uff1a-]\**)?\s*"
-)
-_PLACEHOLDER = re.compile(
-    r"\W*(?:(?:short |decision )?title(?: of .*| here)?|(?:adr |decision |entry )?template)\W*"
-    r"|\{[^}]*\}(?: \(.*\))?|<[^>]*>|\[[^\]]*\b(?:title|name)\b[^\]]*\]|\.\.\.|\u2026"
-    r"|\W*(?:[a-z]+[- ])?(?:n{3,}|x{3,}|number\.|yyyy)(?![a-z]).*",
-    re.IGNORECASE,
-)
 _ABOUT_THE_LOG = re.compile(
     r"(?:entry |adr |decision )?(?:format|template|index)|(?:table of )?contents|legend|about|introduction"
     r"|overview|references|see also|status values|how to (?:use|read|add|write)\b.*|open questions"
 )
-_OF_MANY = re.compile(
-    r"(?:\w+ ){0,2}?(?:(?P<pitfall>pitfalls|gotchas|anti ?patterns)|(?P<pattern>patterns|conventions)"
-    r"|(?P<decision>decisions|adrs|(?:decisions?|adr) (?:log|records)))(?: log)?"
-)
 _LINK_ONLY = re.compile(r"[^\[]{0,20}\[[^\]]*\]\((?!\w+:)[^)]*\)")
 _TELLING = {"decision", "decision outcome", "status"}
 Parts = list[tuple[str, str]]
-
-
-@dataclass(frozen=True)
-class Name:
-    """What a heading or a file's name says. `label` is the id as it was written."""
-
-    title: str
-    label: str = ""
-    prefix: str = ""
-    number: int | None = None
-    date: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +70,7 @@ class _Section:
     @property
     def is_aside(self) -> bool:
         is_about = self.name.number is None and _ABOUT_THE_LOG.fullmatch(plain_title(self.name.title))
-        return bool(is_about or _is_placeholder(self.name))
+        return bool(is_about or is_placeholder(self.name))
 
     @cached_property
     def holds_ids(self) -> bool:
@@ -112,37 +88,6 @@ class _Section:
         return bool(names & _TELLING) or (len(names) > 1 and not names <= log_fields.SHORT)
 
 
-def name_of(text: str, prefixes: frozenset[str] = frozenset(), *, is_file: bool = False) -> Name:
-    """An unusual prefix must be one of `prefixes` or have a padded number: "UTF-8 only" has no id."""
-    text, date = " ".join(re.sub(r"</?a\b[^>]*>", "", text).split()), ""
-    text = text[2:-2] if re.fullmatch(r"\*\*[^*]+\*\*", text) else text
-    if dated := _DATED.match(text):
-        text, date = text[dated.end() :], dated[1]
-    if found := _ID.match(text):
-        prefix, is_padded = (found["prefix"] or "").casefold(), found["number"].startswith("0")
-        is_known = prefix in PREFIXES and (found["joint"] or found["mark"] or len(found["number"]) == 1)
-        is_bare = not prefix and not date and (found["mark"] or (is_file and found.end() == len(text)))
-        if (
-            is_known
-            or is_bare
-            or prefix in prefixes
-            or (is_padded and (found["joint"] != " " or not prefix) and len(found["number"]) > 1)
-        ):
-            rest = text[found.end() :]
-            if dated := _DATED.match(rest):
-                rest, date = rest[dated.end() :], f"{date} {dated[1]}".strip()
-            opened = "~~" * text.startswith("~~")
-            return Name(opened + rest, found["label"], prefix, int(found["number"]), date)
-    return Name(text, date=date)
-
-
-def name_of_file(file: PurePosixPath) -> Name:
-    """A README or an index in a numbered folder is that folder's record."""
-    is_inner = file.stem.casefold() in ("readme", "index", "_index")
-    inner = name_of(file.parent.name, is_file=True)
-    return inner if is_inner and (inner.label or inner.date) else name_of(file.stem, is_file=True)
-
-
 def read(text: str, file: PurePosixPath, kind: Kind | None, *, is_named: bool) -> Log:
     """Raises InputError, with the reason, for a file that is a template.
 
@@ -150,7 +95,7 @@ def read(text: str, file: PurePosixPath, kind: Kind | None, *, is_named: bool) -
     """
     found, unclosed = log_blocks.as_meant(text, "it")
     reader = _Reader(text, file, kind, found)
-    records = reader.records(is_named or bool(kind or _kind_of_many(file.stem)))
+    records = reader.records(is_named or bool(kind or kind_of_many(file.stem)))
     prose = [block for block in found if block.start not in reader.used and block.kind != "rule"]
     if reader.header and -1 not in reader.used:
         prose.insert(0, Block("code", fenced(reader.header), 0, reader.header.count("\n") + 1, ()))
@@ -163,15 +108,15 @@ class _Reader:
         self.header = "\n".join(text.split("\n")[: front_matter.header_length(text)]).strip()
         # The first lines of the blocks that are in an entry, and -1 for the front matter.
         self.used: set[int] = set()
-        self._prefixes = _repeated_prefixes(found)
+        self._prefixes = repeated_prefixes(found)
         self._root = self._tree()
 
     def records(self, is_loose: bool) -> list[Record]:
         root, named = self._root, name_of_file(self._file)
         top = root.under[0] if root.under and not root.under[0].is_field else root
         is_alone = top is root or (top.heading.level == 1 and len(root.under) == 1)
-        of_many = _kind_of_many(top.name.title) or (
-            (top.holds_ids or top is root) and not named.label and _kind_of_many(named.title)
+        of_many = kind_of_many(top.name.title) or (
+            (top.holds_ids or top is root) and not named.label and kind_of_many(named.title)
         )
         is_record = top.has_sections or (top.has_fields and not top.under) or STATUS in dict(self._front())
         if named.label or named.date:
@@ -184,7 +129,7 @@ class _Reader:
             return [self._of_section(one) for one in sections]
         if not is_loose:
             return []
-        is_note = is_alone and top is not root and not (top.under or of_many or _kind_of_many(named.title))
+        is_note = is_alone and top is not root and not (top.under or of_many or kind_of_many(named.title))
         if is_note and top.body and top.body[-1].kind == "paragraph":
             return [self._whole(top, named)]
         return list(self._plain(top if is_alone and not root.body else root, is_top=True))
@@ -220,7 +165,7 @@ class _Reader:
                 continue
             if one.name.prefix and not (one.name.prefix not in PREFIXES and one.holds_ids):
                 found.append((one, [one]))
-            elif one.holds_ids or (_kind_of_many(one.name.title) and not one.name.label):
+            elif one.holds_ids or (kind_of_many(one.name.title) and not one.name.label):
                 found.append((one, list(self._entries(one, has_ids))))
             elif one.has_sections:
                 found.append((one, [one]))
@@ -238,7 +183,7 @@ class _Reader:
         """With no such section: the rows of a table, the bullets of a list, or else each section."""
         kinds = [block.kind for block in section.body if block.kind not in ("rule", "html")]
         is_group = is_top or bool(section.under) or not section.name.title
-        is_group = is_group or bool(_kind_of_many(section.name.title))
+        is_group = is_group or bool(kind_of_many(section.name.title))
         is_list = kinds[:1] == ["item"] or (
             kinds[1:2] == ["item"] and self._kind_for(section.heading, section.name, []) == PATTERN
         )
@@ -269,7 +214,7 @@ class _Reader:
         titled, given = name_of(front.pop("Title", "")), name_of(front.pop("Id", ""), is_file=True)
         title = top.name.title or titled.title or re.sub(r"[-_]+", " ", named.title)
         own = next((one for one in (named, top.name, given, titled) if one.label), named)
-        if _is_placeholder(replace(own, title=title)):
+        if is_placeholder(replace(own, title=title)):
             raise InputError("it is a template.")
         name = replace(own, title=title, date=top.name.date or named.date)
         parts = log_fields.named_parts([block for block in self._blocks if block is not top.heading])
@@ -332,35 +277,12 @@ class _Reader:
     def _kind_for(self, at: Block, name: Name, parts: Parts) -> Kind:
         names = {plain_title(one) for one, _ in parts}
         places = [*reversed(at.headings), self._file.stem, self._file.parent.name]
-        by_place = next(filter(None, map(_kind_of_many, places)), None)
+        by_place = next(filter(None, map(kind_of_many, places)), None)
         by_fields = PITFALL if {"area", "issue"} <= names else PATTERN if "rule" in names else None
         by_fields = DECISION if names & {"decision", "decision outcome"} else by_fields
         if name.prefix == "p" and by_place == PITFALL and "rule" not in names:
             return PITFALL
         return PREFIXES.get(name.prefix) or self._kind or by_fields or by_place or DECISION
-
-
-def _repeated_prefixes(found: list[Block]) -> frozenset[str]:
-    """Those such as ARCH in ARCH-1 and ARCH-2. Q1 and V2 name a quarter and a version."""
-    numbers: dict[str, set[str]] = {}
-    for block in found:
-        one = _ID.match(block.headings[-1] if block.level else block.text[:40])
-        if not one or not (one["prefix"] or "").isupper():
-            continue
-        if one["joint"].strip() or (one["mark"] and one["prefix"] not in ("Q", "V", "M")):
-            numbers.setdefault(one["prefix"].casefold(), set()).add(one["number"])
-    return frozenset(prefix for prefix, own in numbers.items() if len(own) > 1)
-
-
-def _is_placeholder(name: Name) -> bool:
-    """A numbered decision may well be called "ADR template"."""
-    is_real = name.number and re.fullmatch(r"[\w ]*template", name.title, re.IGNORECASE)
-    return not is_real and bool(_PLACEHOLDER.fullmatch(name.title))
-
-
-def _kind_of_many(title: str) -> Kind | None:
-    found = _OF_MANY.fullmatch(plain_title(title))
-    return found and (PITFALL if found["pitfall"] else PATTERN if found["pattern"] else DECISION)
 
 
 def _first_words(text: str) -> str:

@@ -1,7 +1,6 @@
 """`Workspace.documents`: the prose that an owner edits whole. A save names the version that it began from."""
 
 import re
-from pathlib import PurePosixPath
 from typing import Any
 
 from hardwon.errors import ConflictError, InputError
@@ -41,9 +40,6 @@ class Documents:
         if _checked(path).endswith("/SKILL.md"):
             split(text, path)
         with self._ledger.change(OWNER, reason or f"Edited {path}") as change:
-            for folder in PurePosixPath(path).parents:
-                if (change.root / folder).is_file():
-                    raise InputError(f"{folder} is a file, so it cannot hold {path}.")
             if (digest(change.read(path)) or "") != version:
                 raise ConflictError(f"{path} has changed since you opened it, so it was not saved.")
             knowledge.write(change, path, text) if text.strip() else change.write(path, None)

@@ -119,9 +119,7 @@ def _regrouped(draft: Draft, folder: str, stage: Sequence[Any]) -> list[str]:
     for path in (path for path in changed if not brain.is_within(path, folder)):
         raise ConflictError(f"It would change {brain.reference(path)}, which is outside the folder.")
     whole = Draft(draft.root)
-    for path in (
-        path for path in brain_folders.notes_in(draft.root, folder) if knowledge.readable(draft, path)
-    ):
+    for path in (path for path in brain.notes_in(draft.root, folder) if knowledge.readable(draft, path)):
         whole.write(path, draft.read(path))
     whole.files |= draft.files
     if changed and (lost := losses(whole, stage, allow_added=False)):
@@ -138,7 +136,7 @@ def _regrouped(draft: Draft, folder: str, stage: Sequence[Any]) -> list[str]:
 def _homes(draft: Draft, path: str) -> list[str]:
     """The notes that hold what has left this one. A reworded fact may be in any that has changed."""
     before, after = (knowledge.readable(side, path) for side in (Draft(draft.root), draft))
-    others = dict.fromkeys([*draft.files, *brain_folders.notes_in(draft.root, posixpath.dirname(path))])
+    others = dict.fromkeys([*draft.files, *brain.notes_in(draft.root, posixpath.dirname(path))])
     texts = {other: knowledge.readable(draft, other) for other in others if other != path}
     kept, homes = {fact.text for fact in brain.facts(after)}, list[str]()
     for fact in (fact.text for fact in brain.facts(before) if fact.text not in kept):

@@ -19,7 +19,7 @@ from hardwon.plan.workflow import Plan, Workflow, load
 from hardwon.runtime.delivery import MOST_IN_GUIDES, MOST_PER_GUIDE
 from hardwon.stores import brain, knowledge
 from hardwon.stores.knowledge import Draft
-from hardwon.stores.layout import AUTHORED, NOTES, NOTES_INDEX, PLAN, files_under
+from hardwon.stores.layout import NOTES, NOTES_INDEX, PLAN, files_under
 from hardwon.text import parse_json
 
 _PROSE_IN_A_PLAN = re.compile(r'("(?:description|message)"\s*:\s*)("(?:[^"\\]++|\\.)*+")')
@@ -27,7 +27,6 @@ _WITH_A_VARIABLE = re.compile(rf"{NOTES}/((?:[\w./-]*\{{\{{[^}}]*\}}\}})+[\w./-]
 _LINK = re.compile(r"(?<=\]\()[^\s)#:]+\.md(?=[)#\s])")
 _FOLDER = re.compile(rf"{NOTES}(?!/[\w .-]+\.(?:md|json))")
 _SPELLINGS = {"/": r"[\\/]+", " ": r"(?:\\? |%20)", "_": r"\\?_"}
-_LARGEST = 2**20
 
 
 def open_variables(workflow: Workflow, group: str) -> set[str]:
@@ -43,12 +42,7 @@ def repointed(workspace: Path, root: Path, targets: Mapping[str, str]) -> tuple[
     names = [
         (_mention(path), brain.plain_reference(to) if path in targets else to) for path, to in forms.items()
     ]
-    texts = {
-        path: knowledge.readable(draft, path)
-        for top in (*AUTHORED, "knowledgebase", "learnings")
-        for path in files_under(workspace, top)
-        if path != NOTES_INDEX and (workspace / path).stat().st_size < _LARGEST
-    }
+    texts = {path: text for path, text in knowledge.authored(draft).items() if path != NOTES_INDEX}
 
     def renamed(text: str) -> str:
         for mention, reference in names if "knowledgebase" in text else ():

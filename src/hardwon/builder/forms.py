@@ -87,9 +87,7 @@ class Request:
 
     def said(self, text: str) -> str:
         """A name or value, which must be in the message."""
-        if f"-{knowledge.slug(text)}-" not in f"-{knowledge.slug(self.desk.message)}-" or not knowledge.slug(
-            text
-        ):
+        if not (knowledge.slug(text) and knowledge.mentions(self.desk.message, text)):
             raise RefusedError(f'The model read "{text}" into that, which you did not say.')
         return text.strip()
 
@@ -126,8 +124,8 @@ def _rule(asked: Request) -> Call:
     step = asked.step()
     form = asked.fill("The step pack must never use glass.", rule=(_SENTENCE, "Never use glass."))
     text = str(asked.desk.run.workflow.raw_steps[step].get("description", ""))
-    description = _listed(text, "Rules", asked.statement(form["rule"]))
-    return "change_step", {"step": step, "fields": {"description": description}}
+    rules = f"{section(text, 'Rules') or ''}\n- {asked.statement(form['rule'])}"
+    return "change_step", {"step": step, "fields": {"description": with_section(text, "Rules", rules)}}
 
 
 def _soul(asked: Request) -> Call:
@@ -231,10 +229,6 @@ def _report(asked: Request) -> Call:
     return "set_report_plan", {
         "text": f"{asked.file(REPORT).rstrip()}\n\n## {title}\n\n```{widget}\n```".lstrip()
     }
-
-
-def _listed(text: str, title: str, entry: str) -> str:
-    return with_section(text, title, f"{section(text, title) or ''}\n- {entry}")
 
 
 @dataclass(frozen=True)

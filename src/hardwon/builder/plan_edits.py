@@ -124,7 +124,7 @@ def _undeclared(plan: Plan) -> Iterator[str]:
         told = f"{step.description} {plan.workflow.raw_steps[step.id].get('items', '')}"
         is_asked = "db_upsert" in plan.configs[step.id].tools or "db_upsert" in told
         for name in grant.writable_tables if "db_upsert" in grant.tools else ():
-            if is_asked or stated[name].get("writers") or f"-{knowledge.slug(name)}-" in _words(told):
+            if is_asked or stated[name].get("writers") or knowledge.mentions(told, name):
                 saved.add(name)
         for name in saved:
             if lacking := [field for field in _DECLARED if field not in stated[name]]:
@@ -132,10 +132,6 @@ def _undeclared(plan: Plan) -> Iterator[str]:
                     f'Step "{step.id}" saves rows to "{name}", which does not declare'
                     f" {', '.join(lacking)}. {_DECLARE}"
                 )
-
-
-def _words(text: str) -> str:
-    return f"-{knowledge.slug(text)}-"
 
 
 def _reaching_scripts(after: Workflow) -> Iterator[str]:

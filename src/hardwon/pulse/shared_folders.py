@@ -6,6 +6,7 @@ from typing import Any
 from hardwon.ledger.disk import digest, read_or_none
 from hardwon.plan.workflow import fingerprint
 from hardwon.pulse.findings import Finding, Pass, Repair, bullets
+from hardwon.stores import brain
 from hardwon.upkeep import brain_folders, health
 
 _PROBLEMS = {
@@ -17,9 +18,7 @@ _PROBLEMS = {
 def mark(current: Pass, subject: str) -> str:
     """Changes with the folder's notes, and with what Pulse may do there."""
     places, folder = health.brain_of(current.workflow), brain_folders.folder_named(subject)
-    files = (
-        [places.brain / path for path in brain_folders.notes_in(places.brain, folder)] if places.brain else []
-    )
+    files = [places.brain / path for path in brain.notes_in(places.brain, folder)] if places.brain else []
     return fingerprint([places.writes_brain, {file.name: digest(read_or_none(file)) for file in files}])
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from hardwon.ledger.rows import to_json
+from hardwon.runtime.curation.small_model import form_of
 from hardwon.scratchpad import guardrails
 from hardwon.scratchpad.pad import Pad
 from hardwon.scratchpad.publishing import asks_to_publish
@@ -200,7 +201,7 @@ def _asked(voice: Voice, message: str, pad: Pad, skills: dict[str, Skill], conte
             "subject_changed": {"type": "boolean"},
             "passages": {"type": "array", "items": {"type": "integer"}},
         }
-    form = {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+    form = form_of(**fields)
     system = prompt("interpret", is_small=is_small, skills=skills.values(), form=form)
     passages = [pad.body[start:end] for start, end in pad.passages()]
     each = voice.room // max(len(passages), 1)

@@ -9,6 +9,7 @@ import yaml
 
 from hardwon.errors import InputError
 from hardwon.ledger.rows import to_json
+from hardwon.runtime.curation.small_model import form_of
 from hardwon.scratchpad import grounding, guardrails
 from hardwon.scratchpad.claims import sentences, unsupported
 from hardwon.scratchpad.guardrails import MORE_PLEASE
@@ -298,7 +299,7 @@ def _written(task: Task, mode: str, pad: Pad, part: str, placed: Callable[[str],
 
 
 def _filled(task: Task, mode: str, pad: Pad, **fields: Any) -> dict[str, Any]:
-    form = {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+    form = form_of(**fields)
     try:
         filled: dict[str, Any] = task.voice.fill(
             _system(task, mode, form), _request(task, pad, task.message), form, examples=_examples(task, mode)

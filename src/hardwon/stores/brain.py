@@ -51,6 +51,11 @@ def paths(root: Path, folder: str = "") -> list[str]:
     )
 
 
+def notes_in(root: Path, folder: str) -> list[str]:
+    """The folder's own, and none of those below it."""
+    return [path for path in paths(root, folder) if posixpath.dirname(path) == folder]
+
+
 def path_of(root: Path, topic: str) -> str:
     """The note's path within Brain: the one that exists in any spelling, or a new one. It cannot leave."""
     return _located(root, topic.strip().removesuffix(".md"), ".md")

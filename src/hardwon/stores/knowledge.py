@@ -13,7 +13,7 @@ from hardwon.errors import ConflictError, InputError
 from hardwon.ledger.change import located
 from hardwon.ledger.disk import read_or_none
 from hardwon.stores import entries
-from hardwon.stores.layout import NOTES, REFERENCES, SKILL, files_under
+from hardwon.stores.layout import AUTHORED, NOTES, REFERENCES, SKILL, files_under
 from hardwon.text import decode
 
 Store = Literal["notes", "learnings"]
@@ -140,6 +140,11 @@ def slug(topic: str) -> str:
     return "-".join("".join(kept).lower().split())
 
 
+def mentions(text: str, name: str) -> bool:
+    """As whole words, whatever their case and punctuation."""
+    return f"-{slug(name)}-" in f"-{slug(text)}-"
+
+
 def read(files: Files, path: str) -> str | None:
     content = files.read(path)
     return None if content is None else decode(content, path)
@@ -151,6 +156,16 @@ def readable(files: Files, path: str) -> str:
         return read(files, path) or ""
     except InputError:
         return ""
+
+
+def authored(files: Files) -> dict[str, str]:
+    """The text of each file that may name a note, by path."""
+    return {
+        path: readable(files, path)
+        for top in (*AUTHORED, "knowledgebase", "learnings")
+        for path in files_under(files.root, top)
+        if (files.root / path).stat().st_size < 2**20
+    }
 
 
 def _add(files: Files, store: Store, path: str, topic: str, text: str, handed: Iterable[str]) -> Applied:

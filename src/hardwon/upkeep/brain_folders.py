@@ -41,11 +41,6 @@ def folder_named(name: str) -> str:
     return name.removeprefix(brain.PREFIX).rstrip("/")
 
 
-def notes_in(root: Path, folder: str) -> list[str]:
-    """The folder's own: one below it has triggers of its own."""
-    return [path for path in brain.paths(root, folder) if posixpath.dirname(path) == folder]
-
-
 def triggers(root: Path, under: str = "") -> list[Trigger]:
     """Each has a folder for its subject."""
     written, draft = {}, Draft(root)
@@ -87,7 +82,7 @@ def triggers(root: Path, under: str = "") -> list[Trigger]:
 
 def remove_repeats(files: Files, folder: str) -> list[str]:
     """Says what it removed. A note whose fact stays in another now goes on there."""
-    texts = {path: knowledge.readable(files, path) for path in notes_in(files.root, folder)}
+    texts = {path: knowledge.readable(files, path) for path in brain.notes_in(files.root, folder)}
     repeated = _repeats(texts)
     for path in dict.fromkeys(one.path for one in repeated):
         gone = {line for one in repeated if one.path == path for line in range(one.start, one.end)}
@@ -138,9 +133,7 @@ def _equal_facts(texts: dict[str, str]) -> Iterator[Repeat]:
                     unscoped.setdefault(block.text, []).append(here)
                 in_list.add(block.text)
     for fact, copies in (pair for pair in unscoped.items() if len(pair[1]) > 1):
-        named = (
-            one for one in copies if f"-{knowledge.slug(Path(one.path).stem)}-" in f"-{knowledge.slug(fact)}-"
-        )
+        named = (one for one in copies if knowledge.mentions(fact, Path(one.path).stem))
         if home := next(named, None):
             yield from (
                 Repeat(one.path, one.start, one.end, fact, home.path) for one in copies if one != home

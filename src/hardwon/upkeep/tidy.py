@@ -13,7 +13,7 @@ from hardwon.json_schema import text_of
 from hardwon.markdown.front_matter import split
 from hardwon.stores import entries, knowledge
 from hardwon.stores.knowledge import Files
-from hardwon.stores.layout import AUTHORED, NOTES, PLAN, files_under
+from hardwon.stores.layout import NOTES, PLAN, files_under
 from hardwon.text import parse_json
 
 _METADATA = re.compile(r"\.gitkeep|\.keep|\.DS_Store|[._]?(learning_?)?(meta(data)?|freshness)\.json")
@@ -31,12 +31,7 @@ class Tidied:
 
 def tidy(files: Files) -> Tidied:
     told, root = Tidied(), files.root
-    authored = {
-        path: _SLASHES.sub("/", knowledge.readable(files, path))
-        for top in (*AUTHORED, "knowledgebase", "learnings")
-        for path in files_under(root, top)
-        if (root / path).stat().st_size < 2**20
-    }
+    authored = {path: _SLASHES.sub("/", text) for path, text in knowledge.authored(files).items()}
 
     def users(
         name: str, among: tuple[str, ...] = ("planning", "code", "reports", "variables", "soul")

@@ -6,16 +6,17 @@ from hardwon.builder.desk import Desk, Outcome, Tool
 from hardwon.builder.tools import knowledge, plan, reading, upkeep
 from hardwon.errors import HardwonError, RefusedError, StoppedError, did_you_mean
 from hardwon.runtime.tools.bench import Bench, Result
-from hardwon.runtime.tools.calls import Arguments, Toolbox, decoded, parsed, spill
+from hardwon.runtime.tools.calls import Arguments, Toolbox, cut, decoded, parsed
+from hardwon.runtime.tools.knowledge import Editing, LearningEdit, NoteEdit
 from hardwon.runtime.unit import HaltError
 
-TOOLS: dict[str, type[Tool]] = {
+TOOLS: dict[str, type[Tool | Editing]] = {
     tool.name: tool
     for tool in (
         *(reading.ReadStep, reading.ReadFile, reading.ListFiles, reading.Search, reading.ShowRun),
         *(plan.AddStep, plan.ChangeStep, plan.MoveStep, plan.RemoveStep, plan.UpdateStepConfig),
         *(plan.SetDbSchema, plan.WriteScript, plan.SetVariable, plan.SetGroup, plan.SetReportPlan),
-        *(knowledge.NoteAdd, knowledge.NoteEdit, knowledge.LearningAdd, knowledge.LearningEdit),
+        *(knowledge.NoteAdd, NoteEdit, knowledge.LearningAdd, LearningEdit),
         *(knowledge.ReorganizeKnowledgebase, knowledge.UpdateSoul),
         *(upkeep.Health, upkeep.Consolidate, upkeep.TestRun),
     )
@@ -31,7 +32,8 @@ def use(desk: Desk, name: str, arguments: Arguments) -> Outcome:
     try:
         if name not in TOOLS:
             raise RefusedError(f'There is no tool "{name:.80}".' + did_you_mean(name, TOOLS))
-        outcome = parsed(TOOLS[name], name, decoded(arguments)).run(desk)
+        tool = parsed(TOOLS[name], name, decoded(arguments))
+        outcome = knowledge.committed(desk, tool.edit()) if isinstance(tool, Editing) else tool.run(desk)
     except (HaltError, StoppedError):
         raise
     except (HardwonError, OSError) as error:
@@ -45,7 +47,4 @@ def _answer(desk: Desk, bench: Bench, name: str, arguments: Arguments) -> Result
     bench.seconds_left()
     outcome = use(desk, name, arguments)
     text = f"{outcome.told}\n{outcome.detail}".strip()
-    if len(text) > bench.room:
-        note = f"\n[Cut here. All {len(text):,} characters are in {spill(bench.unit, text)}.]"
-        text = text[: bench.room // 2] + note
-    return {"text": text, "arguments": arguments}
+    return {"text": cut(bench.unit, text, bench.room), "arguments": arguments}

@@ -2,21 +2,18 @@
 
 from typing import Any
 
-from filelock import FileLock
-
 from hardwon.builder.desk import Desk, Outcome, Tool, changed
 from hardwon.builder.sections import with_section
 from hardwon.errors import InputError, some
 from hardwon.formats import Text
-from hardwon.ledger.database import STATE_FOLDER
 from hardwon.ledger.history import file_diffs
 from hardwon.markdown.blocks import section
 from hardwon.plan.workflow import fingerprint
 from hardwon.runtime import learned, proposals
 from hardwon.runtime.commit import Work
-from hardwon.runtime.curation import loss
+from hardwon.runtime.curation import loss, queue
 from hardwon.runtime.curation.curator import Curator
-from hardwon.runtime.tools.knowledge import Entry
+from hardwon.runtime.tools import knowledge as of_steps
 from hardwon.runtime.unit import Unit
 from hardwon.stores import knowledge
 from hardwon.stores.layout import SOUL
@@ -25,55 +22,12 @@ from hardwon.stores.notes import refresh_index
 _NAMES = {"notes": "note", "learnings": "lessons"}
 
 
-class NoteAdd(Tool):
+class NoteAdd(of_steps.NoteAdd):
     """Add one fact or decision to the note on a topic."""
 
-    name = "note_add"
-    topic: Text
-    text: Entry
 
-    def run(self, desk: Desk) -> Outcome:
-        return _edit(desk, {"store": "notes", "op": "add", "topic": self.topic, "text": self.text})
-
-
-class NoteEdit(Tool):
-    """Replace one fact, or words that occur once, in the note on a topic. An empty `new` removes the fact."""
-
-    name = "note_edit"
-    topic: Text
-    old: Entry
-    new: Entry
-
-    def run(self, desk: Desk) -> Outcome:
-        return _edit(
-            desk, {"store": "notes", "op": "edit", "topic": self.topic, "old": self.old, "text": self.new}
-        )
-
-
-class LearningAdd(Tool):
+class LearningAdd(of_steps.LearningAdd):
     """Add one lesson on how to do something. Steps are always told those under the subject "SKILL"."""
-
-    name = "learning_add"
-    subject: Text
-    text: Entry
-
-    def run(self, desk: Desk) -> Outcome:
-        return _edit(desk, {"store": "learnings", "op": "add", "topic": self.subject, "text": self.text})
-
-
-class LearningEdit(Tool):
-    """Replace one lesson, or words that occur once, under a subject. An empty `new` removes the lesson."""
-
-    name = "learning_edit"
-    subject: Text
-    old: Entry
-    new: Entry
-
-    def run(self, desk: Desk) -> Outcome:
-        return _edit(
-            desk,
-            {"store": "learnings", "op": "edit", "topic": self.subject, "old": self.old, "text": self.new},
-        )
 
 
 class ReorganizeKnowledgebase(Tool):
@@ -90,8 +44,7 @@ class ReorganizeKnowledgebase(Tool):
         curator = Curator(
             Unit(desk.run, desk.seat.plan, Curator.NO_STEP, 1), "knowledgebase", len(desk.actions) + 1, work
         )
-        # The lock of the notes' queue, so that no curator writes meanwhile.
-        with FileLock(desk.root / STATE_FOLDER / "queue-knowledgebase.lock", timeout=desk.seat.seconds):
+        with queue.lock(desk.ledger, "knowledgebase", desk.seat.seconds):
             curator.reorganize(self.instruction)
             with desk.ledger.change(desk.author, reason) as change:
                 draft, proposal = learned.Staged().draft(desk.root, work.stage), None
@@ -147,7 +100,7 @@ class UpdateSoul(Tool):
         return changed(done, "Changed", "change", "the soul")
 
 
-def _edit(desk: Desk, edit: knowledge.Edit) -> Outcome:
+def committed(desk: Desk, edit: knowledge.Edit) -> Outcome:
     if edit["store"] == "notes":
         _require_notes(desk)
     # On one line, a model's text cannot open a heading or a fence, or pass for several entries.

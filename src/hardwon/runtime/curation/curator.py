@@ -1,6 +1,5 @@
 """A curator: a short conversation that ends in staged edits to one store."""
 
-import posixpath
 import re
 import textwrap
 from collections import Counter
@@ -88,8 +87,9 @@ class Curator:
     def regroup(self, root: Path, folder: str, triggers: Sequence[str]) -> None:
         """Reorganizes one folder of Brain. Its largest notes are shown first."""
         draft, prefix = knowledge.Draft(root), brain.reference(f"{folder}/" if folder else "")
-        paths = [path for path in brain.paths(root, folder) if posixpath.dirname(path) == folder]
-        texts = {brain.reference(path): knowledge.readable(draft, path) for path in paths}
+        texts = {
+            brain.reference(path): knowledge.readable(draft, path) for path in brain.notes_in(root, folder)
+        }
         largest = sorted(texts, key=lambda name: -len(texts[name]))
         if not self.is_small:
             request = self._evidence("", self._fitting({name: texts[name] for name in largest}), list(texts))

@@ -76,6 +76,11 @@ def served(
     ledger.database.retried(partial(notes.refresh_index, ledger))
 
 
+def lock(ledger: Ledger, queue: str, seconds: float) -> FileLock:
+    """While it is held, no other curator writes that store."""
+    return FileLock(ledger.root / STATE_FOLDER / f"queue-{queue}.lock", timeout=seconds)
+
+
 def _take_turn(ledger: Ledger, queue: str, up_to: int | None, stop: threading.Event) -> bool:
     """Whether there was work, here or in the hands of another process."""
 
@@ -85,10 +90,7 @@ def _take_turn(ledger: Ledger, queue: str, up_to: int | None, stop: threading.Ev
 
     if not next_batch():
         return False
-    with (
-        suppress(Timeout),
-        FileLock(ledger.root / STATE_FOLDER / f"queue-{queue}.lock", timeout=_POLL_SECONDS),
-    ):
+    with suppress(Timeout), lock(ledger, queue, _POLL_SECONDS):
         if batch := next_batch():
             _do(ledger, batch, stop)
     return True

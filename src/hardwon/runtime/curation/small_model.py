@@ -11,23 +11,7 @@ from hardwon.stores import brain, entries, knowledge
 CHARACTERS_AT_ONCE = 1200
 MOST_FACTS_TO_SORT = 200
 _SHARE_OF_WORDS_GIVEN = 0.75
-_SMALL_WORDS = {
-    "is",
-    "are",
-    "has",
-    "have",
-    "of",
-    "in",
-    "at",
-    "on",
-    "for",
-    "and",
-    "its",
-    "it",
-    "that",
-    "with",
-    "by",
-}
+_SMALL_WORDS = frozenset(re.findall(r"\w+", "is are has have of in at on for and its it that with by"))
 
 
 def form_of(**fields: Any) -> dict[str, Any]:
@@ -97,8 +81,8 @@ def beside_brain(root: Path, edit: knowledge.Edit, instruction: str) -> knowledg
         edit = {"store": "notes", "op": "add", "topic": topic, "text": text}
         old = not entries.find(note, text) and entries.outdated_by(note, text)
         return edit | {"op": "edit", "old": old} if old else edit
-    about = f"-{knowledge.slug(edit['topic'])}-{knowledge.slug(edit['text'])}-"
-    for path in (path for path in brain.paths(root) if f"-{knowledge.slug(Path(path).stem)}-" in about):
+    about = f"{edit['topic']} {edit['text']}"
+    for path in (path for path in brain.paths(root) if knowledge.mentions(about, Path(path).stem)):
         if edit["op"] == "add" and entries.find(knowledge.readable(draft, path), edit["text"]):
             raise RefusedError(f"{brain.reference(path)} has that already.")
     return edit

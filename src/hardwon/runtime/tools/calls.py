@@ -64,11 +64,7 @@ def call(bench: Bench, name: str, arguments: Arguments, outside: Mapping[str, re
         result = {"text": "There is no such file or folder. list_files shows what there is."}
     except OSError as error:
         result = {"text": f"Failed: {error.strerror}."}
-    result["text"] = redacted(result["text"])
-    if len(text := result["text"]) > bench.longest:
-        note = f"\n[Cut here. All {len(text):,} characters are in {spill(bench.unit, text)}.]"
-        result["text"] = text[: bench.longest // 2] + note
-    return {**result, "arguments": given}
+    return {**result, "text": cut(bench.unit, redacted(result["text"]), bench.longest), "arguments": given}
 
 
 def _own(bench: Bench, name: str, given: Any) -> Result:
@@ -88,6 +84,12 @@ def _own(bench: Bench, name: str, given: Any) -> Result:
             raise (RefusedError(str(error)) if bench.unit.is_guarded else error) from None
 
     return effects.guarded(bench.unit, asked, act) | ({"made": made} if bench.unit.is_guarded else {})
+
+
+def cut(unit: Unit[Step], text: str, most: int) -> str:
+    if len(text) <= most:
+        return text
+    return f"{text[: most // 2]}\n[Cut here. All {len(text):,} characters are in {spill(unit, text)}.]"
 
 
 def spill(unit: Unit[Step], text: str) -> str:

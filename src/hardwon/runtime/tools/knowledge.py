@@ -65,18 +65,28 @@ class RegistryAdd(Tool):
         return {"text": f"{repeat.id} has that already." if repeat else "Staged.", "edits": [edit]}
 
 
-class NoteAdd(Tool):
+class Editing(Tool):
+    """A step stages the edit. The builder offers the same tools, and commits it at once."""
+
+    def edit(self) -> Edit:
+        raise NotImplementedError
+
+    def run(self, bench: Bench) -> Result:
+        return stage(bench, self.edit())
+
+
+class NoteAdd(Editing):
     """Add one fact to the note on a topic."""
 
     name = "note_add"
     topic: str
     text: Entry
 
-    def run(self, bench: Bench) -> Result:
-        return stage(bench, {"store": "notes", "op": "add", "topic": self.topic, "text": self.text})
+    def edit(self) -> Edit:
+        return {"store": "notes", "op": "add", "topic": self.topic, "text": self.text}
 
 
-class NoteEdit(Tool):
+class NoteEdit(Editing):
     """Replace one fact, or words that occur once, in the note on a topic. An empty `new` removes the fact."""
 
     name = "note_edit"
@@ -84,13 +94,11 @@ class NoteEdit(Tool):
     old: Entry
     new: Entry
 
-    def run(self, bench: Bench) -> Result:
-        return stage(
-            bench, {"store": "notes", "op": "edit", "topic": self.topic, "old": self.old, "text": self.new}
-        )
+    def edit(self) -> Edit:
+        return {"store": "notes", "op": "edit", "topic": self.topic, "old": self.old, "text": self.new}
 
 
-class NoteMove(Tool):
+class NoteMove(Editing):
     """Move one fact, word for word, from the note on a topic to the note on another."""
 
     name = "note_move"
@@ -98,24 +106,22 @@ class NoteMove(Tool):
     text: str
     to: str
 
-    def run(self, bench: Bench) -> Result:
-        return stage(
-            bench, {"store": "notes", "op": "move", "topic": self.topic, "text": self.text, "to": self.to}
-        )
+    def edit(self) -> Edit:
+        return {"store": "notes", "op": "move", "topic": self.topic, "text": self.text, "to": self.to}
 
 
-class LearningAdd(Tool):
+class LearningAdd(Editing):
     """Add one lesson on how to do something. The text of a lesson that is there already confirms it."""
 
     name = "learning_add"
     subject: str
     text: Entry
 
-    def run(self, bench: Bench) -> Result:
-        return stage(bench, {"store": "learnings", "op": "add", "topic": self.subject, "text": self.text})
+    def edit(self) -> Edit:
+        return {"store": "learnings", "op": "add", "topic": self.subject, "text": self.text}
 
 
-class LearningEdit(Tool):
+class LearningEdit(Editing):
     """Replace one lesson, or words that occur once, under a subject. An empty `new` removes the lesson."""
 
     name = "learning_edit"
@@ -123,15 +129,8 @@ class LearningEdit(Tool):
     old: Entry
     new: Entry
 
-    def run(self, bench: Bench) -> Result:
-        edit: Edit = {
-            "store": "learnings",
-            "op": "edit",
-            "topic": self.subject,
-            "old": self.old,
-            "text": self.new,
-        }
-        return stage(bench, edit)
+    def edit(self) -> Edit:
+        return {"store": "learnings", "op": "edit", "topic": self.subject, "old": self.old, "text": self.new}
 
 
 def stage(bench: Bench, edit: Edit) -> Result:

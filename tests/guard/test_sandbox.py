@@ -16,7 +16,9 @@ import pytest
 
 from hardwon.errors import InputError, RefusedError, StoppedError
 from hardwon.guard import sandbox, seatbelt
-from hardwon.guard.sandbox import CommandResult, Confinement, interpreter_paths, run_command, sandbox_problem
+from hardwon.guard.confinement import Confinement
+from hardwon.guard.interpreter import interpreter_paths
+from hardwon.guard.sandbox import CommandResult, run_command, sandbox_problem
 
 needs_landlock = pytest.mark.skipif(
     sys.platform != "linux" or sandbox_problem() is not None,
@@ -285,7 +287,8 @@ def test_children_end_when_hardwon_is_killed(grant: Confinement) -> None:
     # Filling the pipe first makes the command wait until Hardwon has begun to watch it.
     code = """
 import pathlib, threading
-from hardwon.guard.sandbox import Confinement, run_command
+from hardwon.guard.confinement import Confinement
+from hardwon.guard.sandbox import run_command
 here = pathlib.Path.cwd()
 argv = ["sh", "-c", "head -c 2000000 /dev/zero; sleep 600 & echo $! > pid; wait"]
 grant = Confinement((), (here,), (), here, False)

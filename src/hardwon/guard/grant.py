@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hardwon.errors import InputError, did_you_mean
-from hardwon.guard.sandbox import Confinement
+from hardwon.guard.confinement import Confinement
 from hardwon.ledger.database import SCHEMA_NAME_FILE, SQLITE_FILE, STATE_FOLDER
 from hardwon.ledger.legacy.tables import BACKUPS
 from hardwon.plan.guides import Guide, guides_of

@@ -18,16 +18,6 @@ from typing import IO
 from hardwon.errors import RefusedError, StoppedError
 from hardwon.guard import seatbelt
 from hardwon.guard.confinement import Confinement
-from hardwon.guard.interpreter import interpreter_executable, interpreter_paths
-
-__all__ = [
-    "CommandResult",
-    "Confinement",
-    "interpreter_executable",
-    "interpreter_paths",
-    "run_command",
-    "sandbox_problem",
-]
 
 MAX_OUTPUT_BYTES = 2**20
 _POLL_SECONDS = 0.05

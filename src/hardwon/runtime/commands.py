@@ -12,7 +12,8 @@ from pathlib import Path
 from hardwon.errors import InputError
 from hardwon.guard import nofollow
 from hardwon.guard.grant import Grant
-from hardwon.guard.sandbox import CommandResult, interpreter_paths, run_command
+from hardwon.guard.interpreter import interpreter_paths
+from hardwon.guard.sandbox import CommandResult, run_command
 from hardwon.json_schema import text_of
 from hardwon.plan.steps import Step
 from hardwon.plan.workflow import Workflow, variable_form

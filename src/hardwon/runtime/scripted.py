@@ -5,7 +5,7 @@ from typing import Any
 
 from hardwon.errors import HardwonError, InputError, RefusedError
 from hardwon.guard import nofollow
-from hardwon.guard.sandbox import interpreter_executable
+from hardwon.guard.interpreter import interpreter_executable
 from hardwon.ledger.disk import digest, read_or_none
 from hardwon.plan.steps import ScriptedStep
 from hardwon.runtime import commands, effects, records

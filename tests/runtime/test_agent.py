@@ -242,3 +242,10 @@ def test_same_call_once_in_each_phase_is_no_loop(project, model):
     project.plan({"id": "work", "items": [{"id": str(n), "message": "Look."} for n in range(6)]})
     model.says(*[call("list_files", path=""), "Seen"] * 6)
     assert project.run()["model_calls"] == 12
+
+
+def test_filtered_answers_count_toward_the_limit(project, model):
+    project.triage(count=50, config={"tools": [], "limits": {"tokens": 600}})
+    model.always(Message({"content": "Half an"}, "content_filter"))
+    run = project.run(code=1)
+    assert run["model_calls"] < 10 and "limits.tokens" in run["error"]

@@ -5,7 +5,7 @@ import signal
 import threading
 
 import pytest
-from fake_model import calls, results
+from fake_model import calls, item_of, results
 
 
 class Trap:
@@ -120,3 +120,15 @@ def test_resuming_an_old_run_does_not_put_old_items_over_newer_rows(project, mod
     project.run()
     project.run(old["run_id"], command="resume")
     assert project.rows()[0]["text"] == "newer"
+
+
+def test_resume_after_a_kill_pays_again_for_no_item_that_had_ended(project, model):
+    project.triage(count=5, config={"tools": [], "retries": 0})
+    trap = Trap()
+    model.says({"label": "a"}, {"label": "z"}, {"label": "a"}, trap)
+    trap.spring(project.start("run"))
+    model.always({"label": "b"})
+    run = project.run(command="resume", code=1)
+    assert [item_of(request)["id"] for request in model.requests[4:]] == ["004", "005"]
+    assert "1 of 5 items failed: 002" in run["error"]
+    assert [row["label"] for row in project.rows()] == ["a", "a", "b", "b"]

@@ -4,6 +4,9 @@ import pytest
 from fake_model import Raw, call, item_of
 from project import LABEL
 
+from hardwon.ledger.change import OWNER
+from hardwon.ledger.rows import scan
+
 
 @pytest.fixture(autouse=True)
 def labels_everything(model):
@@ -241,3 +244,12 @@ def test_output_with_several_lists_is_not_guessed_at(project, model):
     )
     model.says({"tasks": [1], "risks": [2]})
     assert "several lists (tasks, risks)" in project.run(code=1)["error"]
+
+
+def test_item_whose_row_is_gone_is_answered_again(project, model, database_url):
+    project.triage(count=3)
+    project.run()
+    with project.workspace._ledger.change(OWNER, "Removed") as change:
+        key, row = list(scan(change.connection, "rows"))[1]
+        change.put_rows("rows", [(key, row, None)])
+    assert (project.run()["model_calls"], len(project.rows())) == (1, 3)

@@ -293,3 +293,8 @@ def test_rows_are_confirmed_only_as_they_were_seen(project, tables, step_writes,
     assert tables.confirm_rows("rows", {first: shown[first]})["rows"] == 1
     assert tables.page("rows", unconfirmed=True)["total"] == 0
     assert tables.release_rows("rows", shown)["rows"] == 2
+
+
+def test_filter_may_list_more_values_than_a_statement_has_parameters(tables):
+    tables.upsert("rows", [{"id": 5}, {"id": -1}])
+    assert tables.page("rows", {"id": {"in": list(range(70_000))}})["total"] == 1

@@ -1,7 +1,7 @@
 """One change in the making: edits to files and rows that commit together or not at all."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 import sqlalchemy as sa
@@ -117,7 +117,7 @@ class Change:
         ]
         if not self.files and not row_edits:
             return
-        entry = {"time": schema.now(), "reason": self.reason, **asdict(self.author)}
+        entry = {"time": schema.now(), "reason": self.reason, **vars(self.author)}
         self.id = self.connection.execute(_NEW_CHANGE, entry).inserted_primary_key[0]  # type: ignore[index]
         if row_edits:
             self.connection.execute(_NEW_ROW_EDIT, [{"change_id": self.id, **edit} for edit in row_edits])

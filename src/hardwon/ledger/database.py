@@ -76,14 +76,18 @@ class Database:
             raise kind(f"The database ({where}) failed: {cause}") from error
 
     @contextmanager
-    def write(self) -> Iterator[sa.Connection]:
-        """A transaction that holds the workspace's lock across threads, processes and machines."""
+    def write(self, *, sync: bool = True) -> Iterator[sa.Connection]:
+        """A transaction that holds the workspace's lock across threads, processes and machines.
+
+        Without `sync`, SQLite's commit survives a kill, and a power cut only once another is synced.
+        """
         # Threads queue here, because SQLite's own waiting is a series of ever longer sleeps.
         with self._writer, self.read() as connection:
             if self.schema:
                 lock = sa.func.pg_advisory_xact_lock(zlib.crc32(self.schema.encode()))
                 connection.execute(sa.select(lock))
             else:
+                driver(connection).execute(f"PRAGMA synchronous={'FULL' if sync else 'NORMAL'}")
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
             connection.commit()
@@ -131,8 +135,9 @@ class Database:
     def _is_outage(self, error: Exception) -> bool:
         if not self.schema or not isinstance(error, sa.exc.DBAPIError):
             return False
-        # A refused connection has no code. Class 08 is the connection's, and 57P a server that is stopping.
-        code = getattr(error.orig, "sqlstate", None) or "08"
+        # Class 08 is the connection's, and 57P a server that is stopping. A refused connection has no code,
+        # and neither has a statement that the driver would not send.
+        code = getattr(error.orig, "sqlstate", None) or ("" if error.statement else "08")
         is_cut = isinstance(error, sa.exc.OperationalError) and code.startswith(("08", "57P"))
         return is_cut or error.connection_invalidated
 

@@ -14,6 +14,8 @@ INTERNAL = "@"
 _KEYS_PER_QUERY = 500
 _COLUMNS = sa.select(rows.c.key, rows.c.data, rows.c.marks).where(rows.c.table_name == sa.bindparam("table"))
 _BY_KEY = _COLUMNS.where(rows.c.key.in_(sa.bindparam("keys", expanding=True)))
+_IN_ORDER = _COLUMNS.order_by(rows.c.id)
+_PINNED = _IN_ORDER.where(rows.c.pinned)
 
 to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
@@ -67,8 +69,7 @@ def fetch(connection: sa.Connection, table: str, keys: Iterable[str]) -> dict[st
 
 def scan(connection: sa.Connection, table: str, *, pinned_only: bool = False) -> Iterator[tuple[str, Row]]:
     """A table's rows, oldest first."""
-    query = (_COLUMNS.where(rows.c.pinned) if pinned_only else _COLUMNS).order_by(rows.c.id)
-    with connection.execute(query, {"table": table}) as result:
+    with connection.execute(_PINNED if pinned_only else _IN_ORDER, {"table": table}) as result:
         for key, data, marks in result:
             yield key, Row.of(json.loads(data), json.loads(marks))
 

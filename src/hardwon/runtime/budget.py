@@ -20,6 +20,12 @@ _ANSWER_TOKENS = 100
 # By run and step. A step that has answered at length has as much set aside from then on.
 _longest_answers: dict[tuple[str, str], int] = {}
 _SPENT = sa.select(spend).where(spend.c.scope.in_(sa.bindparam("scopes", expanding=True)))
+_ADD = (
+    sa.update(spend)
+    .where(spend.c.scope == sa.bindparam("within"))
+    .values(tokens=spend.c.tokens + sa.bindparam("more_tokens"), usd=spend.c.usd + sa.bindparam("more_usd"))
+)
+_RESERVE = sa.insert(calls)
 _SETTLE = sa.update(calls).where(calls.c.id == sa.bindparam("call"))
 
 
@@ -63,7 +69,7 @@ def _reserved(unit: Unit[Step], prompt_tokens: int) -> Reservation | float:
     answer = _longest_answers.get((unit.run.id, unit.step.id), _ANSWER_TOKENS)
     tokens, price = prompt_tokens + answer, estimate_usd(unit.model, prompt_tokens, answer)
     usd, room = price or 0.0, []
-    with unit.run.ledger.database.write() as connection:
+    with unit.run.ledger.database.write(sync=False) as connection:
         runs.require_live(connection, unit.run)
         if pause := _pause(connection, limits.calls_per_minute):
             return pause
@@ -84,7 +90,10 @@ def _reserved(unit: Unit[Step], prompt_tokens: int) -> Reservation | float:
                 )
             if usd and most_usd is not None and (of_a_token := _price_of_a_token(unit.model)):
                 room.append(answer + int((most_usd - used_usd - usd) / of_a_token))
-        _add(connection, spent, tokens, usd)
+        totals = (
+            {"scope": one, "tokens": was[0] + tokens, "usd": was[1] + usd} for one, was in spent.items()
+        )
+        upsert(connection, spend, ["scope"], *totals)
         call = {
             **unit.key,
             "time": now(),
@@ -92,7 +101,7 @@ def _reserved(unit: Unit[Step], prompt_tokens: int) -> Reservation | float:
             "status": "sent",
             "usd": 0.0 if price == 0 else None,
         }
-        inserted: Any = connection.execute(sa.insert(calls), call).inserted_primary_key
+        inserted: Any = connection.execute(_RESERVE, call).inserted_primary_key
     return Reservation(inserted[0], list(caps), tokens, usd, min(room), prompt_tokens)
 
 
@@ -108,13 +117,15 @@ def settle(unit: Unit[Step], reserved: Reservation, reply: Reply, answer_tokens:
     _settle(unit, reserved, sent + received, usd, {"status": "answered", **known, **priced})
 
 
-def release(unit: Unit[Step], reserved: Reservation) -> None:
-    _settle(unit, reserved, 0, 0.0, {"status": "failed"})
+def release(unit: Unit[Step], reserved: Reservation, billed: bool) -> None:
+    """A failed call that the provider charges for keeps its estimate."""
+    _settle(unit, reserved, reserved.tokens * billed, reserved.usd * billed, {"status": "failed"})
 
 
 def _settle(unit: Unit[Step], reserved: Reservation, tokens: int, usd: float, record: dict[str, Any]) -> None:
-    with unit.run.ledger.database.write() as connection:
-        _add(connection, _spent(connection, reserved.scopes), tokens - reserved.tokens, usd - reserved.usd)
+    more = {"more_tokens": tokens - reserved.tokens, "more_usd": usd - reserved.usd}
+    with unit.run.ledger.database.write(sync=False) as connection:
+        connection.execute(_ADD, [{"within": scope, **more} for scope in reserved.scopes])
         connection.execute(_SETTLE, {"call": reserved.call, **record})
 
 
@@ -136,10 +147,3 @@ def _price_of_a_token(model: str) -> float:
 def _spent(connection: sa.Connection, scopes: list[str]) -> dict[str, tuple[int, float]]:
     stored = {row.scope: (row.tokens, row.usd) for row in connection.execute(_SPENT, {"scopes": scopes})}
     return dict.fromkeys(scopes, (0, 0.0)) | stored
-
-
-def _add(connection: sa.Connection, spent: dict[str, tuple[int, float]], tokens: int, usd: float) -> None:
-    totals = (
-        {"scope": scope, "tokens": was[0] + tokens, "usd": was[1] + usd} for scope, was in spent.items()
-    )
-    upsert(connection, spend, ["scope"], *totals)

@@ -93,7 +93,7 @@ class Conversation:
             reply = client.call_model(request, unit.run.stop)
         except client.ModelError as error:
             if reserved:
-                budget.release(unit, reserved)
+                budget.release(unit, reserved, error.billed)
             if error.fatal:
                 raise HaltError(str(error)) from None
             self.bench.seconds_left()

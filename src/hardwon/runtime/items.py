@@ -12,7 +12,7 @@ from hardwon.plan.steps import AgentStep
 from hardwon.plan.workflow import Plan, fingerprint
 from hardwon.runtime import records
 from hardwon.runtime.unit import Unit
-from hardwon.stores.declarations import SERIAL, keys_of
+from hardwon.stores.declarations import SERIAL, keys_of, place_of
 from hardwon.stores.filters import matcher
 from hardwon.stores.query import known_fields, select
 from hardwon.stores.row_files import RowFile, read_rows
@@ -67,9 +67,10 @@ def keyed(plan: Plan, step: AgentStep, read: RowFile) -> list[Item]:
         if read.is_text
         else read.rows
     )
-    chosen = [index for index, row in enumerate(rows) if matches(row)]
-    rows = [rows[index] for index in chosen]
-    places = [read.places[index] if read.places else f"row {index + 1}" for index in chosen]
+    places = read.places
+    if step.for_each.where:
+        chosen = [index for index, row in enumerate(rows) if matches(row)]
+        rows, places = [rows[index] for index in chosen], [place_of(places, index) for index in chosen]
     try:
         keys = keys_of(fields, rows, places) if fields else _keys_by_content(rows)
     except InputError as error:

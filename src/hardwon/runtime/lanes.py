@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from dbos import DBOS, WorkflowHandle
@@ -11,7 +12,7 @@ from dbos import DBOS, WorkflowHandle
 from hardwon.errors import HardwonError, InputError, StoppedError, some
 from hardwon.plan.steps import AgentStep
 from hardwon.progress import say, task
-from hardwon.runtime.checkpoint import awaited, checkpoint
+from hardwon.runtime.checkpoint import awaited, checkpoint, draining
 from hardwon.runtime.commit import Work, beginning, commit, fail
 from hardwon.runtime.for_each import choose, gather
 from hardwon.runtime.items import Item
@@ -78,12 +79,15 @@ def _lane(run_id: str, group: str, step: str, visit: int, items: list[Item]) -> 
 def answer_all(whole: Unit[AgentStep], items: list[Item]) -> dict[str, Any]:
     """One lane's work."""
     result: dict[str, Any] = {"failures": []}
-    unanswered = 0
-    for item in items:
-        answer = partial(_answer, whole.for_item(item["key"]), item)
+    position, unanswered, met = 0, 0, list[HardwonError]()
+    while position < len(items):
+        item, taken = items[position], 1
         try:
-            # With no tools there is nothing to replay within an item, so it is a single checkpoint.
-            answer() if whole.config.tools else checkpoint("item", answer)
+            if whole.config.tools:
+                _answer(whole.for_item(item["key"]), item)
+            else:
+                # A checkpoint that holds no count stands for one item.
+                taken = checkpoint("item", partial(_answer_stretch, whole, items, position, met)) or 1
             unanswered = 0
         except StoppedError:
             return {**result, "cancelled": True}
@@ -98,9 +102,37 @@ def answer_all(whole: Unit[AgentStep], items: list[Item]) -> dict[str, Any]:
             unanswered = unanswered + 1 if isinstance(error, UnansweredError) else 0
             if unanswered == _MOST_UNANSWERED_IN_A_ROW:
                 return {**result, "halt": f"Gave up after {unanswered} items in a row got no answer. {error}"}
-        if advance := _progress.get(whole.run.id):
-            advance(1)
+        position += taken
+        _count_one(whole)
     return result
+
+
+def _answer_stretch(whole: Unit[AgentStep], items: list[Item], start: int, met: list[HardwonError]) -> int:
+    """Answers items until one fails, and says how many passed. The next stretch raises what it `met`.
+
+    With no tools there is nothing to replay within an item, and its commit is record enough that it
+    passed. Only a failure needs a checkpoint, so that it is not paid for twice.
+    """
+    if met:
+        raise met.pop()
+    for done, item in enumerate(islice(items, start, None)):
+        if done and draining.is_set():
+            return done
+        try:
+            checkpoint("item", partial(_answer, whole.for_item(item["key"]), item))
+        except HardwonError as error:
+            if not done:
+                raise
+            met.append(error)
+            return done
+        if done:
+            _count_one(whole)
+    return len(items) - start
+
+
+def _count_one(whole: Unit[AgentStep]) -> None:
+    if advance := _progress.get(whole.run.id):
+        advance(1)
 
 
 def _answer(unit: Unit[AgentStep], item: Item) -> None:

@@ -82,6 +82,8 @@ def outputs_by_group(connection: sa.Connection, run: str, step: str) -> dict[str
 
 def inputs(unit: Unit[Step], steps: list[str]) -> dict[str, Any]:
     """Those outputs, each also in its file in this run's folder."""
+    if not steps:
+        return {}
     with unit.run.ledger.database.read() as connection:
         found = outputs(connection, unit, steps)
     for step, output in found.items():

@@ -22,6 +22,7 @@ from hardwon.runtime.curation import jobs
 from hardwon.runtime.unit import Options, Run
 
 _NEWEST_FIRST = (runs.c.started.desc(), runs.c.id.desc())
+_STANDING = sa.select(runs.c.cancel_requested, runs.c.segment).filter_by(id=sa.bindparam("run"))
 _STARTER = ".starter"
 
 
@@ -172,9 +173,7 @@ def finish(ledger: Ledger, run_id: str, outcome: str, error: str | None, segment
 def require_live(connection: sa.Connection, run: Run) -> None:
     """Called in the transaction of whatever a run may not do once it is cancelled, or taken over."""
     leases.require(connection, run.ledger)
-    stored = connection.execute(
-        sa.select(runs.c.cancel_requested, runs.c.segment).filter_by(id=run.id)
-    ).first()
+    stored = connection.execute(_STANDING, {"run": run.id}).first()
     if stored and (stored.cancel_requested or run.segment not in (None, stored.segment)):
         raise StoppedError("Cancelled.")
 
@@ -200,7 +199,7 @@ def is_shared(stored: Any) -> bool:
 
 
 def is_cancelled(connection: sa.Connection, run_id: str) -> bool:
-    return bool(connection.scalar(sa.select(runs.c.cancel_requested).filter_by(id=run_id)))
+    return bool(connection.scalar(_STANDING, {"run": run_id}))
 
 
 def _is_elsewhere(root: Path, run_id: str) -> bool:

@@ -1,6 +1,7 @@
 """Receipts for the items that a for_each has saved, so that a rerun costs only what is new."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -11,6 +12,7 @@ from hardwon.errors import InputError
 from hardwon.json_schema import Schema
 from hardwon.ledger.change import Change
 from hardwon.ledger.rows import INTERNAL, Row, fetch, to_json
+from hardwon.ledger.schema import rows as stored_rows
 from hardwon.plan.steps import AgentStep, ForEach, Step
 from hardwon.plan.workflow import fingerprint
 from hardwon.runtime.unit import Unit
@@ -18,6 +20,14 @@ from hardwon.stores.declarations import Table, key_of
 
 Data = dict[str, Any]
 _CHUNK = 5000
+_OWN = stored_rows.alias("own")
+_WITH_OWN_ROW = sa.select(stored_rows.c.key, stored_rows.c.data).where(
+    stored_rows.c.table_name == sa.bindparam("receipts"),
+    stored_rows.c.key.in_(sa.bindparam("keys", expanding=True)),
+    sa.exists().where(
+        _OWN.c.table_name == sa.bindparam("table"), _OWN.c.key == stored_rows.c.key, ~_OWN.c.pinned
+    ),
+)
 
 
 @dataclass
@@ -57,10 +67,12 @@ def save(
         "answer": answer,
         "by": origin["by"],
         "instructions": unit.plan.instructions_version(unit.step),
+        # The schema that the answer has passed, so that a rerun need not check it again.
+        **({"passed": fingerprint(unit.step.validation_schema)} if origin["by"] == "model" else {}),
     }
     if before and "carried" in item:
         receipt = before.data
-    marks = _fingerprints(unit, item, answer, unit.plan.values_used_by(unit.step))
+    marks = _fingerprints(unit)(item, answer)
     if before and not table.key and not unit.run.options.redo and _holds(unit, before.data, marks[0]):
         # Another run has saved this item meanwhile, and a table with no key would take it twice.
         return rows, []
@@ -88,15 +100,28 @@ def sort(connection: sa.Connection, unit: Unit[AgentStep], items: list[Data]) ->
     table, result = unit.plan.table(unit.step.save_to), Sorted()
     if table is None or unit.run.options.test:
         return Sorted(items)
-    step, values = unit.step, unit.plan.values_used_by(unit.step)
-    version = unit.plan.instructions_version(step)
+    step, marks_of = unit.step, _fingerprints(unit)
+    version, schema = unit.plan.instructions_version(step), fingerprint(step.validation_schema)
 
     @cache
-    def passes(answer: str, by: str) -> bool:
+    def checked(answer: str, by: str) -> bool:
         return _passes(step.output_schema, json.loads(answer), by)
 
+    def passes(receipt: Data) -> bool:
+        return receipt.get("passed") == schema or checked(to_json(receipt["answer"]), receipt["by"])
+
     for start in range(0, len(items), _CHUNK):
-        chunk = items[start : start + _CHUNK]
+        chunk, batch = [], items[start : start + _CHUNK]
+        # Most items of a rerun are as they were, and are settled without reading their rows.
+        plain = {} if unit.run.options.redo else _with_own_row(connection, unit, table, batch)
+        for item in batch:
+            receipt = plain.get(item["key"])
+            marks = receipt and (receipt["shown"], receipt["whole"])
+            if receipt and marks == marks_of(item, receipt["answer"]) and passes(receipt):
+                result.skipped += 1
+                result.outdated += receipt["instructions"] != version
+            else:
+                chunk.append(item)
         receipts = fetch(connection, _receipts(unit), (item["key"] for item in chunk))
         answers = {key: receipt.data["answer"] for key, receipt in receipts.items()}
         row_keys = [_row_keys(unit, table, item, answers.get(item["key"], {})) for item in chunk]
@@ -109,13 +134,8 @@ def sort(connection: sa.Connection, unit: Unit[AgentStep], items: list[Data]) ->
             if len(rows) == 1 and _owner_answered(step, item, rows[0]):
                 result.skipped += 1
                 continue
-            marks = _fingerprints(unit, item, receipt["answer"], values) if receipt else ("", "")
-            if (
-                not receipt
-                or unit.run.options.redo
-                or marks[0] != receipt["shown"]
-                or not passes(to_json(receipt["answer"]), receipt["by"])
-            ):
+            marks = marks_of(item, receipt["answer"]) if receipt else ("", "")
+            if not receipt or unit.run.options.redo or marks[0] != receipt["shown"] or not passes(receipt):
                 result.pending.append(item)
                 continue
             result.skipped += 1
@@ -135,6 +155,17 @@ def sort(connection: sa.Connection, unit: Unit[AgentStep], items: list[Data]) ->
                     }
                 )
     return result
+
+
+def _with_own_row(
+    connection: sa.Connection, unit: Unit[AgentStep], table: Table, items: list[Data]
+) -> dict[str, Data]:
+    """The receipts of the items whose one answer is in an unpinned row that has the item's own key."""
+    asked = {"receipts": _receipts(unit), "table": table.name, "keys": [item["key"] for item in items]}
+    found = connection.execute(_WITH_OWN_ROW, asked).all()
+    receipts = json.loads(f"[{','.join(data for _, data in found)}]")
+    pairs = zip((key for key, _ in found), receipts, strict=True)
+    return {key: receipt for key, receipt in pairs if not isinstance(receipt["answer"], list)}
 
 
 def _holds(unit: Unit[AgentStep], receipt: Data, shown_mark: str) -> bool:
@@ -196,15 +227,20 @@ def _row_keys(unit: Unit[AgentStep], table: Table, item: Data, answer: Any) -> l
         return [""]
 
 
-def _fingerprints(unit: Unit[AgentStep], item: Data, answer: Any, values: Data) -> tuple[str, str]:
+def _fingerprints(unit: Unit[AgentStep]) -> Callable[[Data, Any], tuple[str, str]]:
     """Of what the model is shown with the variables that the step uses, and of the whole item."""
-    fields = item["fields"]
-    if _saves_to_its_source(unit):
-        # Else the answer, once saved, would make its own item look changed.
-        answered = {*unit.step.output_schema.fields, *(name for part in _parts(answer) for name in part)}
-        fields = {name: value for name, value in fields.items() if name not in answered}
-    seen = shown(unit.step, fields)
-    return fingerprint([seen, values]), "" if seen is fields else fingerprint(fields)
+    step, values, is_in_place = unit.step, unit.plan.values_used_by(unit.step), _saves_to_its_source(unit)
+
+    def of(item: Data, answer: Any) -> tuple[str, str]:
+        fields = item["fields"]
+        if is_in_place:
+            # Else the answer, once saved, would make its own item look changed.
+            answered = {*step.output_schema.fields, *(name for part in _parts(answer) for name in part)}
+            fields = {name: value for name, value in fields.items() if name not in answered}
+        seen = shown(step, fields)
+        return fingerprint([seen, values]), "" if seen is fields else fingerprint(fields)
+
+    return of
 
 
 def _saves_to_its_source(unit: Unit[AgentStep]) -> bool:

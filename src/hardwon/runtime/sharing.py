@@ -24,7 +24,8 @@ _NAMES_OF_AN_AREA = ("area", "path", "file")
 
 def handed(unit: Unit[Step], outputs: Iterable[Any], item: dict[str, Any] | None) -> matching.Chosen:
     """The entries for the files in hand. An item that names files has only those in hand."""
-    found = read_all(unit.grant.registry)[0] if unit.grant.registry else []
+    folder = unit.grant.registry
+    found = read_all(folder)[0] if folder and folder.is_dir() else []
     if not found:
         return matching.Chosen([], 0)
     step = unit.step

@@ -127,7 +127,7 @@ class Run:
         secrecy.hide({name: self.environ.get(name, "") for config in configs for name in config.secrets})
         hide_settings(self.workflow.settings, self.environ)
 
-    @property
+    @cached_property
     def folder(self) -> Path:
         return self.workflow.root / "runs" / self.id
 
@@ -148,6 +148,8 @@ class Unit(Generic[Kind]):
     step: Kind
     visit: int
     item: str = ""
+    # The visit that an item is part of.
+    whole: "Unit[Kind] | None" = None
 
     @property
     def key(self) -> dict[str, Any]:
@@ -195,7 +197,9 @@ class Unit(Generic[Kind]):
 
     @cached_property
     def grant(self) -> Grant:
-        # Items run side by side, so each has a folder of its own.
+        if self.whole and not self.config.tools:
+            return self.whole.grant
+        # Items with tools run side by side, so each has a folder of its own.
         folder = (
             self.folder_of(self.step.id) / "items" / self._slug if self.item else self.folder_of(self.step.id)
         )
@@ -203,10 +207,10 @@ class Unit(Generic[Kind]):
         return grant_for(self.plan, self.step, folder, inputs, self.scratch)
 
     def for_item(self, key: str) -> "Unit[Kind]":
-        return replace(self, item=key)
+        return replace(self, item=key, whole=self)
 
     def folder_of(self, step: str) -> Path:
-        return self.run.folder / self.plan.group / "execution" / step
+        return self.run.folder.joinpath(self.plan.group, "execution", step)
 
     def output_of(self, step: str) -> Path:
         return self.folder_of(step) / self.plan.steps[step].output_name
@@ -218,7 +222,7 @@ class Unit(Generic[Kind]):
 
     def log_of(self, attempt: int) -> Path:
         prefix = (f"visit-{self.visit}-" if self.visit > 1 else "") + (f"{self._slug}-" if self.item else "")
-        return self.folder_of(self.step.id) / LOGS / f"{prefix}attempt-{attempt}.json"
+        return self.folder_of(self.step.id).joinpath(LOGS, f"{prefix}attempt-{attempt}.json")
 
     def shown(self, path: Path) -> str:
         root = self.run.workflow.root

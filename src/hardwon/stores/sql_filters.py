@@ -14,6 +14,8 @@ from hardwon.stores import filters
 from hardwon.stores.sql_json import Cell, Reader, Sql, encoded
 
 MAX_SEARCH = 200
+# Each is a parameter or two, of which SQLite takes 32,766 in a statement and PostgreSQL 65,535.
+_MOST_CHOICES = 2000
 _ORDERINGS = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
 _JSON_NUMBER = "^[ \t\n\r]*-?(0|[1-9][0-9]*)(\\.[0-9]+)?([eE][-+]?[0-9]+)?[ \t\n\r]*$"
 
@@ -71,7 +73,7 @@ class Selection:
         if name in _ORDERINGS:
             return _in_order(cell, name, operand)
         choices = operand if name == "in" else [operand]
-        if all(map(_is_plain, choices)):
+        if len(choices) <= _MOST_CHOICES and all(map(_is_plain, choices)):
             equal = self._among(cell, choices)
         else:
             equal = self._among_in_python(field, choices)

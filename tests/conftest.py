@@ -1,24 +1,28 @@
 """Fixtures: a workspace to build, a model on loopback, and a real PostgreSQL."""
 
-import glob
 import os
-import shutil
 import signal
-import socket
 import subprocess
-import tempfile
-import uuid
+from functools import cache
+from types import SimpleNamespace
 
+import postgres_server
 import pytest
+import typer.testing
 from fake_model import FakeModel
+from forked import Forked
 from project import Project
 
 from hardwon import secrecy
 from hardwon.garbage import collect_rarely
 from hardwon.ledger.ledger import Ledger
 from hardwon.llm.names import PROVIDERS
+from hardwon.runtime import child
 
 collect_rarely()
+# These two would otherwise be much of the suite's time: starting Python, and building the commands.
+child.subprocess = SimpleNamespace(Popen=Forked, PIPE=subprocess.PIPE)
+typer.testing._get_command = cache(typer.testing._get_command)
 # A shell's background job ignores Ctrl-C, and so would the commands that tests send it to.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -68,32 +72,8 @@ def project(tmp_path):
 
 @pytest.fixture(scope="session")
 def postgres():
-    found = sorted(glob.glob("/usr/lib/postgresql/*/bin/initdb")) or [shutil.which("initdb")]
-    if not found[-1]:
-        pytest.skip("needs PostgreSQL: `apt install postgresql`, or `brew install postgresql`")
-    programs = os.path.dirname(found[-1])
-    # The server refuses to run as root.
-    user = "nobody" if os.geteuid() == 0 else None
-    with tempfile.TemporaryDirectory() as folder, socket.socket() as probe:
-        if user:
-            shutil.chown(folder, user)
-
-        def call(program, *arguments):
-            command = [f"{programs}/{program}", "-D", f"{folder}/data", *arguments]
-            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-
-        password = uuid.uuid4().hex
-        with open(f"{folder}/password", "w") as file:
-            file.write(password)
-        call("initdb", "-U", "test", "-A", "password", "--pwfile=password", "-E", "UTF8", "--locale=C", "-N")
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-        probe.close()
-        call("pg_ctl", "start", "-w", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k {folder}")
-        try:
-            yield f"postgresql://test:{password}@127.0.0.1:{port}/postgres"
-        finally:
-            call("pg_ctl", "stop", "-m", "immediate")
+    with postgres_server.running() as (url, _):
+        yield url
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

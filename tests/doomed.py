@@ -2,32 +2,22 @@
 
 import ctypes
 import itertools
-import multiprocessing
 import os
 import resource
 import signal
 import sqlite3
 import sys
 
+from forked import processes
+
 _FILE_EVENTS = {"os.rename", "os.remove", "os.mkdir", "os.chmod", "open"}
-# Forked from a server that has the libraries loaded, a process starts in a moment.
-_processes = multiprocessing.get_context("forkserver")
-_processes.set_forkserver_preload(
-    [
-        "hardwon.cli",
-        "hardwon.runtime.driver",
-        "hardwon.runtime.agent",
-        "hardwon.llm.served",
-        "alembic.command",
-    ]
-)
 
 
 def doomed(root, *arguments, moment=0, hamper=None, **environment):
     """Gives the exit code, what it printed, and how many moments there were."""
-    counted, printed = _processes.Value("i", 0, lock=False), root.parent / "printed"
+    counted, printed = processes.Value("i", 0, lock=False), root.parent / "printed"
     given = (root, arguments, moment, hamper, dict(os.environ) | environment, counted, printed)
-    (process := _processes.Process(target=_run, args=given)).start()
+    (process := processes.Process(target=_run, args=given)).start()
     process.join()
     return process.exitcode, printed.read_text(), counted.value
 

@@ -7,6 +7,7 @@ import sys
 import textwrap
 from dataclasses import dataclass
 
+from forked import Forked
 from typer.testing import CliRunner
 
 from hardwon import Workspace
@@ -96,7 +97,7 @@ class Project:
         """The real command, in a process of its own."""
         command = [sys.executable, "-m", "hardwon", *map(str, arguments), "-w", str(self.root)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        self._children.append(subprocess.Popen(command, env=os.environ | environment, text=True, **pipes))
+        self._children.append(Forked(command, env=os.environ | environment, **pipes))
         return self._children[-1]
 
     def folder(self, run, step="work", group="default"):

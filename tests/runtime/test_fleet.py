@@ -1,17 +1,14 @@
 """Workers share runs on PostgreSQL, and outlive each other and the database. All are real processes."""
 
-import glob
 import json
 import os
-import shutil
 import signal
-import socket
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 
+import postgres_server
 import pytest
 import sqlalchemy as sa
 from fake_model import call, item_of, results
@@ -80,30 +77,9 @@ def shared(postgres, own_environment):
 @pytest.fixture
 def own_server(own_environment):
     """Gives a function that runs pg_ctl on a server that no other test uses."""
-    found = sorted(glob.glob("/usr/lib/postgresql/*/bin/initdb")) or [shutil.which("initdb")]
-    user = "nobody" if os.geteuid() == 0 else None
-    with tempfile.TemporaryDirectory() as folder, socket.socket() as probe:
-        if user:
-            shutil.chown(folder, user)
-
-        def call(program, *arguments):
-            command = [f"{os.path.dirname(found[-1])}/{program}", "-D", f"{folder}/data", *arguments]
-            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-
-        password = os.urandom(16).hex()
-        with open(f"{folder}/password", "w") as file:
-            file.write(password)
-        call("initdb", "-U", "test", "-A", "password", "--pwfile=password", "-E", "UTF8", "--locale=C", "-N")
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-        probe.close()
-        options = ("-w", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k {folder} -F")
-        call("pg_ctl", "start", *options)
-        os.environ["HARDWON_DATABASE_URL"] = f"postgresql://test:{password}@127.0.0.1:{port}/postgres"
-        try:
-            yield lambda action: call("pg_ctl", action, "-m", "immediate", *options)
-        finally:
-            call("pg_ctl", "stop", "-m", "immediate")
+    with postgres_server.running() as (url, control):
+        os.environ["HARDWON_DATABASE_URL"] = url
+        yield control
 
 
 def test_run_outlives_a_killed_worker(shared, project, model):

@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import hashlib
 import json
 import math
 import operator
@@ -10,16 +11,17 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, TypedDict
 
 from loopback import Model
 
-import hardwon
-
+ROUNDS = 3
 LABEL = {"type": "object", "properties": {"label": {"enum": ["a", "b"]}}, "required": ["label"]}
 
 
@@ -93,23 +95,42 @@ def with_langgraph(folder: str, count: int, concurrency: int) -> None:
     assert len(done["rows"]) == count
 
 
+def with_calls_alone(count: int, concurrency: int) -> None:
+    """The same calls through pydantic-ai, with nothing checked or stored: the least that Hardwon can take."""
+    from pydantic_ai.messages import ModelRequest, SystemPromptPart, UserPromptPart
+
+    from hardwon.llm.client import Request, call_model
+
+    def label(number: int) -> None:
+        turn = ModelRequest([SystemPromptPart("Label it."), UserPromptPart(f"Message {number}")])
+        call_model(Request("compat:loopback", [turn], schema=LABEL), threading.Event())
+
+    with ThreadPoolExecutor(concurrency) as lanes:
+        list(lanes.map(label, range(count)))
+
+
 def items(folder: Path, count: int, seconds: float) -> None:
     """Each in a process of its own. "Working" is from the first call to the last answer."""
-    commands = {
-        "Hardwon": ("-m", "hardwon", "run", "-w", make(folder / "workspace", count, 16)),
-        "LangGraph": (__file__, "--langgraph", folder, count),
-    }
-    ideal = math.ceil(count / 16) * seconds
-    print(f"{count:,} items of {seconds * 1000:.0f} ms, 16 at a time; ideal {ideal:.2f} s")
-    for name, command in commands.items():
-        with Model(answer, seconds) as model:
-            whole = timed(lambda command=command: python(*command))
-        assert len(model.times) == count
-        print(f"  {name:10} {whole:.2f} s in all, {model.times[-1] + seconds - model.times[0]:.2f} s working")
+    print(
+        f"{count:,} items of {seconds * 1000:.0f} ms, 16 at a time; ideal {math.ceil(count / 16) * seconds} s"
+    )
+    taken: dict[str, list[tuple[float, float]]] = {"Hardwon": [], "LangGraph": [], "Calls alone": []}
+    for turn in range(ROUNDS):
+        root = make(folder / str(turn), count, 16)
+        ways = (("-m", "hardwon", "run", "-w", root), (__file__, "--langgraph", root, count))
+        for name, command in zip(taken, (*ways, (__file__, "--calls", count)), strict=True):
+            with Model(answer, seconds) as model:
+                whole = timed(lambda command=command: python(*command))
+            assert len(model.times) == count
+            taken[name].append((whole, model.times[-1] + seconds - model.times[0]))
+    for name, rounds in taken.items():
+        whole, working = map(statistics.median, zip(*rounds, strict=True))
+        print(f"  {name:12} {whole:.2f} s in all, {working:.2f} s working")
 
 
 def rerun(folder: Path, count: int = 100_000) -> None:
     """The rows are saved as a run saves them, less the model, which would take a quarter of an hour."""
+    import hardwon
     from hardwon.ledger.change import Author
     from hardwon.plan.workflow import load
     from hardwon.runtime import saved_items
@@ -136,9 +157,15 @@ def rerun(folder: Path, count: int = 100_000) -> None:
             timed(lambda root=root: python("-m", "hardwon", "run", "-w", root)) for root in (large, small)
         )
     assert len(model.times) == 20
-    reading = timed(lambda: list(csv.DictReader((large / "inbox.csv").read_text().splitlines())), 5)
+
+    def read() -> list[dict[str, str]]:
+        return list(csv.DictReader((large / "inbox.csv").read_text().splitlines()))
+
+    reading = timed(read, 5)
+    hashing = timed(lambda: [hashlib.sha256(json.dumps(row).encode()).digest() for row in read()], 5)
     print(f"A rerun over {count:,} saved items and 10 new: {whole - start_up:.2f} s past start-up")
     print(f"  reading the file: {reading:.2f} s; {(whole - start_up) / reading:.1f} times")
+    print(f"  reading it and hashing each row, to see which have changed: {hashing:.2f} s")
 
 
 def commands(folder: Path) -> None:
@@ -157,6 +184,7 @@ def embedded(folder: Path, count: int = 20) -> None:
     import xllamacpp
     from pydantic_ai.messages import ModelRequest, SystemPromptPart, UserPromptPart
 
+    import hardwon
     from hardwon.llm import model_files, plain_chat
     from hardwon.llm.call import Request
     from hardwon.llm.names import DEFAULT_MODEL, split_name
@@ -197,7 +225,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
     parser.add_argument("--langgraph", nargs=2, help=argparse.SUPPRESS)
+    parser.add_argument("--calls", type=int, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
+    if arguments.calls:
+        return with_calls_alone(arguments.calls, 16)
     if arguments.langgraph:
         return with_langgraph(arguments.langgraph[0], int(arguments.langgraph[1]), 16)
     for part in arguments.parts or PARTS:

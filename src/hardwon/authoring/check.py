@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hardwon.errors import InputError, did_you_mean
-from hardwon.guard.grant import Grant, grant_for, readable_path, registry_access_of
+from hardwon.guard.grant import Grant, grant_for, registry_access_of
+from hardwon.guard.paths import readable_path
 from hardwon.guard.sandbox import sandbox_problem
 from hardwon.llm.names import check_name, missing_setting
 from hardwon.plan.notifications import wishes

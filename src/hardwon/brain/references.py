@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from hardwon.errors import InputError
-from hardwon.guard.grant import readable_path
+from hardwon.guard.paths import readable_path
 from hardwon.markdown.blocks import blocks, plain_title
 from hardwon.plan.guides import guides_of
 from hardwon.plan.steps import AgentStep, Step

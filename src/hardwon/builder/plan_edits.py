@@ -5,7 +5,8 @@ from typing import Any
 
 from hardwon.authoring.edits import Fields, PlanEdits, plan_of, review
 from hardwon.errors import InputError, did_you_mean
-from hardwon.guard.grant import grant_for, readable_path
+from hardwon.guard.grant import grant_for
+from hardwon.guard.paths import readable_path
 from hardwon.ledger.change import Author, Change
 from hardwon.ledger.ledger import Ledger
 from hardwon.plan.workflow import Plan, Snapshot, Workflow, fingerprint, load, read_snapshot

@@ -1,39 +1,23 @@
 """Turns a step into its grant. Its tools, its prompt and its sandbox all derive from that one value."""
 
-import os
 import re
-import sys
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from hardwon.errors import InputError, did_you_mean
 from hardwon.guard.confinement import Confinement
-from hardwon.ledger.database import SCHEMA_NAME_FILE, SQLITE_FILE, STATE_FOLDER
-from hardwon.ledger.legacy.tables import BACKUPS
+from hardwon.guard.paths import NEVER_READ, in_scratch, readable_path, writable_path
+from hardwon.ledger.database import STATE_FOLDER
 from hardwon.plan.guides import Guide, guides_of
 from hardwon.plan.steps import AgentConfig, AgentStep, ScriptedStep, Step
 from hardwon.plan.workflow import Plan
-from hardwon.stores.copies import SET_ASIDE
 from hardwon.stores.layout import SECRETS, SETTINGS, STORES
 from hardwon.stores.registry import registry
 
 LOGS = "logs"
-_NEVER_READ = (SECRETS, SQLITE_FILE, SCHEMA_NAME_FILE, BACKUPS, SET_ASIDE, STATE_FOLDER)
 # Git's objects and the runs' transcripts can hold any store's text.
 _READ_ONLY_BY_NAME = (*STORES, ".git", "runs")
-_NEVER_WRITTEN = (
-    *STORES,
-    "planning",
-    "code",
-    "soul",
-    "variables",
-    "runs",
-    SETTINGS,
-    SECRETS,
-    STATE_FOLDER,
-    ".git",
-)
 _FILE_TOOLS = ("read_file", "list_files", "write_file")
 WRITING_TOOLS = {"knowledgebase": ("note_add", "note_edit"), "learnings": ("learning_add", "learning_edit")}
 _NEEDS = {
@@ -109,7 +93,7 @@ def grant_for(
         t.name for t in tables.values() if "write" in config.db_access and t.is_written_by(step.id)
     )
     read_paths = tuple(readable_path(plan, text) for text in config.read_paths)
-    write_paths = tuple(_writable_path(plan, text) for text in config.write_paths)
+    write_paths = tuple(writable_path(plan, text) for text in config.write_paths)
     if "HARDWON_DATABASE_URL" in config.secrets:
         raise InputError("secrets cannot hold HARDWON_DATABASE_URL, because no step may open the database.")
 
@@ -136,8 +120,8 @@ def grant_for(
     remote = [name.split(":", 1) for name in tools if ":" in name]
 
     own = ["soul", "code/shared", *stores, *([f"code/{step.id}"] if isinstance(step, ScriptedStep) else [])]
-    hidden = [root / name for name in (*_NEVER_READ, *_READ_ONLY_BY_NAME) if name not in stores]
-    hidden += [(root / name).resolve() for name in _NEVER_READ]
+    hidden = [root / name for name in (*NEVER_READ, *_READ_ONLY_BY_NAME) if name not in stores]
+    hidden += [(root / name).resolve() for name in NEVER_READ]
     hidden += [path / SECRETS for path in read_paths if not path.is_file()]
     hidden += [path / LOGS for path in inputs if not path.is_file()]
     shared_read = [*entries] if "read" in registry_access else []
@@ -190,70 +174,6 @@ def curators_grant(root: Path, store: str, folder: Path, tools: tuple[str, ...])
     """A curator reads its one store, and changes it through these tools alone."""
     files = Confinement(read=(root / store,), write=(folder,), hidden=(), workspace=root, network=False)
     return Grant(folder, files, tools, (store,), (), (), (), (), (), (), (), None)
-
-
-def in_scratch(scratch: Path, root: Path, path: Path) -> Path:
-    if path.is_relative_to(root):
-        return scratch / "workspace" / path.relative_to(root)
-    return scratch / "outside" / path.relative_to(path.anchor)
-
-
-def readable_path(plan: Plan, text: str) -> Path:
-    """A path that the plan names for reading, resolved."""
-    root, path = plan.workflow.root, _resolved(plan, text)
-    closed = [*_NEVER_READ, *([] if plan.workflow.settings.use_knowledgebase else ["knowledgebase"])]
-    for name in closed:
-        place = root / name
-        beside = path.parent == place.parent and path.name.startswith((f"{place.name}-", f"{place.name}."))
-        if path.is_relative_to(place.resolve()) or (beside and name in _NEVER_READ):
-            why = "use_knowledgebase is false" if name == "knowledgebase" else f"no step may read {name}"
-            raise InputError(f'"{text}" cannot be read: {why}.')
-    return path
-
-
-def _writable_path(plan: Plan, text: str) -> Path:
-    root, path = plan.workflow.root, _resolved(plan, text)
-    closed = {name: (root / name).resolve() for name in _NEVER_WRITTEN}
-    closed |= {
-        "Hardwon's own Python": Path(sys.prefix).resolve(),
-        "Hardwon itself": Path(__file__).resolve().parents[1],
-    }
-    if "/" in (python := plan.workflow.settings.python or ""):
-        # Hardwon runs it outside the sandbox, to ask where its packages are.
-        closed["the scripts' Python"] = (root / os.path.expanduser(python)).parent.parent.resolve()
-    # Compared without case, as a Mac's disk does.
-    folded = Path(str(path).casefold())
-    for name, place in closed.items():
-        other = Path(str(place).casefold())
-        if folded.is_relative_to(other) or other.is_relative_to(folded):
-            cure = (
-                "Stores change through save_to and the typed tools."
-                if name in STORES
-                else 'Try a folder like "out".'
-            )
-            raise InputError(f'write_paths cannot have "{text}", which holds or lies in {name}. {cure}')
-    for place in plan.places.shared.values():
-        if folded.is_relative_to(str(place).casefold()):
-            raise InputError(
-                f'write_paths cannot have "{text}". {place} changes through the typed tools alone.'
-            )
-    if ".git" in folded.parts:
-        raise InputError(f'write_paths cannot have "{text}", which lies in .git.')
-    return path
-
-
-def _resolved(plan: Plan, text: str) -> Path:
-    """The owner's links are followed. One that a step could have planted must stay where that step writes."""
-
-    def literal(name: str) -> Path:
-        return Path(os.path.normpath(plan.workflow.root / os.path.expanduser(name)))
-
-    named = literal(text)
-    path = Path(os.path.realpath(named))
-    for area in {literal(name) for config in plan.configs.values() for name in config.write_paths}:
-        if area in named.parents and not path.is_relative_to(os.path.realpath(area)):
-            raise InputError(f'"{text}" is a link that leads out of {area}, where a step may write.')
-    return path
 
 
 def _writers(config: AgentConfig, access: Mapping[str, str]) -> tuple[tuple[str, ...], list[str]]:

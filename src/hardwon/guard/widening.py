@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from hardwon.guard.grant import Grant, grant_for, readable_path
+from hardwon.guard.grant import Grant, grant_for
+from hardwon.guard.paths import readable_path
 from hardwon.llm.names import DEFAULT_MODEL, split_name
 from hardwon.plan.steps import AgentConfig, AgentStep, ScriptedStep, Step
 from hardwon.plan.workflow import Plan

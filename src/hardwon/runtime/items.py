@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.errors import InputError, did_you_mean
-from hardwon.guard.grant import in_scratch, readable_path
+from hardwon.guard.paths import in_scratch, readable_path
 from hardwon.json_schema import value_of
 from hardwon.ledger.rows import to_json
 from hardwon.plan.steps import AgentStep

@@ -11,7 +11,7 @@ from hardwon.builder.desk import Desk, Outcome, Tool
 from hardwon.errors import InputError, RefusedError, did_you_mean, some
 from hardwon.formats import Text
 from hardwon.guard import nofollow
-from hardwon.guard.grant import readable_path
+from hardwon.guard.paths import readable_path
 from hardwon.json_schema import text_of
 from hardwon.ledger.rows import to_json
 from hardwon.ledger.schema import units

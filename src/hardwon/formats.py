@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, TypeVar, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from hardwon.errors import InputError, did_you_mean
@@ -11,6 +11,21 @@ from hardwon.errors import InputError, did_you_mean
 
 class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _whole_numbers(cls, raw: Any) -> Any:
+        """In JSON, 3.0 is 3."""
+        if not isinstance(raw, dict):
+            return raw
+        return raw | {
+            name: int(value)
+            for name, value in raw.items()
+            if isinstance(value, float)
+            and value.is_integer()
+            and (field := cls.model_fields.get(name))
+            and field.annotation in (int, int | None)
+        }
 
 
 def _listed(value: Any) -> Any:

@@ -113,6 +113,10 @@ def _syntax_problem(error: json.JSONDecodeError) -> str:
         return f'JSON allows no comma before "{rest[0]}"'
     if rest.startswith(("//", "/*", "#")):
         return "JSON allows no comments"
+    if rest.startswith("```"):
+        return "JSON allows no ``` lines around it"
+    if rest.startswith("\xa0"):
+        return "JSON needs plain spaces, and this is a no-break space, as in text pasted from a web page"
     if rest.startswith(("'", "\u201c", "\u201d", "\u2018")):
         return f'JSON needs straight double quotes ("), not {rest[0]}'
     cause = error.msg.removesuffix(" at").removesuffix(" starting")

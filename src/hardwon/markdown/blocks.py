@@ -58,7 +58,8 @@ def parser() -> "MarkdownIt":
 def blocks(text: str) -> list[Block]:
     """`text` has "\\n" line ends. Front matter is no block. The list is shared, so do not change it."""
     lines, skipped = text.split("\n"), header_length(text)
-    tokens = parser().parse("\n".join([""] * skipped + lines[skipped:]))
+    # Text pasted from a web page has no-break spaces, even after "#" and "-".
+    tokens = parser().parse("\n".join([""] * skipped + lines[skipped:]).replace("\xa0", " "))
     found, above = [], dict[int, str]()
     for index, token in enumerate(tokens):
         kind = _KINDS.get(token.type)

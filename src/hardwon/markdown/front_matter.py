@@ -33,7 +33,8 @@ def split(text: str, label: str) -> tuple[dict[str, Any], str]:
         raise InputError(
             f'{label}, line {first}: the header should be "field: value" lines, closed by "---".'
         )
-    header = _UNQUOTED_COLON.sub(lambda line: line[1] + json.dumps(line[2].rstrip()), found[2])
+    header = found[2].replace("\xa0", " ")
+    header = _UNQUOTED_COLON.sub(lambda line: line[1] + json.dumps(line[2].rstrip()), header)
     try:
         # The base loader builds text, lists and mappings, and nothing else.
         fields = yaml.load(header, yaml.BaseLoader)

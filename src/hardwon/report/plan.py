@@ -134,7 +134,7 @@ def _check_size(size: int) -> None:
 
 
 def _widgets(block: Block) -> Iterator[Widget]:
-    numbered = list(enumerate(block.source.split("\n"), block.start + 1))
+    numbered = list(enumerate(block.source.replace("\xa0", " ").split("\n"), block.start + 1))
     (first, top), *body = numbered
     if block.kind != "code" or not re.match(" {0,3}[`~]", top):
         for line in (line for line, text in numbered if _OPENING.fullmatch(text)):

@@ -18,6 +18,7 @@ __all__ = ["RowFile", "read_rows", "to_csv"]
 _SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
 # Rows pasted from a chat come wrapped in one.
 _CODE_FENCE = re.compile(r"\s*```\w*\n(.*\n)```\s*", re.DOTALL)
+_TOTAL = re.compile(r"(?:(?:grand )?totals?|sum):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ def read_rows(
         text = "\n" * text.count("\n", 0, fenced.start(1)) + fenced[1]
     if suffix in (".csv", ".tsv"):
         return _csv_rows(text, label, fields, required)
-    if suffix == ".json":
+    # An array of rows is no JSONL, whatever the file is called.
+    if suffix == ".json" or re.match(r"\s*\[\s*\{", text):
         value = parse_json(text, label)
         values = value if isinstance(value, list) else [value]
         return _json_rows(values, [f"row {number}" for number in range(1, len(values) + 1)], label)
@@ -131,6 +133,10 @@ def _csv_rows(text: str, label: str, fields: Collection[str], required: Collecti
         notices.append(f"{label}, line {some(short)}: fewer cells than the header; the rest are left empty.")
     if repeats:
         notices.append(f"{label}, line {some(repeats)}: skipped a repeat of the header.")
+    if len(rows) > 1 and _TOTAL.fullmatch(first := next(iter(rows[-1].values()), "").strip()):
+        notices.append(
+            f'{label}, {places[-1]}: "{first}" is read as a row. If it sums the others, remove it.'
+        )
     if header.delimiter == NO_DELIMITER and '"' not in text and any(mark in text for mark in ",;\t"):
         notices.append(f"{label}: the header has one column, so each line is read whole, as one cell.")
     return RowFile(rows, places, is_text=True, notices=notices)

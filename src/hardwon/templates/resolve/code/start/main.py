@@ -25,6 +25,7 @@ def parsed(text):
         is_sound = isinstance(one, dict) and all(isinstance(one.get(name) or "", str) for name in texts)
         if not is_sound or not one.get("path") or not (one.get("title") or one.get("issue")):
             sys.exit(f'FINDINGS, finding {number}: needs a "path", and a "title" or an "issue", as text.')
+        one |= {name: one[name].strip() for name in texts if one.get(name)}
         one["severity"] = (one.get("severity") or "").strip(" .").lower() or "unrated"
     return findings
 
@@ -36,11 +37,13 @@ if (lowest := step.variable("SEVERITY").lower()) not in reports.SEVERITIES:
 text = request.document("FINDINGS", "findings.json")
 if not text:
     sys.exit("Name a code-review or debug workspace, or a file: hardwon run --var FINDINGS=PATH")
-if not re.match(r"\{|\[\s*[{\]]", text):
+# Findings pasted from a chat come in a code fence.
+inside = fenced[1] if (fenced := re.fullmatch(r"```\w*\s*\n(.*)\n```", text, re.DOTALL)) else text
+if not re.match(r"\s*(\{|\[\s*[{\]])", inside) and not step.variable("FINDINGS").lower().endswith(".json"):
     request.begin(f"{ASK}\n\n{text}")
 else:
     below = reports.SEVERITIES[reports.SEVERITIES.index(lowest) + 1 :]
-    if findings := [one for one in parsed(text) if one["severity"] not in below]:
+    if findings := [one for one in parsed(inside) if one["severity"] not in below]:
         lines = (f"- {reports.finding(one)}" for one in findings)
         request.begin("\n".join([ASK, *lines]), [one["path"] for one in findings])
     else:

@@ -207,3 +207,9 @@ def test_fact_that_began_a_note_can_be_undone_after_others_were_added(project, n
     notes.add("acme", "Two.")
     project.workspace.undo(first["change"])
     assert project.read(ACME) == "# acme\n\n- Two.\n"
+
+
+def test_note_that_is_parsed_in_pieces_has_all_its_facts_counted(project, notes, monkeypatch):
+    monkeypatch.setattr("hardwon.stores.notes._LINES_AT_A_TIME", 7)
+    project.write(ACME, "# Acme\n\n" + "".join(f"- Fact {n}.\n" for n in range(20)))
+    assert [(one["facts"], one["summary"]) for one in notes.list()] == [(20, "Fact 0.")]

@@ -1,6 +1,7 @@
 """Decides when precedents can be trusted, by testing each confirmed row against the others."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,9 +49,8 @@ class Lookup:
         """For each answer, the similarity of its nearest precedent."""
         return np.maximum.reduceat(similarities[self._order], self._starts)
 
-    def _held_out(self, row: int) -> tuple[Floats, Floats]:
+    def _held_out(self, row: int, similarities: Floats) -> tuple[Floats, Floats]:
         vector, own = self._vectors[row], self._answers[row]
-        similarities = self._vectors @ vector
         # Repeats of one text would vouch for each other, and say nothing of new text.
         twins = similarities > 0.9999
         similarities[twins] = -1
@@ -64,7 +64,10 @@ class Lookup:
     def _fit(self, unseen: float) -> None:
         count = len(self._answers)
         tested = np.linspace(0, count - 1, min(count, _MOST_TESTED)).astype(np.intp)
-        nearest, centres = map(np.array, zip(*map(self._held_out, tested), strict=True))
+        # A row at a time, reading all the vectors from memory again would be most of the work.
+        blocks = (self._vectors[rows] @ self._vectors.T for rows in np.array_split(tested, 10))
+        held_out = map(self._held_out, tested, chain.from_iterable(blocks))
+        nearest, centres = map(np.array, zip(*held_out, strict=True))
         truth = (np.arange(len(tested)), self._answers[tested])
 
         def surprise(setting: tuple[float, float]) -> float:

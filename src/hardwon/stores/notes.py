@@ -17,6 +17,8 @@ from hardwon.stores.layout import NOTES, NOTES_INDEX, files_under
 from hardwon.text import decode
 
 _SUMMARY_CHARACTERS = 160
+# The parser holds about 2 kB for each fact. One that straddles two pieces is counted twice.
+_LINES_AT_A_TIME = 20_000
 
 
 class Shared(Protocol):
@@ -73,11 +75,13 @@ def edit_for(topic: str, text: str, replaces: str | None) -> knowledge.Edit:
 
 def described(content: bytes, path: str) -> dict[str, Any]:
     """A file that is not text is still listed, with no facts."""
-    facts = []
+    count, summary = 0, ""
     with suppress(InputError):
-        facts = brain.facts(decode(content, path))
-    summary = facts[0].text[:_SUMMARY_CHARACTERS] if facts else ""
-    return {"facts": len(facts), "bytes": len(content), "summary": summary}
+        lines = decode(content, path).split("\n")
+        for start in range(0, len(lines), _LINES_AT_A_TIME):
+            facts = brain.facts("\n".join(lines[start : start + _LINES_AT_A_TIME]))
+            count, summary = count + len(facts), summary or (facts[0].text if facts else "")
+    return {"facts": count, "bytes": len(content), "summary": summary[:_SUMMARY_CHARACTERS]}
 
 
 def refresh_index(ledger: Ledger) -> list[dict[str, Any]]:

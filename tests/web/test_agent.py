@@ -9,6 +9,7 @@ import threading
 import time
 from pathlib import Path
 
+import httpx2
 import pytest
 from ag_ui.core import Event
 from fake_model import Raw
@@ -174,3 +175,8 @@ def test_a_dropped_turn_is_kept_and_the_official_client_reads_whole_turns(bare_s
     assert told["state"] == stored | {"progress": None} and stored["head"] == 3
     assert [one["content"] for one in told["messages"]] == said[2:]
     assert told["messages"][-1]["toolCalls"][0]["function"]["name"] == "request_choice"
+
+
+def test_mistyped_address_of_the_api_gets_json_and_no_page(bare_server):
+    answer = httpx2.get(f"{bare_server()}/api/workspace", headers={"Authorization": "Bearer sesame"})
+    assert (answer.status_code, answer.json()) == (404, {"error": "Not Found"})

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from importlib.metadata import version
 
 import uvicorn
-from fastapi import FastAPI
+from fastapi import APIRouter, FastAPI
 
 from hardwon.errors import InputError
 from hardwon.web import agent, api, sign_in
@@ -38,6 +38,8 @@ def serve(served: Served, access: Access, host: str, port: int, announce: Callab
     from hardwon.web import console
 
     app = create_app(served, access)
+    # Else the console would answer a program's mistyped address with a page.
+    app.mount("/api", APIRouter())
     console.mount(app, served)
     guard_socket_events(access)
     try:

@@ -89,9 +89,14 @@ class Consolidation:
         project.write("planning/steps/work.md", BLOATED)
 
     def check(self, workspace):
-        description = (workspace.root / "planning/steps/work.md").read_text()
-        guides = [path.read_text() for path in workspace.root.glob("learnings/_global/references/*.md")]
-        assert (description == BLOATED) == (not guides) and check_no_loss(BLOATED, [description, *guides]).ok
+        def texts():
+            guides = workspace.root.glob("learnings/_global/references/*.md")
+            return [path.read_text() for path in (workspace.root / "planning/steps/work.md", *guides)]
+
+        # The files lose no rule even before the ledger is opened, which puts the rest of them in place.
+        assert texts()[0] == BLOATED or check_no_loss(BLOATED, texts()).ok
+        workspace.version()
+        assert (texts()[0] == BLOATED) == (len(texts()) == 1) and check_no_loss(BLOATED, texts()).ok
 
 
 class Undo:
@@ -164,6 +169,11 @@ def test_a_kill_at_a_random_moment_loses_nothing_and_repeats_nothing(trial):
 def test_a_write_that_fails_is_reported_and_loses_nothing(trial, hamper):
     code, printed, _ = trial(hamper=hamper)
     assert code in (1, 2) and "Traceback" not in printed and "--debug" not in printed, printed
+
+
+@pytest.mark.parametrize("trial", [Consolidation], indirect=True)
+def test_a_kill_between_two_files_leaves_moved_text_in_one_of_them(trial):
+    assert trial(HARDWON_CRASH_AT="after-rename")[0] == -signal.SIGKILL
 
 
 # The short campaign leaves the named points to the tests of the code that they are in.

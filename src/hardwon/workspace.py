@@ -201,6 +201,7 @@ class Workspace:
 
         Without `wait` this returns at once, and `show` follows the run.
         """
+        self._ledger.put_in_place()
         snapshot = read_snapshot(self.root)
         options = Options(list(groups), step, dict(variables or {}), model, test, redo)
         require_sound(self.root, snapshot, options)

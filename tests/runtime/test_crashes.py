@@ -132,3 +132,13 @@ def test_resume_after_a_kill_pays_again_for_no_item_that_had_ended(project, mode
     assert [item_of(request)["id"] for request in model.requests[4:]] == ["004", "005"]
     assert "1 of 5 items failed: 002" in run["error"]
     assert [row["label"] for row in project.rows()] == ["a", "a", "b", "b"]
+
+
+def test_run_follows_a_plan_that_was_committed_and_not_yet_put_in_place(project, model):
+    project.workspace.log()
+    project.write("planning/plan.json", {"steps": [{"id": "other", "description": "Do more."}]})
+    edit = project.workspace.log()[0]["id"]
+    assert project.start("undo", edit, HARDWON_CRASH_AT="after-commit").wait() == -signal.SIGKILL
+    assert "other" in project.read("planning/plan.json")
+    model.always("Done.")
+    assert [step["id"] for step in project.workspace.run().summary["steps"]] == ["work"]

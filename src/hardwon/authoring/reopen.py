@@ -24,6 +24,7 @@ def reopen(ledger: Ledger, run_id: str, model: str | None) -> None:
         return
     options = Options(**stored.options)
     options = replace(options, model=model or options.model)
+    ledger.put_in_place()
     snapshot = _refreshed(ledger.root, run_id, stored.snapshot)
     require_sound(ledger.root, snapshot, options, read_items=False, warn=False)
     Tables(ledger, Facts(ledger.root)).refresh_copies()

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -36,7 +37,7 @@ class Ledger:
         if change.id:
             crash_point("after-commit")
         if change.files:
-            self._place()
+            self.put_in_place()
 
     @contextmanager
     def rehearsal(self, author: Author) -> Iterator[Change]:
@@ -90,11 +91,17 @@ class Ledger:
                 if connection.execute(_UNPLACED).first() is None:
                     yield connection
                     return
-            self._place()
+            self.put_in_place()
 
-    def _place(self) -> None:
+    def put_in_place(self) -> None:
+        """Puts committed files where they belong. A crash may have left a change with only some there."""
+
+        def shrinkage(state: sa.Row[Any]) -> int:
+            return len(read_or_none(self.root / state.path) or b"") - len(state.content or b"")
+
         with self.database.write() as connection:
-            for state in connection.execute(_UNPLACED).all():
+            # Files that grow go first, so that after a crash, text that moves is in both and not in neither.
+            for state in sorted(connection.execute(_UNPLACED), key=shrinkage):
                 path = self.root / state.path
                 on_disk = read_or_none(path)
                 if digest(on_disk) not in (state.placed_hash, state.committed_hash):

@@ -55,6 +55,7 @@ class Scheduler:
     def _start(self, slot: sa.Row[Any]) -> None:
         root = self.workspace.root
         if not self._has_run(slot):
+            self._ledger.put_in_place()
             snapshot, options = read_snapshot(root), Options(slot.details["groups"])
             require_sound(root, snapshot, options, warn=False)
             engine = partial(child.apart, root, child.work)

@@ -100,3 +100,8 @@ def test_command_that_calls_no_model_imports_no_model_library(project, arguments
     command = [sys.executable, "-X", "importtime", "-m", "hardwon", *arguments, "-w", project.root]
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert [name for name in ("pydantic_ai", "dbos", "fastembed", "xllamacpp") if name in imported] == []
+
+
+@pytest.mark.parametrize("template", template_names())
+def test_init_says_how_to_run_the_template(tmp_path, template):
+    assert "\n  hardwon run" in invoke("init", tmp_path, "--template", template).stdout

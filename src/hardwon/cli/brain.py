@@ -118,5 +118,7 @@ def _curated(told: dict[str, Any]) -> list[str]:
         *told["notices"],
         *told["why"],
         *(f"Up for review: {text}" for text in told["review"]),
-        f"{told['folder']} {' '.join(ending)}",
+        f"Curated {told['folder']}. {' '.join(ending)}"
+        if told["changes"]
+        else f"{told['folder']}: {' '.join(ending)}",
     ]

@@ -228,6 +228,8 @@ def _tell(told: dict[str, Any], in_full: bool) -> None:
         line(f"Alert to notify[{one['target']}] ({one['event']}): {one['status']}.{error}")
     if unpriced := told.get("calls_without_usd"):
         line(f"The cost of {counted(unpriced, 'call')} is unknown.")
+    if told["status"] == "completed" and steps and steps[-1]["attempts"] and not steps[-1]["items"]:
+        line(f"The last step's output is in {steps[-1]['folder']}")
     line(*filter(None, [told["error"]]), f"Run {told['run_id']}: {_status(told)}.")
     if told["status"] in ("failed", "interrupted"):
         line(f"`hardwon resume {told['run_id']}` goes on from here.")

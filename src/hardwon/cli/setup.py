@@ -1,6 +1,8 @@
 """Commands for getting started: init, check, doctor, demo."""
 
 import shlex
+import shutil
+import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +13,30 @@ import typer
 from hardwon.cli.command import Call, Groups, Model, Output, Variables, app, command, line, variables_of
 from hardwon.cli.display import amount, counted, table
 from hardwon.errors import InputError
+
+_NEXT = {
+    "blank": (
+        "  hardwon run",
+        'Its one step is in planning/plan.json. Edit that, or ask: hardwon build "what it should do"',
+    ),
+    "triage": (
+        "  hardwon run",
+        "  hardwon db query tickets",
+        "inbox.csv has sample messages. Put yours there, and your queues in variables/variables.json.",
+    ),
+    "research": (
+        "  hardwon run       # reads clippings.csv, and notes its facts",
+        "  hardwon run       # answers QUESTION, in variables/variables.json, from those notes",
+        "  hardwon report",
+    ),
+    "outreach": (
+        "  hardwon run --model PROVIDER:NAME    # scores prospects.csv, drafts, and waits for you",
+        "  hardwon inbox",
+        "  hardwon answer all approve",
+        "Sending needs a model that calls tools. The embedded one may say that it sent, without doing so.",
+        "Each message is kept in outbox/, and is mailed only if .env has SMTP_URL and MAIL_FROM.",
+    ),
+}
 
 
 def _version(wanted: bool) -> None:
@@ -51,7 +77,7 @@ def init(
     made = {"workspace": str(target.resolve()), "template": template, "files": init(target, template, repo)}
     hint = [f"Made {target} from the {template} template. Next:", f"  cd {shlex.quote(str(target))}"]
     if template not in DEVELOPMENT:
-        return Output(made, lambda: line(*hint, "  hardwon run"))
+        return Output(made, lambda: line(*hint, *_NEXT[template]))
     hint += [
         f"  hardwon run{' --var REPO=PATH' * (not repo)} --var {DEVELOPMENT[template]}",
         "Its results go to out/. Give variables with --var, or in variables/variables.json:",
@@ -103,9 +129,13 @@ def demo(call: Call, model: Model = None) -> Output:
             ["Tokens", *(amount(run, "tokens") for run in runs)],
         ]
         table(["", "First run", "New messages, after review"], rows)
+        # After `make demo`, the command is in a virtual environment that is not on PATH.
+        program = "hardwon" if shutil.which("hardwon") else f"{shlex.quote(sys.executable)} -m hardwon"
+        folder = shlex.quote(shown["workspace"])
         line(
             "",
-            f"How each was answered: hardwon db query tickets --explain -w {shlex.quote(shown['workspace'])}",
+            f"How each was answered: {program} db query tickets --explain -w {folder}",
+            f"The same in a browser: {program} serve {folder}",
         )
 
     return Output(shown, tell)

@@ -28,3 +28,13 @@ def test_leads_are_scored_drafted_approved_and_sent_once(tmp_path, model):
         assert workspace.run(redo=True).status == "completed"
     sent = sorted(message_from_bytes(path.read_bytes())["To"] for path in (tmp_path / "outbox").iterdir())
     assert sent == ["hello@spoke-couriers.example", "team@green-crate.example"]
+
+
+def test_a_send_that_is_only_claimed_is_not_saved(tmp_path, model):
+    model.always(lambda request: {"outcome": "sent"} if "email" in item_of(request) else reply(request))
+    init(tmp_path, "outreach")
+    with Workspace.open(tmp_path) as workspace:
+        run = workspace.run()
+        assert run.status == "failed" and "mail__send_email was not called" in str(run.summary)
+        assert workspace.tables.query("sends") == []
+        assert workspace.run(test=True).status == "completed"

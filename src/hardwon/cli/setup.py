@@ -33,7 +33,7 @@ _NEXT = {
         "  hardwon run --model PROVIDER:NAME    # scores prospects.csv, drafts, and waits for you",
         "  hardwon inbox",
         "  hardwon answer all approve",
-        "Sending needs a model that calls tools. The embedded one may say that it sent, without doing so.",
+        "Sending needs a model that calls tools. The embedded one may not.",
         "Each message is kept in outbox/, and is mailed only if .env has SMTP_URL and MAIL_FROM.",
     ),
 }

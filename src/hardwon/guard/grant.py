@@ -194,13 +194,14 @@ def _writers(config: AgentConfig, access: Mapping[str, str]) -> tuple[tuple[str,
 
 def _check_guards(config: AgentConfig, tools: tuple[str, ...]) -> None:
     """A guard that names no tool of the step's would guard nothing."""
-    for setting, names in (("approve", config.approve), ("once", config.once)):
+    for setting in ("approve", "once", "must_call"):
+        names = getattr(config, setting)
         for name in names:
             server, _, tool = name.partition(":")
             is_covered = f"{server}:*" in tools or (
                 tool == "*" and any(one.startswith(f"{server}:") for one in tools)
             )
-            if (name not in tools and not (tool and is_covered)) or (setting, tool) == ("once", "*"):
+            if (name not in tools and not (tool and is_covered)) or (tool == "*" and setting != "approve"):
                 raise InputError(
                     f'{setting}: "{name}" is not one of this step\'s tools.' + did_you_mean(name, tools)
                 )

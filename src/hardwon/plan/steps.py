@@ -155,6 +155,7 @@ class AgentConfig(Strict):
     network: bool = False
     secrets: list[Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]] = []
     approve: Names = []
+    must_call: Names = []
     once: dict[Text, Annotated[Names, Field(min_length=1)]] = {}
     retries: int | None = Field(default=None, ge=0, le=20)
     limits: StepLimits = StepLimits()

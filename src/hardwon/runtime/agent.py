@@ -41,6 +41,7 @@ def _run(unit: Unit[AgentStep], work: Work) -> Any:
             while phases:
                 conversation.ask(phases.pop(0), None)
             output = _output(unit.step, conversation.ask(message, unit.step.validation_schema))
+            _check_called(unit, conversation, outside)
             validate(unit, output)
             if reviews:
                 conversation.ask(reviews.pop(), None)
@@ -61,6 +62,14 @@ def _run(unit: Unit[AgentStep], work: Work) -> Any:
             log = {"verdict": verdict, "model": unit.model, "calls": conversation.usage[calls_before:]}
             records.write_log(unit, work.attempts, {**log, "messages": conversation.transcript()})
     raise StepError(f"No valid answer in {unit.attempts} attempts. {work.verdict}")
+
+
+def _check_called(unit: Unit[AgentStep], conversation: Conversation, outside: dict[str, Any]) -> None:
+    """A model may report a call that it never made. A tool that a test run withholds is not asked for."""
+    for tool in unit.config.must_call:
+        name = remote.called_as(*tool.split(":", 1)) if ":" in tool else tool
+        if (name in outside or ":" not in tool) and name not in conversation.called:
+            raise InputError(f"The tool {name} was not called. Call it first, and then answer.")
 
 
 def json_in(text: str) -> Any:

@@ -44,6 +44,7 @@ class Conversation:
         self.bench = Bench(unit, work, time.monotonic() + unit.seconds, context_characters(unit) // 4)
         self._tools = [ToolDefinition(**told) for told in self._toolbox.definitions()]
         self._repeats: Counter[str] = Counter()
+        self.called: set[str] = set()
 
     def ask(self, text: str, schema: dict[str, Any] | None) -> said.ModelResponse:
         """Send a user turn, and run the tools that the model calls until it answers."""
@@ -108,6 +109,7 @@ class Conversation:
     def _use_tool(self, call: said.ToolCallPart) -> said.ToolReturnPart:
         result = checkpoint("tool", partial(self._toolbox.call, self.bench, call.tool_name, call.args))
         self.bench.take(result)
+        self.called.add(call.tool_name.replace(":", "__"))
         text = result["text"]
         self.bench.work.trail.append(
             f"{call.tool_name}({text_of(result['arguments']):.200}) gave: {text:.200}"

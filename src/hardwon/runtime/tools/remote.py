@@ -33,7 +33,7 @@ def offered(unit: Unit[Step]) -> dict[str, Remote]:
             is_free = tool["read_only"] and not {"*", tool["name"]} & {*guards}
             if is_free or not unit.run.options.test:
                 told = {part: redacted(tool[part]) for part in ("description", "schema")}
-                found[_name(server, tool["name"])] = {**tool, **told, "server": server}
+                found[called_as(server, tool["name"])] = {**tool, **told, "server": server}
     return found
 
 
@@ -65,7 +65,7 @@ def call(bench: Bench, tool: Remote, arguments: Any) -> Result:
     return effects.guarded(unit, asked, act)
 
 
-def _name(server: str, tool: str) -> str:
+def called_as(server: str, tool: str) -> str:
     """Providers take only letters, digits, "_" and "-", and Google no digit first."""
     whole = f"{server}__{tool}"
     plain = re.sub(r"[^A-Za-z0-9_-]|^(?=\d)", "_", whole)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from hardwon import check_no_loss
 from hardwon.errors import InputError
 from hardwon.formats import parse
 from hardwon.markdown.blocks import blocks, section
@@ -60,3 +61,10 @@ def test_a_row_of_totals_is_kept_and_pointed_out(tmp_path):
     found = read_rows(tmp_path / "a.csv", label="a.csv")
     assert found.rows[-1] == {"id": "Total", "amount": "12"}
     assert found.notices == ['a.csv, line 4: "Total" is read as a row. If it sums the others, remove it.']
+
+
+def test_no_break_spaces_change_no_rule_and_hide_no_field(project):
+    rules = "# Rules\n\n- Never send more than 20 messages a day.\n"
+    assert check_no_loss(rules, [pasted(rules)]).ok
+    project.write("knowledgebase/pitfalls.md", pasted("### PF-001: Totals\n\n- **Area**: src/money.py\n"))
+    assert project.workspace.registry.list()[0]["fields"] == {"Area": "src/money.py"}

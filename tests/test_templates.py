@@ -125,11 +125,12 @@ def test_review_takes_a_branch_with_new_files_and_says_what_it_left_out(shop, mo
 def test_an_empty_diff_and_bad_variables_cost_no_call(shop, model):
     assert "nothing-to-review" in shop.run("code-review")
     assert "nothing-to-resolve" in shop.run("resolve", "FINDINGS=../code-review")
-    shop.write({"bad/out/findings.json": '[{"title": "No path"}]'})
+    shop.write({"bad/out/findings.json": '[{"title": "No path"}]', "pasted.txt": "```json\n[{}]\n```\n"})
     for template, variable, message in (
         ("code-review", "BASE=--output=x", "is not a branch, tag or commit"),
         ("code-review", "REPO=../gone", "does not exist"),
         ("resolve", "FINDINGS=../my repo/bad", 'finding 1: needs a "path"'),
+        ("resolve", "FINDINGS=../my repo/pasted.txt", 'finding 1: needs a "path"'),
         ("implement", "FILES=src/users.py", "--var TASK="),
     ):
         assert message in shop.run(template, variable, code=1)

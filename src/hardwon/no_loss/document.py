@@ -34,7 +34,7 @@ class Node:
 class Document:
     def __init__(self, text: str) -> None:
         text = unicodedata.normalize("NFC", text).lstrip("\ufeff").replace("\0", "\ufffd")
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
         self.lines, self.header = text.split("\n"), header_length(text)
         self.nodes = _tree([""] * self.header + self.lines[self.header :])
         headings = [node for node in self.nodes if node.kind == "heading"]

@@ -60,8 +60,8 @@ _TITLE = re.compile(
 _BEFORE_AN_ENTRY = re.compile(r"(?<=\n\n)(?=#{1,6} (?:ADR|PF|P)-\d)")
 _MEANT_AS_ONE = re.compile(r"\s*#{1,6}\s*[*_\[]*(?:ADR|PF|P)-\w", re.IGNORECASE)
 _FIELD = re.compile(
-    r"(?:[-*+][ \t]+)?(?:(\*\*|__)(?P<bold>[^\n:*]{1,60}?)(?::\1|\1[ \t]*:)"
-    r"|(?P<plain>\w[\w /-]{0,39}):(?!\S))[ \t]*"
+    r"(?:[-*+][ \t\xa0]+)?(?:(\*\*|__)(?P<bold>[^\n:*]{1,60}?)(?::\1|\1[ \t\xa0]*:)"
+    r"|(?P<plain>\w[\w /-]{0,39}):(?!\S))[ \t\xa0]*"
 )
 # Marks, a date or a struck-out status may come first, and so may "Accepted" before what ended it.
 _LEAD = r"(?:~~[^~]*~~|[^a-z])*+"

@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 AG_UI := .venv/ag-ui/node_modules
+# Installing compiles nothing, which halves its time, so Python must keep what it compiles on import.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: setup demo test lint reference
 
@@ -8,7 +10,7 @@ setup: .venv/.installed
 
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet --no-compile --editable ".[dev]"
 	touch $@
 
 demo: setup
@@ -19,7 +21,6 @@ $(AG_UI): | setup
 	npm install --silent --no-package-lock --ignore-scripts --prefix $(@D) @ag-ui/client@1
 
 test: setup $(if $(shell command -v npm),$(AG_UI))
-	$(BIN)/python -m compileall -q -x templates src
 	$(BIN)/pytest -n 3 --dist worksteal
 
 lint: setup

@@ -102,6 +102,11 @@ class Schema:
         return value if self.allows(field, value) else cell
 
 
+def form_of(**fields: Any) -> dict[str, Any]:
+    """The schema of an object that has just these fields."""
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+
+
 def value_of(cell: str) -> Any:
     """What text means as JSON, or the text itself. "007" is not JSON, and stays text."""
     lowered = cell.strip().lower()

@@ -1,6 +1,5 @@
 """The Python API, which the command line uses too."""
 
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -19,6 +18,7 @@ from hardwon.errors import ConflictError, InputError
 from hardwon.knowledge_base import KnowledgeBase
 from hardwon.ledger import history, provenance
 from hardwon.ledger.change import OWNER
+from hardwon.ledger.database import STATE_FOLDER
 from hardwon.ledger.ledger import Ledger
 from hardwon.plan.facts import Facts
 from hardwon.plan.settings import open_ledger
@@ -201,7 +201,9 @@ class Workspace:
 
         Without `wait` this returns at once, and `show` follows the run.
         """
-        self._ledger.put_in_place()
+        # A new workspace that fails its check is left untouched.
+        if (self.root / STATE_FOLDER).is_dir():
+            self._ledger.put_in_place()
         snapshot = read_snapshot(self.root)
         options = Options(list(groups), step, dict(variables or {}), model, test, redo)
         require_sound(self.root, snapshot, options)
@@ -366,17 +368,6 @@ class Workspace:
 
     def _work(self, run_id: str | None = None) -> None:
         self._engine(child.work, run_id)
-
-    def _as_worker(self, stop: threading.Event, lanes: int, ready: Callable[[], None]) -> None:
-        """Takes this process over until `stop`. With SQLite there is no work to share."""
-        if self._ledger.database.schema:
-            from hardwon.runtime import fleet
-
-            fleet.work(self._ledger, stop, lanes, ready)
-        else:
-            say(f"Serving the schedules and alerts of {self.root}. Sharing runs needs HARDWON_DATABASE_URL.")
-            ready()
-            stop.wait()
 
     def _engine(self, task: Callable[..., Any], *arguments: Any) -> Any:
         """DBOS is one instance a process, and a caller may have many workspaces, so this is a child."""

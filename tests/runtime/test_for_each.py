@@ -253,3 +253,9 @@ def test_item_whose_row_is_gone_is_answered_again(project, model, database_url):
         key, row = list(scan(change.connection, "rows"))[1]
         change.put_rows("rows", [(key, row, None)])
     assert (project.run()["model_calls"], len(project.rows())) == (1, 3)
+
+
+def test_item_that_shows_the_model_nothing_is_pointed_out(project):
+    project.triage(for_each={"source": "inbox.json", "fields": ["text"]})
+    project.write("inbox.json", [{"id": 1, "text": "Hello"}, {"id": 2, "txet": "Hello"}])
+    assert project.run()["steps"][0]["notices"] == ["These items have no field that the model is shown: 2."]

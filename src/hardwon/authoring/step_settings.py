@@ -102,7 +102,7 @@ class StepSettings:
 def _plan(workflow: Workflow) -> Plan:
     """For the first group, with stand-ins for the variables that are given only for a run."""
     group = workflow.groups([one.name for one in workflow.variables.groups])[0]
-    unset = workflow.variable_names() - workflow.variables.values_for(group).keys()
+    unset = workflow.open_variables(group)
     return workflow.plan(group, {name: name for name in unset})
 
 

@@ -7,7 +7,6 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from hardwon.brain.references import open_variables
 from hardwon.errors import ConflictError, HardwonError, InputError
 from hardwon.ledger import shared
 from hardwon.ledger.change import Author
@@ -81,7 +80,7 @@ class Curation:
     def _asked(self, folder: str, too_large: list[str]) -> dict[str, Any]:
         workflow = load(self.ledger.root)
         groups = self.options.groups[:1] or workflow.groups([])[:1]
-        variables = {name: name for name in open_variables(workflow, groups[0])} | self.options.variables
+        variables = {name: name for name in workflow.open_variables(groups[0])} | self.options.variables
         request = {"brain": str(self.root), "folder": folder, "triggers": too_large}
         options = asdict(replace(self.options, groups=groups, variables=variables))
         asked = request | {"options": options, "model": self.options.model}

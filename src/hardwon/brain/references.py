@@ -29,11 +29,6 @@ _FOLDER = re.compile(rf"{NOTES}(?!/[\w .-]+\.(?:md|json))")
 _SPELLINGS = {"/": r"[\\/]+", " ": r"(?:\\? |%20)", "_": r"\\?_"}
 
 
-def open_variables(workflow: Workflow, group: str) -> set[str]:
-    """Those that get their value only when a run is started."""
-    return workflow.variable_names() - workflow.variables.values_for(group).keys()
-
-
 def repointed(workspace: Path, root: Path, targets: Mapping[str, str]) -> tuple[Draft, list[str]]:
     """The workspace without these notes, and notices. Raises InputError if a step would lose one."""
     before, draft = load(workspace), Draft(workspace)
@@ -79,7 +74,7 @@ def repointed(workspace: Path, root: Path, targets: Mapping[str, str]) -> tuple[
 def _plans(workflow: Workflow) -> list[Plan]:
     """One for each group, enabled or not. An open variable stands for any name."""
     groups = [group.name for group in workflow.variables.groups] or workflow.groups([])
-    return [workflow.plan(one, dict.fromkeys(open_variables(workflow, one), "*")) for one in groups]
+    return [workflow.plan(one, dict.fromkeys(workflow.open_variables(one), "*")) for one in groups]
 
 
 def _drafted(draft: Draft, before: Workflow) -> Workflow:

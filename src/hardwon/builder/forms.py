@@ -10,11 +10,10 @@ from hardwon.builder.desk import Desk
 from hardwon.builder.sections import with_section
 from hardwon.builder.tools.calls import use
 from hardwon.errors import HardwonError, RefusedError, some
-from hardwon.json_schema import value_of
+from hardwon.json_schema import form_of, value_of
 from hardwon.ledger.rows import to_json
 from hardwon.markdown.blocks import section
 from hardwon.rendering import render
-from hardwon.runtime.curation.small_model import form_of
 from hardwon.stores import knowledge
 from hardwon.stores.layout import REPORT, SOUL
 

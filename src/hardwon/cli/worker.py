@@ -63,7 +63,15 @@ def _work(workspace: Workspace, lanes: int, stop: threading.Event) -> None:
 
     watching = threading.Thread(target=watched, daemon=True)
     try:
-        workspace._as_worker(stop, lanes, watching.start)
+        if workspace._ledger.database.schema:
+            from hardwon.runtime import fleet
+
+            fleet.work(workspace._ledger, stop, lanes, watching.start)
+        else:
+            say(f"Serving the schedules and alerts of {workspace.root}.")
+            say("Sharing runs needs HARDWON_DATABASE_URL.")
+            watching.start()
+            stop.wait()
     finally:
         stop.set()
     while watching.is_alive() and not interrupted.is_set():

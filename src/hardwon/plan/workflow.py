@@ -25,6 +25,7 @@ from hardwon.text import read_json, read_text
 Snapshot = dict[str, Any]
 _RETIRED = ("disable_knowledgebase", "learning_after_loop_iteration", "kb_shape")
 _STEP_ID = re.compile(r"\w[\w.-]{0,79}")
+_in_one_form = json.JSONEncoder(sort_keys=True).encode
 
 
 class _StepList(Strict):
@@ -111,6 +112,10 @@ class Workflow:
         """Those that the user declares or uses."""
         declared = {one.name for one in self.variables.variables}
         return declared.union(names_in([self.raw_steps, self.raw_configs])) - {*BUILT_IN}
+
+    def open_variables(self, group: str) -> set[str]:
+        """Those that have no value until a run is given one."""
+        return self.variable_names() - self.variables.values_for(group).keys()
 
     def plan(
         self, group: str, given: Mapping[str, Any], run_id: str = "RUN_ID", last_success: str = NEVER
@@ -201,7 +206,7 @@ def places_of(root: Path) -> Places:
 
 
 def fingerprint(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:24]
+    return hashlib.sha256(_in_one_form(value).encode()).hexdigest()[:24]
 
 
 def variable_form(step_id: str) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.errors import HardwonError
+from hardwon.json_schema import form_of
 from hardwon.ledger.rows import to_json
 from hardwon.ledger.schema import REVIEWERS
 from hardwon.markdown.blocks import fenced
@@ -17,7 +18,6 @@ from hardwon.rendering import render
 from hardwon.runtime.briefing import context_characters
 from hardwon.runtime.commit import Work
 from hardwon.runtime.curation.seat import Seat
-from hardwon.runtime.curation.small_model import form_of
 from hardwon.runtime.unit import Unit
 from hardwon.stores.soul import read_soul
 

@@ -36,7 +36,7 @@ class Pass:
         latest = sa.select(runs.c.options).filter_by(test=False).order_by(runs.c.started.desc()).limit(1)
         with self.ledger.database.read() as connection:
             given = (connection.scalar(latest) or {}).get("variables", {})
-        unset = self.workflow.variable_names() - self.workflow.variables.values_for(groups[0]).keys()
+        unset = self.workflow.open_variables(groups[0])
         variables = {name: given.get(name, name) for name in unset}
         self.options = Options(groups, variables=variables, model=self.model, pulse=self.id)
         self.plan: Plan = self.run().plans[groups[0]]

@@ -52,9 +52,10 @@ def checkpoint(name: str, work: Callable[[], Value]) -> Value:
         outcome = ahead.pop(0)[1]
     else:
         ahead.clear()
-        if draining.is_set() and DBOS.workflow_id and DBOS.step_id is None:
+        is_recorded = DBOS.workflow_id and DBOS.step_id is None
+        if is_recorded and draining.is_set():
             raise Interrupted
-        outcome = DBOS.run_step({"name": name}, _outcome, work) if DBOS.workflow_id else _outcome(work)
+        outcome = DBOS.run_step({"name": name}, _outcome, work) if is_recorded else _outcome(work)
     if outcome.get("error") not in ("waiting", "declined"):
         behind.append([name, outcome])
     if "error" in outcome:

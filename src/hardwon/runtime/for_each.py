@@ -5,6 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from hardwon.errors import some
 from hardwon.ledger import schema
 from hardwon.ledger.schema import runs as stored_runs
 from hardwon.ledger.schema import units
@@ -14,7 +15,7 @@ from hardwon.plan.variables import NEVER
 from hardwon.plan.workflow import fingerprint
 from hardwon.runtime import approvals, inbox, runs, saved_items
 from hardwon.runtime.items import read_items
-from hardwon.runtime.unit import Unit
+from hardwon.runtime.unit import Unit, item_name
 
 TEST_ITEMS = 3
 
@@ -46,6 +47,8 @@ def choose(unit: Unit[AgentStep]) -> dict[str, Any]:
             f"{found.outdated:,} saved rows were answered under older instructions."
             " `--redo` answers them again."
         )
+    if blank := [item["key"] for item in found.pending if not saved_items.shown(unit.step, item["fields"])]:
+        notices.append(f"These items have no field that the model is shown: {some(map(item_name, blank))}.")
     if unit.step.precedents and found.pending:
         from hardwon.runtime.precedents import advise
 

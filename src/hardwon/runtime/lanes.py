@@ -41,7 +41,7 @@ def run_for_each(unit: Unit[AgentStep], work: Work) -> list[dict[str, Any]]:
     for notice in notices:
         say(f"{unit.name}: {notice}")
     count = min(chosen["lanes"], len(items))
-    label = f"{unit.name}: {len(items):,} items to answer, {work.details['skipped']:,} saved already"
+    label = f"{unit.name}: {len(items):,} to answer, {work.details['skipped']:,} saved already"
     # A worker sees only its own share of the items, so whoever follows the run counts them.
     with nullcontext() if unit.run.share else task(label, len(items)) as advance:
         if advance:

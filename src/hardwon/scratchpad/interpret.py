@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
+from hardwon.json_schema import form_of
 from hardwon.ledger.rows import to_json
-from hardwon.runtime.curation.small_model import form_of
 from hardwon.scratchpad import guardrails
 from hardwon.scratchpad.pad import Pad
 from hardwon.scratchpad.publishing import asks_to_publish

@@ -8,8 +8,8 @@ from typing import Any
 import yaml
 
 from hardwon.errors import InputError
+from hardwon.json_schema import form_of
 from hardwon.ledger.rows import to_json
-from hardwon.runtime.curation.small_model import form_of
 from hardwon.scratchpad import grounding, guardrails
 from hardwon.scratchpad.claims import sentences, unsupported
 from hardwon.scratchpad.guardrails import MORE_PLEASE

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from hardwon.json_schema import form_of
 from hardwon.ledger.rows import to_json
 from hardwon.markdown.blocks import fenced
 from hardwon.progress import task
@@ -9,7 +10,6 @@ from hardwon.rendering import render
 from hardwon.runtime.briefing import PROMPTS, context_characters
 from hardwon.runtime.commit import Work
 from hardwon.runtime.curation.seat import Seat
-from hardwon.runtime.curation.small_model import form_of
 
 _KIND = {"enum": ["rule", "technique", "fact", "history"]}
 _ONE = form_of(kind=_KIND)

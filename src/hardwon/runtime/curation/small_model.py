@@ -2,9 +2,9 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
 from hardwon.errors import RefusedError
+from hardwon.json_schema import form_of
 from hardwon.ledger.rows import to_json
 from hardwon.stores import brain, entries, knowledge
 
@@ -12,12 +12,6 @@ CHARACTERS_AT_ONCE = 1200
 MOST_FACTS_TO_SORT = 200
 _SHARE_OF_WORDS_GIVEN = 0.75
 _SMALL_WORDS = frozenset(re.findall(r"\w+", "is are has have of in at on for and its it that with by"))
-
-
-def form_of(**fields: Any) -> dict[str, Any]:
-    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
-
-
 _TOPIC = {"type": "string", "minLength": 1, "maxLength": 40}
 _FINDING = form_of(topic=_TOPIC, text={"type": "string", "minLength": 1, "maxLength": 240})
 FINDINGS = form_of(findings={"type": "array", "items": _FINDING, "maxItems": 12})

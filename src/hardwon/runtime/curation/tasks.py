@@ -38,9 +38,7 @@ def work_out(ledger: Ledger, batch: Sequence[Job], stop: threading.Event) -> Wan
     else:
         # A variable that is given only for a run has a stand-in here.
         group = workflow.groups([])[0]
-        unset = {
-            name: name for name in workflow.variable_names() - workflow.variables.values_for(group).keys()
-        }
+        unset = {name: name for name in workflow.open_variables(group)}
         options = Options(**head.request.get("options", {"groups": [group], "variables": unset}))
     run = Run(
         options.payer or f"kb-{head.id}",

@@ -206,3 +206,11 @@ def test_workspace_in_format_1_opens_whole(project, database_url, monkeypatch):
     assert (project.rows(explain=True), project.workspace.log()) == before
     with closing(Ledger(project.root, database_url)) as ledger, ledger.database.read() as connection:
         assert connection.execute(sa.select(schema.jobs)).all() == []
+
+
+def test_a_write_is_synced_again_after_one_that_was_not(project):
+    levels, database = [], project.workspace._ledger.database
+    for sync in (True, False, True):
+        with database.write(sync=sync) as connection:
+            levels.append(connection.exec_driver_sql("PRAGMA synchronous").scalar())
+    assert levels == [2, 1, 2]

@@ -87,7 +87,9 @@ class Database:
                 lock = sa.func.pg_advisory_xact_lock(zlib.crc32(self.schema.encode()))
                 connection.execute(sa.select(lock))
             else:
-                driver(connection).execute(f"PRAGMA synchronous={'FULL' if sync else 'NORMAL'}")
+                if connection.info.get("sync", True) != sync:
+                    driver(connection).execute(f"PRAGMA synchronous={'FULL' if sync else 'NORMAL'}")
+                    connection.info["sync"] = sync
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
             connection.commit()

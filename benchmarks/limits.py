@@ -51,6 +51,8 @@ def cases() -> Iterator[Case]:
     )
     script = {"code/work/main.py": "open('output.json', 'w').truncate(2**32)"}
     yield "a script's output", {**plan(type="scripted"), **script}, ["run"]
+    schedule = {"cron": "* * * * *", "catch_up": "all", "catch_up_limit": 101}
+    yield "missed slots", {"workflow.json": json.dumps({"schedules": [schedule]})}, ["check"]
     yield "no-loss", {"a.md": "Do it.\n" * 10**6}, ["no-loss", "a.md", "a.md"]
     yield "health", {"a.md": "Do it.\n" * 10**6}, ["health", "a.md"]
     yield "a description", plan(description="Do it. " * 10**5), ["consolidate", "work"]
@@ -81,6 +83,9 @@ def step_cases() -> Iterator[StepCase]:
     yield "once", many, ("shell", {"command": " ".join(f"{n}@example.org" for n in range(10**5))}), 300
     guide = "knowledgebase/notes/a.md"
     yield "a guide", {**configured(f"Work.\n\n## Guides\n- `{guide}`"), guide: large}, None, 6000
+    search = {**configured(knowledgebase_access="read"), guide: "- Do it.\n"}
+    yield "a query", search, ("search", {"query": "Do it " * 10**4}), 1000
+    yield "a searched file", {**search, guide: large}, ("search", {"query": "Do it"}), 1000
     yield "a skill", {**configured(learnings_access="read"), "learnings/_global/SKILL.md": large}, None, 6000
     entries = "".join(f"## PF-{n}: Slow part {n}\n\n- **Area**: src/a.py\n\n" for n in range(1, 5001))
     about = configured("Work.\n\n## Inputs\n- `src/a.py`", registry_access="read")

@@ -1,5 +1,6 @@
 """The MCP client against what the protocol lets an HTTP server do."""
 
+import itertools
 import json
 import threading
 from contextlib import closing
@@ -28,7 +29,7 @@ class Handler(BaseHTTPRequestHandler):
         if method == "initialize":
             reply = peer.greeting
         elif method == "tools/list":
-            reply = {"result": {"tools": peer.tools}}
+            reply = {"result": {"tools": peer.tools, "nextCursor": next(peer.cursors, None)}}
         elif method == "notifications/cancelled":
             peer.cancelled.set()
         elif method == "tools/call" and not (reply := asked["params"]["arguments"]):
@@ -50,7 +51,7 @@ class Handler(BaseHTTPRequestHandler):
 def peer(tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as peer:
         peer.asked, peer.tools, peer.greeting = [], [], {"result": ABOUT}
-        peer.cancelled, peer.stop = threading.Event(), threading.Event()
+        peer.cancelled, peer.stop, peer.cursors = threading.Event(), threading.Event(), iter(())
         threading.Thread(target=peer.serve_forever, args=(0.005,), daemon=True).start()
         declared = {"1crm": Server(url=f"http://127.0.0.1:{peer.server_port}/")}
         with closing(Servers(declared, tmp_path, {}, peer.stop)) as peer.servers:
@@ -124,3 +125,9 @@ def test_a_tool_is_offered_without_secrets_and_under_a_name_that_google_takes(pe
         name.startswith("_1crm__echo")
         and json.dumps(remote.definition(name, tool)).count("[secret KEY]") == 2
     )
+
+
+def test_a_list_of_tools_that_never_ends_is_refused(peer):
+    peer.cursors = map(str, itertools.count())
+    with pytest.raises(HaltError, match="over 200 pages"):
+        peer.servers.tools("1crm")

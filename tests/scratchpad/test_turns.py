@@ -252,3 +252,16 @@ def test_facts_are_kept_as_knowledge_and_a_pad_briefs_the_builder(partner, proje
     assert NOTE in project.workspace.notes.read("speed")
     model.always("Done.")
     assert project.cli("pad", "--brief").code == 0 and NOTE in str(model.requests[-1])
+
+
+def test_past_its_tabs_memories_or_questions_a_turn_is_refused_and_the_pad_stays(partner, monkeypatch):
+    for limit in ("turn.MOST_TABS", "turn.MOST_MEMORIES", "pad.MOST_QUESTIONS"):
+        monkeypatch.setattr(f"hardwon.scratchpad.{limit}", 0)
+    pad = turn(NOTE)["artifact"]
+    partner.form, partner.text = POST, "Sales rose 35%."
+    for message, why in (("Remember I teach", "can remember"), ("Expand this", "open questions")):
+        with pytest.raises(InputError, match=why):
+            turn(message)
+    with pytest.raises(InputError, match="Close one first"):
+        turn("Build it", skill_id="social_post")
+    assert (state()["artifact"], state()["derived"]) == (pad, [])

@@ -6,6 +6,11 @@ from project import LABEL
 
 from hardwon.ledger.change import OWNER
 from hardwon.ledger.rows import scan
+from hardwon.plan.workflow import load
+from hardwon.runtime.checkpoint import journaled
+from hardwon.runtime.items import read_items
+from hardwon.runtime.lanes import answer_all
+from hardwon.runtime.unit import Options, Run
 
 
 @pytest.fixture(autouse=True)
@@ -259,3 +264,12 @@ def test_item_that_shows_the_model_nothing_is_pointed_out(project):
     project.triage(for_each={"source": "inbox.json", "fields": ["text"]})
     project.write("inbox.json", [{"id": 1, "text": "Hello"}, {"id": 2, "txet": "Hello"}])
     assert project.run()["steps"][0]["notices"] == ["These items have no field that the model is shown: 2."]
+
+
+def test_checkpoint_with_no_count_stands_for_one_item(project, model):
+    project.triage(count=3)
+    run = Run("0", project.workspace._ledger, load(project.root), Options(["default"]))
+    unit = run.unit("default", "work", 1)
+    with journaled([["item", {"value": None}], ["item", {"error": "failed", "message": "No."}]]):
+        assert answer_all(unit, read_items(unit)[0]) == {"failures": [['{"id": "002"}', "No."]]}
+    assert [item_of(request)["id"] for request in model.requests] == ["003"]

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 AG_UI := .venv/ag-ui/node_modules
-# Installing compiles nothing, which halves its time, so Python must keep what it compiles on import.
+# In CI, installing compiles nothing, so Python must keep what it compiles on import.
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: setup demo test lint reference
@@ -10,7 +10,7 @@ setup: .venv/.installed
 
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --no-compile --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet $(if $(CI),--no-compile) --editable ".[dev]"
 	touch $@
 
 demo: setup

@@ -21,8 +21,7 @@ def backup(
     """Archive the workspace as it is at one moment, even while it runs. .env is left out."""
     from hardwon.operations.backup import back_up
 
-    with closing(open_ledger(call.workspace.root)) as ledger:
-        done = back_up(ledger, archive, with_runs=with_runs)
+    done = back_up(call.workspace._ledger, archive, with_runs=with_runs)
     links = [f"Links are left out: {some(done['links'])}."] * bool(done["links"])
     return Output(done, lambda: line(*links, f"Wrote {counted(done['files'], 'file')} to {archive}."))
 

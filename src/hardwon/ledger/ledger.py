@@ -97,7 +97,8 @@ class Ledger:
         """Puts committed files where they belong. A crash may have left a change with only some there."""
 
         def shrinkage(state: sa.Row[Any]) -> int:
-            return len(read_or_none(self.root / state.path) or b"") - len(state.content or b"")
+            path = self.root / state.path
+            return (path.stat().st_size if path.is_file() else 0) - len(state.content or b"")
 
         with self.database.write() as connection:
             # Files that grow go first, so that after a crash, text that moves is in both and not in neither.

@@ -69,7 +69,9 @@ def call(bench: Bench, name: str, arguments: Arguments, outside: Mapping[str, re
 
 def _own(bench: Bench, name: str, given: Any) -> Result:
     tool, attempt = _TOOLS[name], bench.work.attempts
-    parsed(tool, name, given)
+    checked = parsed(tool, name, given)
+    if not bench.unit.is_guarded:
+        return checked.run(bench)
     # A command that is given twice in one attempt, as in polling, is meant twice.
     made = f"{attempt} {name} {to_json(given)}"
     has_effects = name == "shell" and bench.unit.grant.files.network
@@ -81,9 +83,9 @@ def _own(bench: Bench, name: str, given: Any) -> Result:
             return parsed(tool, name, arguments).run(bench)
         except (InputError, OSError) as error:
             # In a guarded call, a refusal is what says that nothing happened.
-            raise (RefusedError(str(error)) if bench.unit.is_guarded else error) from None
+            raise RefusedError(str(error)) from None
 
-    return effects.guarded(bench.unit, asked, act) | ({"made": made} if bench.unit.is_guarded else {})
+    return effects.guarded(bench.unit, asked, act) | {"made": made}
 
 
 def cut(unit: Unit[Step], text: str, most: int) -> str:

@@ -28,6 +28,11 @@ class StoppedError(HardwonError):
     """The run was cancelled or interrupted while this was under way."""
 
 
+def message_of(error: Exception) -> str:
+    """An error that is not Hardwon's own is named by its type too."""
+    return str(error) if isinstance(error, HardwonError) else f"{type(error).__name__}: {error}"
+
+
 def did_you_mean(name: str, choices: Iterable[str]) -> str:
     """A sentence to append to an error: the nearest valid name, or else the valid names."""
     by_lower = {choice.lower(): choice for choice in choices}

@@ -28,12 +28,12 @@ class Strict(BaseModel):
         }
 
 
-def _listed(value: Any) -> Any:
+def one_or_many(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
 Text = Annotated[str, Field(min_length=1)]
-Names = Annotated[list[Text], BeforeValidator(_listed)]
+Names = Annotated[list[Text], BeforeValidator(one_or_many)]
 Model = TypeVar("Model", bound=Strict)
 
 

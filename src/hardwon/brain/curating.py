@@ -95,9 +95,7 @@ class Curation:
             with shared.ledger_at(self.root).change(self.author, "") as change:
                 done = work(draft)
                 change.reason = "\n".join([f"{verb} {told['folder']} ({self.ledger.root.name})", "", *done])
-                for path, (before, after) in draft.files.items():
-                    change.require(path, before)
-                    change.write(path, after)
+                change.write_checked(draft.files)
             told["changes"] += [change.id] * bool(change.id)
         told["done"] += done
         told["files"] += file_diffs({brain.PREFIX + path: sides for path, sides in draft.files.items()})

@@ -47,9 +47,8 @@ def import_notes(
             with shared.beside(change, root) as copying:
                 # Another workflow may have written there before this had the lock.
                 clashes, copies = _copy(there := Draft(root), targets, contents)
-                for target, (before, after) in there.files.items() if not clashes else ():
-                    copying.require(target, before)
-                    copying.write(target, after)
+                if not clashes:
+                    copying.write_checked(there.files)
             told["brain_change"] = copying.id
         if clashes or dry_run or not targets:
             status = "rejected" if clashes else "preview" if targets else "unchanged"

@@ -1,6 +1,6 @@
 """One change in the making: edits to files and rows that commit together or not at all."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -86,6 +86,12 @@ class Change:
     def require(self, path: str, base: bytes | None) -> None:
         if self.read(path) != base:
             raise ConflictError(f"{path} has changed since this was worked out, so nothing was changed.")
+
+    def write_checked(self, files: Mapping[str, tuple[bytes | None, bytes | None]]) -> None:
+        """Write each file's (before, after). Each must still be as it was: nothing is merged into it."""
+        for path, (before, after) in files.items():
+            self.require(path, before)
+            self.write(path, after)
 
     def put_rows(self, table: str, edits: Iterable[tuple[str, Row | None, Row | None]]) -> None:
         """Apply (key, before, after) edits; None is a row that is not there."""

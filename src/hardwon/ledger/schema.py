@@ -1,11 +1,13 @@
 """The database's tables as they are today. Changing one takes a migration and a new FORMAT."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import sqlalchemy as sa
 
 FORMAT = 4
 VERSION_TABLE = "hw_format"
+# The columns that name a unit of work.
+UNIT_KEY = ("run", "group_name", "step", "visit", "item")
 
 
 class Prose(sa.TypeDecorator[str]):
@@ -19,8 +21,13 @@ class Prose(sa.TypeDecorator[str]):
 
 
 def now() -> str:
-    """The time as it is stored: UTC, in a form that sorts as text."""
-    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return stamp(datetime.now(UTC))
+
+
+def stamp(time: datetime, later: float = 0) -> str:
+    """A time, or that many seconds later, as it is stored: UTC, in a form that sorts as text."""
+    moved = time.astimezone(UTC) + timedelta(seconds=later)
+    return moved.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 # The prefix keeps these apart from any tables of the user's own in the same file.
@@ -127,7 +134,7 @@ units = sa.Table(
     sa.Column("output", sa.JSON),
     sa.Column("error", Prose),
     sa.Column("details", sa.JSON, nullable=False),
-    sa.Index("ix_hw_units_key", "run", "group_name", "step", "visit", "item", unique=True),
+    sa.Index("ix_hw_units_key", *UNIT_KEY, unique=True),
     sa.Index("ix_hw_units_latest", "step", "group_name", "item", "id"),
 )
 

@@ -9,6 +9,7 @@ from hardwon.errors import InputError, did_you_mean
 from hardwon.llm import model_files
 
 DEFAULT_MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+CHARACTERS_PER_TOKEN = 3
 
 
 @dataclass(frozen=True)

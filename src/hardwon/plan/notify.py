@@ -3,12 +3,12 @@
 import hashlib
 import logging
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import BeforeValidator
 
 from hardwon.errors import InputError
-from hardwon.formats import Strict, Text
+from hardwon.formats import Strict, Text, one_or_many
 from hardwon.plan.servers import expanded
 
 if TYPE_CHECKING:
@@ -17,13 +17,9 @@ if TYPE_CHECKING:
 Event = Literal["failure", "waiting", "budget", "finished", "pulse"]
 
 
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
 class Target(Strict):
     url: Text
-    on: Annotated[list[Event], BeforeValidator(_listed)] = ["failure", "waiting", "budget"]
+    on: Annotated[list[Event], BeforeValidator(one_or_many)] = ["failure", "waiting", "budget"]
 
     @property
     def id(self) -> str:

@@ -87,12 +87,16 @@ class Settings(Strict):
 
 def environment(root: Path | None) -> dict[str, str]:
     """The process's variables, and beneath them those in the workspace's .env."""
+    return variables_in_file(root) | dict(os.environ)
+
+
+def variables_in_file(root: Path | None) -> dict[str, str]:
     if not root or not (root / SECRETS).is_file():
-        return dict(os.environ)
+        return {}
     from dotenv import dotenv_values
 
     in_file = dotenv_values(stream=io.StringIO(read_text(root / SECRETS, SECRETS)), interpolate=False)
-    return {**{name: value for name, value in in_file.items() if value is not None}, **os.environ}
+    return {name: value for name, value in in_file.items() if value is not None}
 
 
 def hide_settings(settings: Settings | dict[str, Any], environ: Mapping[str, str]) -> None:

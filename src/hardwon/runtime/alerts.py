@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -14,7 +14,7 @@ from hardwon import secrecy
 from hardwon.errors import HardwonError, InputError, some
 from hardwon.ledger import schema
 from hardwon.ledger.ledger import Ledger
-from hardwon.ledger.schema import alerts, inbox
+from hardwon.ledger.schema import alerts, inbox, stamp
 from hardwon.plan.notify import Target
 from hardwon.plan.servers import expanded
 from hardwon.plan.settings import environment, hide_settings
@@ -48,12 +48,6 @@ class Alert:
 
 def utc_now() -> datetime:
     return datetime.now(UTC)
-
-
-def stamp(time: datetime, later: float = 0) -> str:
-    """As times are stored."""
-    moved = time.astimezone(UTC) + timedelta(seconds=later)
-    return moved.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def run_ended(ledger: Ledger, run_id: str) -> None:

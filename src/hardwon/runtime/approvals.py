@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from hardwon.errors import InputError
 from hardwon.json_schema import Schema, value_of
-from hardwon.ledger.schema import effects, inbox, now
+from hardwon.ledger.schema import UNIT_KEY, effects, inbox, now
 from hardwon.runtime import once, runs
 from hardwon.runtime.unit import WaitingError
 from hardwon.secrecy import redacted
@@ -15,7 +15,6 @@ from hardwon.secrecy import redacted
 APPROVAL, UNCERTAIN = "approval", "uncertain"
 _OPTIONS = {APPROVAL: ["approve", "reject"], UNCERTAIN: ["happened", "retry", "reject"]}
 _ALSO = {APPROVAL: {"yes": "approve", "no": "reject"}, UNCERTAIN: {"done": "happened", "sent": "happened"}}
-_UNIT = ("run", "group_name", "step", "visit", "item")
 
 
 def ask(
@@ -31,7 +30,9 @@ def ask_whether_done(
     if connection.execute(unknown).rowcount:
         _put(connection, UNCERTAIN, effect, f"Did this call of {effect.tool} happen? {redacted(why)}")
     else:
-        connection.execute(_amend(connection, effect).values({name: getattr(effect, name) for name in _UNIT}))
+        connection.execute(
+            _amend(connection, effect).values({name: getattr(effect, name) for name in UNIT_KEY})
+        )
     return WaitingError(f"It is not known whether the call of {effect.tool} happened. See `hardwon inbox`.")
 
 
@@ -95,7 +96,7 @@ def _check_edit(schema: dict[str, Any] | None, effect: Any, arguments: dict[str,
 def _put(connection: sa.Connection, kind: str, effect: Any, question: str, **more: Any) -> None:
     request = {"effect": effect.id, "tool": effect.tool, "arguments": effect.arguments, **more}
     request |= {"question": question, "options": _OPTIONS[kind]}
-    unit = {name: getattr(effect, name) for name in _UNIT}
+    unit = {name: getattr(effect, name) for name in UNIT_KEY}
     connection.execute(sa.insert(inbox).values(**unit, kind=kind, asked=now(), request=request))
 
 

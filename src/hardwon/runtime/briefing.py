@@ -6,7 +6,7 @@ from typing import Any, TypedDict
 from hardwon.guard.grant import WRITING_TOOLS, Grant
 from hardwon.json_schema import text_of
 from hardwon.ledger.rows import to_json
-from hardwon.llm.names import context_tokens, split_name
+from hardwon.llm.names import CHARACTERS_PER_TOKEN, context_tokens, split_name
 from hardwon.plan.steps import AgentStep, Step
 from hardwon.rendering import render
 from hardwon.runtime import records, saved_items, sharing
@@ -14,7 +14,6 @@ from hardwon.runtime.delivery import Delivery, deliver
 from hardwon.runtime.unit import Unit
 from hardwon.stores.registry import matching
 
-CHARACTERS_PER_TOKEN = 3
 PROMPTS = Path(__file__).with_name("prompts")
 
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from dbos import DBOS, WorkflowHandle
 
-from hardwon.errors import ConflictError, HardwonError, InputError, StoppedError
+from hardwon.errors import ConflictError, HardwonError, InputError, StoppedError, message_of
 from hardwon.runtime import leases
 from hardwon.runtime.unit import (
     HaltError,
@@ -115,5 +115,5 @@ def _outcome(work: Callable[[], Any]) -> dict[str, Any]:
         if not isinstance(error, HardwonError | OSError) and os.environ.get("HARDWON_DEBUG"):
             DBOS.logger.exception("Unexpected error")
         tag = next((tag for tag, kind in _TAGS.items() if isinstance(error, kind)), "failed")
-        message = str(error) if isinstance(error, HardwonError) else f"{type(error).__name__}: {error}"
+        message = message_of(error)
         return {"error": tag, "message": redacted(message).encode(errors="backslashreplace").decode()}

@@ -11,10 +11,11 @@ from pydantic_ai.tools import ToolDefinition
 
 from hardwon.json_schema import text_of
 from hardwon.llm import client
+from hardwon.llm.names import CHARACTERS_PER_TOKEN
 from hardwon.plan.steps import Step
 from hardwon.plan.workflow import fingerprint
 from hardwon.runtime import budget
-from hardwon.runtime.briefing import CHARACTERS_PER_TOKEN, Briefing, context_characters
+from hardwon.runtime.briefing import Briefing, context_characters
 from hardwon.runtime.checkpoint import checkpoint
 from hardwon.runtime.commit import Work
 from hardwon.runtime.tools import calls

@@ -14,7 +14,7 @@ import sqlalchemy as sa
 from dbos import DBOS, DBOSPortableJSONSerializer, SetWorkflowID, WorkflowHandle
 
 from hardwon import tracing
-from hardwon.errors import HardwonError
+from hardwon.errors import message_of
 from hardwon.ledger.database import OutageError
 from hardwon.ledger.ledger import Ledger
 from hardwon.plan.workflow import fingerprint, load
@@ -81,7 +81,7 @@ def end(run: Run, outcome: dict[str, Any] | None) -> None:
 
 def end_unopened(ledger: Ledger, run_id: str, segment: int, error: Exception) -> None:
     """For a segment that failed outside any step."""
-    message = str(error) if isinstance(error, HardwonError) else f"{type(error).__name__}: {error}"
+    message = message_of(error)
     ledger.database.retried(partial(runs.finish, ledger, run_id, "failed", redacted(message), segment))
     ledger.database.retried(partial(alerts.run_ended, ledger, run_id))
 

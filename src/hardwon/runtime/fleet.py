@@ -1,6 +1,5 @@
 """Makes this process a worker: it takes runs and lanes from the queues, and recovers those of the dead."""
 
-import io
 import os
 import threading
 import time
@@ -13,12 +12,12 @@ from typing import Any
 
 import sqlalchemy as sa
 from dbos import DBOS, SetWorkflowID, WorkflowHandle
-from dotenv import dotenv_values
 
 from hardwon import tracing
 from hardwon.errors import HardwonError, StoppedError
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import runs as stored_runs
+from hardwon.plan.settings import variables_in_file
 from hardwon.plan.workflow import load
 from hardwon.progress import say
 from hardwon.runtime import driver, leases, runs
@@ -28,8 +27,6 @@ from hardwon.runtime.engine import walk_groups
 from hardwon.runtime.items import Item
 from hardwon.runtime.lanes import answer_all
 from hardwon.runtime.unit import Options, Run, interrupted
-from hardwon.stores.layout import SECRETS
-from hardwon.text import read_text
 
 # A segment mostly waits for its lanes, so in one queue they could fill a worker and wait forever.
 _RUNS, _LANES = "runs", "lanes"
@@ -123,10 +120,8 @@ class _Worker:
 
     def _take_in_variables(self) -> None:
         """Each run gets .env as it is now, so a mended key needs no restart."""
-        path = self.ledger.root / SECRETS
-        text = read_text(path, SECRETS) if path.is_file() else ""
-        found = dotenv_values(stream=io.StringIO(text), interpolate=False)
-        values = {name: one for name, one in found.items() if one is not None and name not in self._given}
+        found = variables_in_file(self.ledger.root)
+        values = {name: one for name, one in found.items() if name not in self._given}
         for name in self._from_file - values.keys():
             del os.environ[name]
         os.environ.update(values)

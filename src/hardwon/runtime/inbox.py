@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from hardwon.errors import InputError
 from hardwon.json_schema import Schema, value_of
 from hardwon.ledger.ledger import Ledger
-from hardwon.ledger.schema import inbox, now, runs, units
+from hardwon.ledger.schema import UNIT_KEY, inbox, now, runs, units
 from hardwon.plan.steps import HumanStep
 from hardwon.progress import say
 from hardwon.runtime import approvals, records
@@ -92,7 +92,7 @@ def answer(ledger: Ledger, named: str, text: str) -> dict[str, bool]:
 
 def has_unused_answer(connection: sa.Connection, run_id: str) -> bool:
     """If so, the run's checkpoints are out of date: on replay that unit would only wait again."""
-    of_unit = (units.c[name] == inbox.c[name] for name in ("run", "group_name", "step", "visit", "item"))
+    of_unit = (units.c[name] == inbox.c[name] for name in UNIT_KEY)
     query = sa.select(inbox.c.id).where(inbox.c.run == run_id, inbox.c.answered.is_not(None))
     return connection.scalar(query.where(*of_unit, units.c.status == "waiting").limit(1)) is not None
 

@@ -117,9 +117,7 @@ def decide(ledger: Ledger, proposal: str, approve: bool) -> dict[str, Any]:
 
 def apply_files(change: Change, files: Sides) -> None:
     """What was checked is exactly these files, so nothing is merged into them."""
-    for path, (before, after) in files.items():
-        change.require(path, before)
-        change.write(path, after)
+    change.write_checked(files)
     if TABLES in files and (declared := change.read(TABLES)):
         for table in parse_tables(parse_json(decode(declared, TABLES), TABLES)).values():
             merge.rekey(change, table)

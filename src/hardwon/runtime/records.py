@@ -8,12 +8,11 @@ import sqlalchemy as sa
 
 from hardwon.guard import nofollow
 from hardwon.ledger.database import upsert
-from hardwon.ledger.schema import now, runs, units
+from hardwon.ledger.schema import UNIT_KEY, now, runs, units
 from hardwon.plan.steps import Step
 from hardwon.runtime.unit import Unit
 
-_KEY = ("run", "group_name", "step", "visit", "item")
-_BY_KEY = sa.select(units).filter_by(**{name: sa.bindparam(name) for name in _KEY})
+_BY_KEY = sa.select(units).filter_by(**{name: sa.bindparam(name) for name in UNIT_KEY})
 _NEWEST_OUTCOMES = (
     sa.select(units.c.status, units.c.details)
     .filter_by(**{name: sa.bindparam(name) for name in ("step", "group_name", "item")})
@@ -44,7 +43,7 @@ def record(
         "error": error,
         "details": details or {},
     }
-    upsert(connection, units, _KEY, {**unit.key, "time": now(), **outcome})
+    upsert(connection, units, UNIT_KEY, {**unit.key, "time": now(), **outcome})
 
 
 def last_verdict(connection: sa.Connection, unit: Unit[Step]) -> str | None:

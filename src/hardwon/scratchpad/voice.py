@@ -16,7 +16,7 @@ from hardwon.errors import HardwonError, InputError
 from hardwon.json_schema import Schema
 from hardwon.ledger.schema import now
 from hardwon.llm import client
-from hardwon.llm.names import context_tokens
+from hardwon.llm.names import CHARACTERS_PER_TOKEN, context_tokens
 from hardwon.markdown.blocks import unfenced
 from hardwon.rendering import render
 from hardwon.scratchpad import store
@@ -25,7 +25,7 @@ from hardwon.scratchpad.settings import Settings
 from hardwon.text import parse_json
 
 PROMPTS = Path(__file__).with_name("prompts")
-_CHARACTERS_PER_TOKEN, _SECONDS = 3, 600
+_SECONDS = 600
 _MOST_TOKENS, _MOST_TOKENS_WHEN_SMALL = 4000, 400
 
 
@@ -53,9 +53,7 @@ class Voice:
     def room(self) -> int:
         """How many characters of the pad a prompt can have."""
         return (
-            context_tokens(self.settings.model)
-            * _CHARACTERS_PER_TOKEN
-            // (6 if self.settings.is_small else 2)
+            context_tokens(self.settings.model) * CHARACTERS_PER_TOKEN // (6 if self.settings.is_small else 2)
         )
 
     def write(
@@ -99,7 +97,7 @@ class Voice:
         most = (
             _MOST_TOKENS_WHEN_SMALL * (1 + ("schema" in options)) if self.settings.is_small else _MOST_TOKENS
         )
-        estimate = client.estimate_usd(model, len(str(messages)) // _CHARACTERS_PER_TOKEN, 200) or 0.0
+        estimate = client.estimate_usd(model, len(str(messages)) // CHARACTERS_PER_TOKEN, 200) or 0.0
         if estimate:
             self._charge(estimate, limit)
         self.calls += 1

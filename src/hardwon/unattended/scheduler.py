@@ -100,6 +100,6 @@ class Scheduler:
         self._faults_seen = faults
 
     def _alert(self, subject: Any, title: str, body: str) -> None:
-        key = f"schedule:{fingerprint(subject)}:{alerts.stamp(self.clock())[:10]}"
+        key = f"schedule:{fingerprint(subject)}:{schema.stamp(self.clock())[:10]}"
         alerts.queue(self._ledger, alerts.Alert(key, ["failure"], title, body), self.clock)
         say(f"{self.workspace.root.name}: {title}. {redacted(body)}")

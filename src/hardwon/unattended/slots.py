@@ -11,12 +11,11 @@ import sqlalchemy as sa
 from hardwon.ledger import schema
 from hardwon.ledger.database import upsert
 from hardwon.ledger.ledger import Ledger
-from hardwon.ledger.schema import slots
+from hardwon.ledger.schema import slots, stamp
 from hardwon.plan.schedules import Schedule
 from hardwon.plan.unattended import Unattended
 from hardwon.plan.workflow import fingerprint
 from hardwon.runtime import runs
-from hardwon.runtime.alerts import stamp
 
 # A slot that is found later than this was missed. A claim that is this old has lost its scheduler.
 ON_TIME_SECONDS, CLAIM_SECONDS = 120, 30

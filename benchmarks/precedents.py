@@ -5,8 +5,9 @@ FOLDER holds confirmed.csv (id, text, label), inbox.csv (id, text) and answers.c
 
 import argparse
 import json
-import shutil
 import tempfile
+from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 
 from hardwon import Workspace
@@ -19,16 +20,20 @@ def rows_of(path: Path, *fields: str) -> list[dict[str, str]]:
     return read_rows(path, fields=fields, required=fields).rows
 
 
-def triage(data: Path, root: Path, model: str | None, confirm: bool) -> tuple[dict[str, str], int]:
-    """The triage template as it is, but for its labels and its inbox."""
+def triage(data: Path, root: Path, model: str | None, confirm: bool) -> Iterator[tuple[dict[str, str], int]]:
+    """The triage template as it is, but for its labels and its inbox. Each further run has new ids."""
     init(root, "triage")
-    shutil.copyfile(data / "inbox.csv", root / "inbox.csv")
     labels = sorted({row["label"] for row in rows_of(data / "confirmed.csv", "label")})
+    inbox = rows_of(data / "inbox.csv", "id", "text")
     with Workspace.open(root) as workspace:
         if confirm:
             workspace.tables.upsert_file("tickets", data / "confirmed.csv", confirm=True)
-        run = workspace.run(variables={"LABELS": labels}, model=model)
-        return {row["id"]: row["label"] for row in workspace.tables.query("tickets")}, run.model_calls
+        for number in count():
+            renamed = {f"{number}-{row['id']}": row for row in inbox}
+            (root / "inbox.json").write_text(json.dumps([{**row, "id": key} for key, row in renamed.items()]))
+            run = workspace.run(variables={"LABELS": labels, "INBOX": "inbox.json"}, model=model)
+            saved = {row["id"]: row["label"] for row in workspace.tables.query("tickets")}
+            yield {row["id"]: saved[key] for key, row in renamed.items()}, run.model_calls
 
 
 def nearest_neighbour(data: Path, scratch: Path) -> tuple[dict[str, str], int]:
@@ -50,10 +55,12 @@ def main() -> None:
     data = arguments.folder
     truth = {row["id"]: row["label"] for row in rows_of(data / "answers.csv", "id", "label")}
     with tempfile.TemporaryDirectory() as scratch:
+        taught = triage(data, Path(scratch, "taught"), arguments.model, confirm=True)
         outcomes = {
-            "model alone": triage(data, Path(scratch, "alone"), arguments.model, confirm=False),
+            "model alone": next(triage(data, Path(scratch, "alone"), arguments.model, confirm=False)),
             "nearest neighbour alone": nearest_neighbour(data, Path(scratch)),
-            "hardwon": triage(data, Path(scratch, "taught"), arguments.model, confirm=True),
+            "hardwon, first run": next(taught),
+            "hardwon, record known": next(taught),
         }
     results = {
         method: {

@@ -17,6 +17,7 @@ processes.set_forkserver_preload(
         "hardwon.cli",
         "hardwon.runtime.driver",
         "hardwon.runtime.agent",
+        "hardwon.runtime.precedents",
         "hardwon.llm.served",
         "alembic.command",
         "bs4",

@@ -21,7 +21,7 @@ def test_tutorial_and_python_example_run(tmp_path, model):
     script = "".join(blocks("tutorial.md", "sh"))
     done = subprocess.run(["sh", "-ec", script], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert "like 001" in done.stdout and "Undid 2 changes" in done.stdout
+    assert "student, like 001" in done.stdout and "Undid 2 changes" in done.stdout
     (example,) = blocks("commands.md", "python")
     assert b"completed 0" in subprocess.check_output([sys.executable, "-c", example], cwd=tmp_path)
 

@@ -44,7 +44,6 @@ def _triage(
         if row["_answered"]["run"] == run.run_id
     ]
     right = sum(row["label"] == truth[row["id"]] for row in rows)
-    figures = {
-        name: run.summary[name] for name in ("run_id", "items", "model_calls", "from_precedents", "tokens")
-    }
+    counts = ("run_id", "items", "model_calls", "record_calls", "audits", "from_precedents", "tokens")
+    figures = {name: run.summary[name] for name in counts}
     return {**figures, "right": right, "accuracy": right / len(rows)}, rows

@@ -34,13 +34,18 @@ class Schema:
     @cached_property
     def fields(self) -> dict[str, Any]:
         """The schema of each named field, of the object or of the objects in the list."""
-        return dict(self._fields(self.definition, depth=0))
+        parts = self._parts(self.definition, depth=0)
+        return {name: field for part in parts for name, field in part.get("properties", {}).items()}
 
-    def _fields(self, part: Any, depth: int) -> Iterator[tuple[str, Any]]:
+    @cached_property
+    def required(self) -> set[str]:
+        return {name for part in self._parts(self.definition, depth=0) for name in part.get("required", ())}
+
+    def _parts(self, part: Any, depth: int) -> Iterator[dict[str, Any]]:
         if isinstance(part, dict) and depth < 8:
             for inner in (part.get("items"), self.target(part.get("$ref")), *part.get("allOf", ())):
-                yield from self._fields(inner, depth + 1)
-            yield from part.get("properties", {}).items()
+                yield from self._parts(inner, depth + 1)
+            yield part
 
     def target(self, reference: Any) -> Any:
         from referencing import Registry

@@ -89,7 +89,8 @@ def test_demo_reports_what_its_runs_did(tmp_path, model):
     shown = json.loads(invoke("demo", "-w", tmp_path / "demo", "--json").stdout)
     before, after = shown["before"], shown["after"]
     assert (before["right"], before["model_calls"], shown["corrected"]) == (6, 30, 24)
-    assert after["right"] > before["right"] and after["model_calls"] == len(model.requests) - 30 < 30
+    assert after["right"] > before["right"] and after["model_calls"] == len(model.requests) - 30
+    assert after["model_calls"] - after["record_calls"] == 30 - after["from_precedents"] < 30
 
 
 @pytest.mark.parametrize(
@@ -99,7 +100,9 @@ def test_command_that_calls_no_model_imports_no_model_library(project, arguments
     project.triage()
     command = [sys.executable, "-X", "importtime", "-m", "hardwon", *arguments, "-w", project.root]
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    assert [name for name in ("pydantic_ai", "dbos", "fastembed", "xllamacpp") if name in imported] == []
+    assert [
+        name for name in ("pydantic_ai", "dbos", "fastembed", "xllamacpp", "sklearn") if name in imported
+    ] == []
 
 
 @pytest.mark.parametrize("template", template_names())

@@ -1,13 +1,10 @@
-"""With the real embedder."""
+"""Examples, and items that repeat a confirmed row. With the real embedder."""
 
 import json
 
-import numpy as np
 import pytest
 from fake_model import item_of
 from project import LABEL
-
-from hardwon.runtime.backtest import Lookup
 
 PRECEDENTS = {"table": "rows", "match": "text", "answer": ["label"]}
 CONFIRMED = {
@@ -49,13 +46,11 @@ def answered(project, key):
     return row["label"], row["_answered"]
 
 
-def test_close_item_is_answered_from_precedents_and_a_strange_one_by_the_model(project, model, taught):
+def test_a_few_confirmed_rows_are_too_little_to_go_by(project, model, taught):
     taught("My parcel still has not come", "What is the boiling point of nitrogen?")
     run = project.run()
-    label, how = answered(project, "0")
-    assert (label, how["by"], how["precedents"][0]) == ("b", "precedents", "b0")
-    assert answered(project, "1")[1]["by"] == "model"
-    assert (run["model_calls"], run["from_precedents"], run["calls_saved"]) == (1, 1, 1)
+    assert (run["model_calls"], run["from_precedents"], run["steps"][0]["student"]["on"]) == (2, 0, False)
+    assert "needs at least 229 more answers" in run["steps"][0]["notices"][-1]
     assert project.run()["skipped"] == 2
 
 
@@ -107,12 +102,16 @@ def test_precedents_that_disagree_leave_it_to_the_model(project, taught):
     project.workspace.tables.upsert(
         "rows", [{"id": "x", "text": "Where is my parcel?", "label": "a"}], confirm=True
     )
-    assert project.run()["model_calls"] == 1
+    run = project.run()
+    assert run["model_calls"] == 1
+    assert any("contradict each other" in one and "b1 and x" in one for one in run["steps"][0]["notices"])
 
 
-def test_reuse_validates_the_answer_fields_alone(project, taught):
+def test_no_answer_is_reused_that_lacks_a_required_field(project, model, taught):
     taught("Where is my parcel?", validation_schema={**LABEL, "required": ["label", "reason"]})
-    assert [project.run()["model_calls"] for _ in range(2)] == [0, 0]
+    model.always({"label": "b", "reason": "It is late."})
+    assert project.run()["model_calls"] == 1
+    assert project.rows(where={"id": "0"})[0]["reason"] == "It is late."
 
 
 def test_precedent_whose_answer_left_the_schema_is_not_used(project, taught):
@@ -124,17 +123,3 @@ def test_precedent_whose_answer_left_the_schema_is_not_used(project, taught):
 def test_test_run_goes_to_the_model_even_where_precedents_would_do(project, taught):
     taught("Where is my parcel?")
     assert project.run("--test")["model_calls"] == 1
-
-
-def test_backtest_trusts_answers_that_follow_meaning_and_not_those_that_do_not():
-    chance = np.random.default_rng(0)
-    centres, kinds = chance.normal(size=(4, 64)), np.arange(200) % 4
-    vectors = (centres[kinds] + chance.normal(size=(200, 64))).astype(np.float32)
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-
-    def share_trusted(answers):
-        lookup = Lookup(vectors[:100], answers)
-        return np.mean([lookup.judge(vector).confidence >= 0.7 for vector in vectors[100:]])
-
-    assert share_trusted(kinds[:100]) > 0.85
-    assert share_trusted(chance.permutation(kinds[:100])) == 0

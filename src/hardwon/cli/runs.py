@@ -183,7 +183,7 @@ def _tell(told: dict[str, Any], in_full: bool) -> None:
         if step["items"]:
             ways = {
                 "from_model": "by the model",
-                "from_precedents": "from precedents",
+                "from_precedents": "by the student",
                 "skipped": "saved already",
                 "failed": "failed",
                 "items_waiting": "waiting",
@@ -197,6 +197,10 @@ def _tell(told: dict[str, Any], in_full: bool) -> None:
                 )
                 + "."
             )
+        if audits := step["audits"]:
+            line(f"{name}: {counted(audits, 'audit')} of the student; {step['audits_differed']:,} differed.")
+        if calls := step["record_calls"]:
+            line(f"{name}: {counted(calls, 'call')} on confirmed rows, to learn how right the model is.")
         remarks = [*(f"item {f['item']}: {f['error']}" for f in step["failures"]), *step["notices"]]
         line(*(f"{name}: {remark}" for remark in remarks[: None if in_full else _MOST_LINES]))
         if not in_full and remarks[_MOST_LINES:]:

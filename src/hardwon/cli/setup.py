@@ -125,7 +125,8 @@ def demo(call: Call, model: Model = None) -> Output:
         rows = [
             ["Right", *(f"{run['right']} of {run['items']} ({run['accuracy']:.0%})" for run in runs)],
             ["Model calls", *(run["model_calls"] for run in runs)],
-            ["From precedents", *(run["from_precedents"] for run in runs)],
+            ["  of them, once, to learn how right the model is", *(run["record_calls"] for run in runs)],
+            ["Answered by the student", *(run["from_precedents"] for run in runs)],
             ["Tokens", *(amount(run, "tokens") for run in runs)],
         ]
         table(["", "First run", "New messages, after review"], rows)

@@ -128,5 +128,11 @@ def export(
 
 def _how(origin: dict[str, Any]) -> str:
     if origin["by"] == "precedents":
-        return f"like {', '.join(origin['precedents'])} ({origin['confidence']:.0%} sure)"
+        # A confidence that comes with no "trust" was never calibrated.
+        sure = (
+            f" ({min(origin['confidence'], 0.99):.0%} sure)" if {"trust", "confidence"} <= {*origin} else ""
+        )
+        return f"student, like {', '.join(origin['precedents'])}{sure}"
+    if origin.get("asked") == "audit":
+        return "model, as an audit"
     return str(origin["by"])

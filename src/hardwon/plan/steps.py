@@ -82,6 +82,7 @@ class Precedents(Strict):
     answer: Annotated[Names, Field(min_length=1)]
     count: int = Field(default=4, ge=0, le=50)
     reuse: bool = True
+    max_error: float = Field(default=0.01, ge=0, le=0.5)
 
 
 class AgentStep(Step):

@@ -14,7 +14,8 @@ from hardwon.ledger.schema import calls, runs, units
 from hardwon.plan.workflow import fingerprint
 from hardwon.pulse.findings import Finding, Pass
 from hardwon.runtime.for_each import TEST_ITEMS
-from hardwon.runtime.unit import Run, item_name
+from hardwon.runtime.unit import Run
+from hardwon.stores.declarations import item_name
 from hardwon.text import decode, parse_json
 
 _TIMES_THE_USUAL_COST, _FEWEST_TO_COMPARE, _LEAST_TOKENS = 2, 3, 1000

@@ -1,5 +1,6 @@
 """An agent step: the model works the description, and repairs an answer that does not pass."""
 
+from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
 from typing import Any
@@ -22,10 +23,15 @@ from hardwon.text import parse_json
 def run_agent(unit: Unit[AgentStep], work: Work) -> Any:
     """Gives the committed output."""
     with journaled(work.journal) if unit.is_guarded else nullcontext():
-        return _run(unit, work)
+        return _run(unit, work, lambda output: checkpoint("commit", partial(commit, unit, output, work)))
 
 
-def _run(unit: Unit[AgentStep], work: Work) -> Any:
+def try_agent(unit: Unit[AgentStep], work: Work) -> Any:
+    """Gives a valid output, and commits nothing."""
+    return _run(unit, work, lambda _: None)
+
+
+def _run(unit: Unit[AgentStep], work: Work, keep: Callable[[Any], None]) -> Any:
     told = checkpoint(
         "brief", lambda: briefing.brief(unit, records.inputs(unit, briefing.handed(unit.step)), work.item)
     )
@@ -49,7 +55,7 @@ def _run(unit: Unit[AgentStep], work: Work) -> Any:
             if unit.step.precedents and isinstance(output, dict):
                 # Kept beside the row, so that a later correction shows how far this model can be trusted.
                 work.origin["answer"] = {name: output.get(name) for name in unit.step.precedents.answer}
-            checkpoint("commit", partial(commit, unit, output, work))
+            keep(output)
             return output
         except InputError as error:
             verdict = work.verdict = str(error)

@@ -51,21 +51,41 @@ def reserve(unit: Unit[Step], prompt_tokens: int) -> Reservation:
     return reserved
 
 
-def _reserved(unit: Unit[Step], prompt_tokens: int) -> Reservation | float:
-    """Or else the seconds to wait."""
-    limits, own, time = unit.run.workflow.settings.limits, unit.config.limits, now()
-    turn = unit.run.options.turn
+def share_spent(unit: Unit[Step]) -> float:
+    """Of whichever limit is the nearest to being reached."""
+    caps = _caps(unit)
+    with unit.run.ledger.database.read() as connection:
+        spent = _spent(connection, list(caps))
+    pairs = (pair for scope, (_, *most) in caps.items() for pair in zip(spent[scope], most, strict=True))
+    return max((used / most for used, most in pairs if most), default=0)
+
+
+def _caps(unit: Unit[Step]) -> dict[str, tuple[str, int | None, float | None]]:
+    """By scope: the setting, and the most tokens and dollars."""
+    settings, own, options = unit.run.workflow.settings, unit.config.limits, unit.run.options
+    limits = settings.limits
     caps: dict[str, tuple[str, int | None, float | None]] = {
         # A turn of the builder and its test runs share the allowance of one run.
-        f"run:{turn or unit.run.id}": ("limits.{} in workflow.json", limits.tokens, limits.usd),
-        f"day:{time[:10]}": ("limits.{}_per_day in workflow.json", None, limits.usd_per_day),
+        f"run:{options.turn or unit.run.id}": ("limits.{} in workflow.json", limits.tokens, limits.usd),
+        f"day:{now()[:10]}": ("limits.{}_per_day in workflow.json", None, limits.usd_per_day),
     }
     if own.tokens is not None or own.usd is not None:
         caps[f"step:{unit.run.id}:{unit.step.id}"] = ("this step's limits.{}", own.tokens, own.usd)
-    cure = "Raise it, then ask again." if turn else f"Raise it, then `hardwon resume {unit.run.id}`."
-    if pass_id := unit.run.options.pulse:
-        most, cure = unit.run.workflow.settings.pulse.limits, "Raise it, or leave the rest to the next pass."
-        caps[f"pulse:{pass_id}"] = ("pulse.limits.{} in workflow.json", most.tokens, most.usd)
+    if options.pulse:
+        most = settings.pulse.limits
+        caps[f"pulse:{options.pulse}"] = ("pulse.limits.{} in workflow.json", most.tokens, most.usd)
+    return caps
+
+
+def _reserved(unit: Unit[Step], prompt_tokens: int) -> Reservation | float:
+    """Or else the seconds to wait."""
+    limits, caps = unit.run.workflow.settings.limits, _caps(unit)
+    if unit.run.options.pulse:
+        cure = "Raise it, or leave the rest to the next pass."
+    elif unit.run.options.turn:
+        cure = "Raise it, then ask again."
+    else:
+        cure = f"Raise it, then `hardwon resume {unit.run.id}`."
     answer = _longest_answers.get((unit.run.id, unit.step.id), _ANSWER_TOKENS)
     tokens, price = prompt_tokens + answer, estimate_usd(unit.model, prompt_tokens, answer)
     usd, room = price or 0.0, []

@@ -18,6 +18,8 @@ from hardwon.runtime.delivery import shortfalls
 from hardwon.runtime.unit import RejectedError, Unit, WaitingError
 from hardwon.stores import merge
 from hardwon.stores.knowledge import Draft
+from hardwon.student.evidence import ModelAnswer
+from hardwon.student.stored import keep
 from hardwon.text import decode, parse_json
 
 _ENDINGS = {StoppedError: "cancelled", WaitingError: "waiting", RejectedError: "rejected"}
@@ -116,6 +118,14 @@ def commit(unit: Unit[Step], output: Any, work: Work) -> None:
         say(f"{unit.name}: {notice}")
 
 
+def keep_lesson(change: Change, unit: Unit[Step], output: Any, work: Work) -> None:
+    """Keeps the model's answer for the student."""
+    assert work.item
+    lesson, answer = work.item["lesson"], output if isinstance(output, dict) else {}
+    said = ModelAnswer(**lesson["answer"], answer=answer, has_written=bool(work.stage), change=work.since)
+    keep(change, lesson["table"], fingerprint(unit.key), said)
+
+
 def fail(unit: Unit[Step], work: Work, error: HardwonError) -> None:
     """Records how a unit ended short of its commit. One that waits keeps its conversation."""
     status = next((name for kind, name in _ENDINGS.items() if isinstance(error, kind)), "failed")
@@ -166,7 +176,7 @@ def apply_stage(change: Change, unit: Unit[Step], stage: Sequence[dict[str, Any]
             kept := merge.clear_for_replace(change, table, group, edited[name])
         ):
             notices.append(f'Replacing "{name}" kept {kept:,} rows that the owner pinned or has just edited.')
-    origin = {"by": "step", **work.origin, "run": unit.run.id, "step": unit.step.id}
+    origin = _origin(unit, work)
     for edit in stage:
         name = edit["table"]
         notices += merge.write_as_step(
@@ -175,10 +185,21 @@ def apply_stage(change: Change, unit: Unit[Step], stage: Sequence[dict[str, Any]
     return notices
 
 
+def _origin(unit: Unit[Step], work: Work) -> dict[str, Any]:
+    place = {"run": unit.run.id, "step": unit.step.id, "group": unit.plan.group}
+    return {"by": "step", **work.origin, **place}
+
+
 def _save(change: Change, unit: Unit[Step], output: Any, work: Work, outcome: dict[str, Any]) -> list[str]:
     stage, table = [edit for edit in work.stage if "table" in edit], unit.plan.table(unit.step.save_to)
     if work.item is not None:
         outcome["output"], rows = saved_items.save(change, unit, work.item, output, work.origin)
+        if "lesson" in work.item and work.origin["by"] == "model" and not work.cut_short:
+            keep_lesson(change, unit, output, work)
+        if table and "mends" in work.item:
+            outcome["details"]["unlisted"] = "unlisted" in work.item
+            answered = unit.step.output_schema.fields.keys()
+            merge.mend(change, table, work.item["mends"], rows.pop(), answered, _origin(unit, work))
     elif saved_items.for_each_of(unit.step):
         return []
     else:

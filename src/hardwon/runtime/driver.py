@@ -28,7 +28,7 @@ from hardwon.stores import copies
 
 # The order of checkpoints within a workflow; change it when that changes. A pending segment of
 # another version is not replayed: its run goes on in a new workflow that skips what is committed.
-VERSION = "1"
+VERSION = "2"
 _SECONDS_TO_STOP = 0.5
 
 # DBOS's own handler would keep writing to whatever standard error was at its first launch.

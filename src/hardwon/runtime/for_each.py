@@ -15,7 +15,9 @@ from hardwon.plan.variables import NEVER
 from hardwon.plan.workflow import fingerprint
 from hardwon.runtime import approvals, inbox, runs, saved_items
 from hardwon.runtime.items import read_items
-from hardwon.runtime.unit import Unit, item_name
+from hardwon.runtime.mending import to_mend
+from hardwon.runtime.unit import Unit
+from hardwon.stores.declarations import item_name
 
 TEST_ITEMS = 3
 
@@ -30,7 +32,10 @@ def choose(unit: Unit[AgentStep]) -> dict[str, Any]:
         items = sorted(items, key=lambda item: item["key"] not in unit.run.options.first_items)[:TEST_ITEMS]
     with unit.run.ledger.database.read() as connection:
         done = set(connection.scalars(_items(unit, [unit.run.id], "completed", units.c.item)))
-        found = saved_items.sort(connection, unit, [item for item in items if item["key"] not in done])
+        mending = [item for item in to_mend(connection, unit, items) if item["key"] not in done]
+        settled = done | {item["key"] for item in mending}
+        found = saved_items.sort(connection, unit, [item for item in items if item["key"] not in settled])
+        found.pending += mending
         earlier = _unfinished_runs(connection, unit)
         failed = set(connection.scalars(_items(unit, [unit.run.id, *earlier], "failed", units.c.item)))
         earlier = earlier if _is_consumed(unit) and unit.step.save_to and unit.visit == 1 else []
@@ -42,6 +47,12 @@ def choose(unit: Unit[AgentStep]) -> dict[str, Any]:
     processed = done | {item["key"] for item in found.pending}
     if left_over := (left_over - processed) & {item["key"] for item in items}:
         notices.append(f"The output also has {len(left_over):,} items from runs that did not get to the end.")
+    if mending:
+        total += sum("unlisted" in item for item in mending)
+        notices.append(
+            f"{len(mending):,} unconfirmed rows had their answer from a look-alike, with no check that this"
+            " was safe. They are answered again."
+        )
     if found.outdated:
         notices.append(
             f"{found.outdated:,} saved rows were answered under older instructions."
@@ -49,10 +60,6 @@ def choose(unit: Unit[AgentStep]) -> dict[str, Any]:
         )
     if blank := [item["key"] for item in found.pending if not saved_items.shown(unit.step, item["fields"])]:
         notices.append(f"These items have no field that the model is shown: {some(map(item_name, blank))}.")
-    if unit.step.precedents and found.pending:
-        from hardwon.runtime.precedents import advise
-
-        notices += advise(unit, found.pending)
     # The embedded model answers one call at a time, so further lanes would only wait out their time limits.
     one_lane = split_name(unit.model)[0] == "local" and not unit.config.tools
     return {
@@ -71,7 +78,8 @@ def gather(unit: Unit[AgentStep], order: list[str], earlier_runs: list[str]) -> 
     rows: dict[str, Any] = dict.fromkeys(order, ())
     with unit.run.ledger.database.read() as connection:
         for key, output, details, run in connection.execute(query):
-            if not details.get("carried") and (key in rows or run == unit.run.id):
+            is_passed_on = not details.get("carried") and not details.get("unlisted")
+            if is_passed_on and (key in rows or run == unit.run.id):
                 rows[key] = output
     return [row for output in rows.values() for row in output]
 

@@ -11,7 +11,8 @@ from hardwon.ledger.schema import UNIT_KEY, inbox, now, runs, units
 from hardwon.plan.steps import HumanStep
 from hardwon.progress import say
 from hardwon.runtime import approvals, records
-from hardwon.runtime.unit import Unit, item_name
+from hardwon.runtime.unit import Unit
+from hardwon.stores.declarations import item_name
 
 _CAN_GO_ON = ~runs.c.cancel_requested & (runs.c.status != "completed")
 # Whether a call happened matters even once its run is over. Nothing else that it asked does.

@@ -15,7 +15,8 @@ from hardwon.ledger.schema import units
 from hardwon.plan.workflow import load
 from hardwon.runtime import runs
 from hardwon.runtime.summary import summary
-from hardwon.runtime.unit import Options, Run, Unit, item_name
+from hardwon.runtime.unit import Options, Run, Unit
+from hardwon.stores.declarations import item_name
 from hardwon.text import decode, parse_json
 
 PAGE = 50

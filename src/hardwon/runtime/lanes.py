@@ -5,7 +5,7 @@ from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dbos import DBOS, WorkflowHandle
 
@@ -16,6 +16,7 @@ from hardwon.runtime.checkpoint import awaited, checkpoint, draining
 from hardwon.runtime.commit import Work, beginning, commit, fail
 from hardwon.runtime.for_each import choose, gather
 from hardwon.runtime.items import Item
+from hardwon.runtime.model_record import learn_record
 from hardwon.runtime.saved_items import check_fits
 from hardwon.runtime.unit import (
     ACTIVE_RUNS,
@@ -25,8 +26,11 @@ from hardwon.runtime.unit import (
     UnansweredError,
     Unit,
     WaitingError,
-    item_name,
 )
+from hardwon.stores.declarations import item_name
+
+if TYPE_CHECKING:
+    from hardwon.runtime.precedents import Advisor
 
 # With a server that is down, every further item would only wait out its retries.
 _MOST_UNANSWERED_IN_A_ROW = 5
@@ -40,6 +44,10 @@ def run_for_each(unit: Unit[AgentStep], work: Work) -> list[dict[str, Any]]:
     work.details = {**chosen["details"], "notices": work.details["notices"] + notices}
     for notice in notices:
         say(f"{unit.name}: {notice}")
+    pending = [item for item in items if "carried" not in item]
+    has_student = bool(unit.step.precedents and pending)
+    if has_student:
+        checkpoint("record", partial(_learn_record, unit, pending, chosen["lanes"]))
     count = min(chosen["lanes"], len(items))
     label = f"{unit.name}: {len(items):,} to answer, {work.details['skipped']:,} saved already"
     # A worker sees only its own share of the items, so whoever follows the run counts them.
@@ -50,6 +58,12 @@ def run_for_each(unit: Unit[AgentStep], work: Work) -> list[dict[str, Any]]:
         start: Callable[..., Any] = unit.run.share or _start_here
         lanes = [start(*place, items[number::count]) for number in range(count)]
         results = [awaited(lane) for lane in lanes]
+    if has_student:
+        told = checkpoint("student", partial(_account, unit, pending))
+        work.details["student"] = told["student"]
+        work.details["notices"] += told["notices"]
+        for notice in told["notices"]:
+            say(f"{unit.name}: {notice}")
     failures = [failure for result in results for failure in result["failures"]]
     if halts := [result["halt"] for result in results if result.get("halt")]:
         raise HaltError(halts[0])
@@ -67,6 +81,23 @@ def run_for_each(unit: Unit[AgentStep], work: Work) -> list[dict[str, Any]]:
     return rows
 
 
+def _advisor(unit: Unit[AgentStep], coming: list[Item]) -> "Advisor":
+    # Imported here, so that a run with no new item loads no classifier.
+    from hardwon.runtime.precedents import advisor_of
+
+    return advisor_of(unit, coming)
+
+
+def _learn_record(unit: Unit[AgentStep], pending: list[Item], lanes: int) -> None:
+    assert unit.step.precedents
+    if unit.step.precedents.reuse and not unit.run.options.test:
+        learn_record(unit, _advisor(unit, pending), len(pending), lanes)
+
+
+def _account(unit: Unit[AgentStep], pending: list[Item]) -> dict[str, Any]:
+    return _advisor(unit, pending).account()
+
+
 def _start_here(*lane: Any) -> WorkflowHandle[dict[str, Any]]:
     return DBOS.start_workflow(_lane, *lane)
 
@@ -79,6 +110,10 @@ def _lane(run_id: str, group: str, step: str, visit: int, items: list[Item]) -> 
 def answer_all(whole: Unit[AgentStep], items: list[Item]) -> dict[str, Any]:
     """One lane's work."""
     result: dict[str, Any] = {"failures": []}
+    if whole.step.precedents and (pending := [item for item in items if "carried" not in item]):
+        # Not a checkpoint, since a worker or a resumed run needs it as much as the first.
+        with suppress(HardwonError):
+            _advisor(whole, pending)
     position, unanswered, met = 0, 0, list[HardwonError]()
     while position < len(items):
         item, taken = items[position], 1
@@ -142,6 +177,8 @@ def _answer(unit: Unit[AgentStep], item: Item) -> None:
     work = Work(**begun, item=item)
     try:
         check_fits(unit, item)
+        if unit.step.precedents and "carried" not in item:
+            item = work.item = checkpoint("advise", lambda: _advisor(unit, [item]).advise(item))
         if "answer" in item:
             ready = replace(work, origin=item["origin"], details={"carried": "carried" in item})
             # A table that wants more than the ready answer has sends the item to the model after all.

@@ -8,7 +8,8 @@ from hardwon.plan.steps import AgentStep
 from hardwon.runtime import briefing, records, saved_items
 from hardwon.runtime.items import read_items
 from hardwon.runtime.tools import calls, remote
-from hardwon.runtime.unit import Unit, item_name
+from hardwon.runtime.unit import Unit
+from hardwon.stores.declarations import item_name
 
 
 def preview(unit: Unit[Any], key: str | None) -> dict[str, Any]:
@@ -48,8 +49,8 @@ def _item(unit: Unit[AgentStep], key: str | None) -> tuple[dict[str, Any], list[
             return {"key": "", "fields": {}}, [f"{source} has no items yet, so an empty one stands in."]
         item = by_name[key] if key else (saved_items.sort(connection, unit, items).pending or items)[0]
     if unit.step.precedents:
-        from hardwon.runtime.precedents import advise
+        from hardwon.runtime.precedents import advisor_of
 
-        advise(unit, [item])
+        item = advisor_of(unit, [item]).advise(item)
     reused = "answer" in item
-    return item, ["This item would be answered from its precedents, with no call."] if reused else []
+    return item, ["The student would answer this item, with no call."] if reused else []

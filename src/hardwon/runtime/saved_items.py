@@ -9,7 +9,6 @@ from typing import Any
 import sqlalchemy as sa
 
 from hardwon.errors import InputError
-from hardwon.json_schema import Schema
 from hardwon.ledger.change import Change
 from hardwon.ledger.rows import INTERNAL, Row, fetch, to_json
 from hardwon.ledger.schema import rows as stored_rows
@@ -19,6 +18,8 @@ from hardwon.runtime.unit import Unit
 from hardwon.stores.declarations import Table, key_of
 
 Data = dict[str, Any]
+# The field of the key under which a confirmed row is put to the model, to learn its record.
+RECORD = "@record"
 _CHUNK = 5000
 _OWN = stored_rows.alias("own")
 _WITH_OWN_ROW = sa.select(stored_rows.c.key, stored_rows.c.data).where(
@@ -68,18 +69,19 @@ def save(
         "by": origin["by"],
         "instructions": unit.plan.instructions_version(unit.step),
         # The schema that the answer has passed, so that a rerun need not check it again.
-        **({"passed": fingerprint(unit.step.validation_schema)} if origin["by"] == "model" else {}),
+        "passed": fingerprint(unit.step.validation_schema),
     }
     if before and "carried" in item:
         receipt = before.data
     marks = _fingerprints(unit)(item, answer)
-    if before and not table.key and not unit.run.options.redo and _holds(unit, before.data, marks[0]):
+    is_again = unit.run.options.redo or "mends" in item
+    if before and not table.key and not is_again and _holds(unit, before.data, marks[0]):
         # Another run has saved this item meanwhile, and a table with no key would take it twice.
         return rows, []
     if before and table.declared.merge == "upsert":
         _retire(change, unit, table, item, before.data["answer"], answer)
     change.put_rows(name, [(key, before, Row({**receipt, "shown": marks[0], "whole": marks[1]}))])
-    if _saves_to_its_source(unit) and not isinstance(answer, list):
+    if saves_to_its_source(unit) and not isinstance(answer, list):
         # Writing the item's own fields back would undo any edit made to them since they were read.
         kept = {*table.key, *_parts(answer)[0]}
         return rows, [{name: value for name, value in rows[0].items() if name in kept}]
@@ -104,11 +106,11 @@ def sort(connection: sa.Connection, unit: Unit[AgentStep], items: list[Data]) ->
     version, schema = unit.plan.instructions_version(step), fingerprint(step.validation_schema)
 
     @cache
-    def checked(answer: str, by: str) -> bool:
-        return _passes(step.output_schema, json.loads(answer), by)
+    def checked(answer: str) -> bool:
+        return not step.output_schema.violations(json.loads(answer))
 
     def passes(receipt: Data) -> bool:
-        return receipt.get("passed") == schema or checked(to_json(receipt["answer"]), receipt["by"])
+        return receipt.get("passed") == schema or checked(to_json(receipt["answer"]))
 
     for start in range(0, len(items), _CHUNK):
         chunk, batch = [], items[start : start + _CHUNK]
@@ -143,7 +145,7 @@ def sort(connection: sa.Connection, unit: Unit[AgentStep], items: list[Data]) ->
             if (
                 marks[1] != receipt["whole"]
                 and table.declared.merge == "upsert"
-                and not _saves_to_its_source(unit)
+                and not saves_to_its_source(unit)
             ):
                 origin = rows[0].origin if rows else {}
                 result.carried.append(
@@ -169,9 +171,7 @@ def _with_own_row(
 
 
 def _holds(unit: Unit[AgentStep], receipt: Data, shown_mark: str) -> bool:
-    return receipt["shown"] == shown_mark and _passes(
-        unit.step.output_schema, receipt["answer"], receipt["by"]
-    )
+    return receipt["shown"] == shown_mark and not unit.step.output_schema.violations(receipt["answer"])
 
 
 def _retire(change: Change, unit: Unit[AgentStep], table: Table, item: Data, old: Any, new: Any) -> None:
@@ -183,12 +183,6 @@ def _retire(change: Change, unit: Unit[AgentStep], table: Table, item: Data, old
             (key, row, None) for key, row in rows if not row.pinned and row.origin.get("step") == unit.step.id
         ]
         change.put_rows(table.name, own)
-
-
-def _passes(schema: Schema, answer: Any, by: str) -> bool:
-    if by == "precedents":
-        return all(schema.allows(name, value) for name, value in answer.items())
-    return not schema.violations(answer)
 
 
 def _owner_answered(step: AgentStep, item: Data, row: Row) -> bool:
@@ -229,7 +223,7 @@ def _row_keys(unit: Unit[AgentStep], table: Table, item: Data, answer: Any) -> l
 
 def _fingerprints(unit: Unit[AgentStep]) -> Callable[[Data, Any], tuple[str, str]]:
     """Of what the model is shown with the variables that the step uses, and of the whole item."""
-    step, values, is_in_place = unit.step, unit.plan.values_used_by(unit.step), _saves_to_its_source(unit)
+    step, values, is_in_place = unit.step, unit.plan.values_used_by(unit.step), saves_to_its_source(unit)
 
     def of(item: Data, answer: Any) -> tuple[str, str]:
         fields = item["fields"]
@@ -243,7 +237,7 @@ def _fingerprints(unit: Unit[AgentStep]) -> Callable[[Data, Any], tuple[str, str
     return of
 
 
-def _saves_to_its_source(unit: Unit[AgentStep]) -> bool:
+def saves_to_its_source(unit: Unit[AgentStep]) -> bool:
     assert unit.step.for_each
     source = unit.step.for_each.source
     return source not in unit.plan.steps and unit.plan.table(source) is unit.plan.table(unit.step.save_to)

@@ -7,17 +7,21 @@ from typing import Any
 import sqlalchemy as sa
 
 from hardwon.ledger.ledger import Ledger
+from hardwon.ledger.rows import same
 from hardwon.ledger.schema import alerts, calls, units
 from hardwon.runtime import runs
 from hardwon.runtime.alerts import deliveries
 from hardwon.runtime.curation import jobs
-from hardwon.runtime.unit import item_name
+from hardwon.runtime.saved_items import RECORD
+from hardwon.stores.declarations import item_name
 
 _COUNTS = (
     "items",
     "skipped",
     "from_model",
     "from_precedents",
+    "audits",
+    "record_calls",
     "failed",
     "calls_saved",
     "items_waiting",
@@ -65,6 +69,7 @@ def _step(
     answered = Counter(
         i.details.get("by") for i in items if i.status == "completed" and not i.details.get("carried")
     )
+    audits = [i.details for i in items if i.details.get("asked") == "audit" and not i.details.get("carried")]
     failures = [
         {"item": item_name(item.item), "error": item.error} for item in items if item.status == "failed"
     ]
@@ -80,6 +85,10 @@ def _step(
         "outdated": details.get("outdated", 0),
         "from_model": answered["model"],
         "from_precedents": answered["precedents"],
+        "audits": len(audits),
+        "audits_differed": sum(map(_differs_from_student, audits)),
+        "record_calls": sum(call.item.startswith(f'{{"{RECORD}":') for call in made),
+        "student": details.get("student"),
         "failed": len(failures),
         **{f"items_{word}": sum(item.status == word for item in items) for word in ("waiting", "rejected")},
         "calls_saved": details.get("skipped", 0) + answered["precedents"],
@@ -92,6 +101,11 @@ def _step(
         **_knowledge(outcomes),
         "folder": f"runs/{run_id}/{group}/execution/{step}",
     }
+
+
+def _differs_from_student(audit: dict[str, Any]) -> bool:
+    guessed = audit.get("lookup", {}).get("answer", {})
+    return any(not same(value, audit["answer"].get(name)) for name, value in guessed.items())
 
 
 def _registry(outcomes: Sequence[Any]) -> dict[str, list[str]] | None:

@@ -1,7 +1,6 @@
 """A run in progress, and its units of work: one visit to a step, or one item of that visit."""
 
 import hashlib
-import json
 import re
 import threading
 from collections.abc import Callable
@@ -21,9 +20,11 @@ from hardwon.plan.steps import AgentConfig, AgentStep, Step
 from hardwon.plan.variables import NEVER
 from hardwon.plan.workflow import Plan, Workflow, places_of
 from hardwon.progress import say
+from hardwon.stores.declarations import item_name
 
 if TYPE_CHECKING:
     from hardwon.runtime.mcp_client import Servers
+    from hardwon.runtime.precedents import Advisor
     from hardwon.search.index import Index
 
 Kind = TypeVar("Kind", bound=Step, covariant=True)
@@ -86,6 +87,8 @@ class Run:
     options: Options
     stop: threading.Event = field(default_factory=threading.Event)
     _servers: list["Servers"] = field(default_factory=list)
+    # By group, step and visit.
+    advisors: dict[tuple[str, str, int], "Advisor"] = field(default_factory=dict)
     # The segment that an engine drives, and how a worker puts one of its lanes in the fleet's queue.
     segment: int | None = None
     share: Callable[..., Any] | None = None
@@ -243,10 +246,6 @@ def open_index(root: Path) -> "Index":
         shared = {}
         say(f"Only this workspace's own files are searched. {error}")
     return Index(root, ("knowledgebase", "learnings"), root / STATE_FOLDER / "search", shared)
-
-
-def item_name(key: str) -> str:
-    return ",".join(json.loads(key).values())
 
 
 def model_for(plan: Plan, config: AgentConfig, chosen: str | None, environ: dict[str, str]) -> str:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from hardwon.errors import HardwonError
 from hardwon.machine import cache_folder
-from hardwon.progress import task
+from hardwon.progress import say, task
 
 if TYPE_CHECKING:
     from fastembed import TextEmbedding
@@ -40,8 +40,18 @@ Vectors = NDArray[np.float32]
 def embed(texts: Sequence[str], folder: Path) -> Vectors:
     """A row for each text. Vectors are kept in `folder`, which may be deleted at any time."""
     folder.mkdir(parents=True, exist_ok=True)
+    path = folder / "vectors.sqlite"
+    try:
+        return _kept_or_computed(texts, path)
+    except (sqlite3.DatabaseError, ValueError):
+        say(f"{path.name} was damaged, so its vectors are computed again.")
+        path.unlink(missing_ok=True)
+        return _kept_or_computed(texts, path)
+
+
+def _kept_or_computed(texts: Sequence[str], path: Path) -> Vectors:
     vectors = np.zeros((len(texts), DIMENSIONS), np.float32)
-    with closing(sqlite3.connect(folder / "vectors.sqlite", timeout=120)) as kept:
+    with closing(sqlite3.connect(path, timeout=120)) as kept:
         kept.execute("CREATE TABLE IF NOT EXISTS vectors (hash BLOB PRIMARY KEY, vector BLOB NOT NULL)")
         for start in range(0, len(texts), _BATCH):
             batch = texts[start : start + _BATCH]

@@ -15,6 +15,16 @@ from hardwon.stores.sql_json import Reader, Sql, encoded
 _EVEN = 0.5
 # A row's rank is one of these, plus its certainty.
 _MODEL, _PRECEDENTS, _SCRIPT, _OWNER = 0, 2, 4, 6
+# Why the student left an item to the model.
+_ASKED = {
+    "audit": "It was drawn as an audit of the student.",
+    "unlike": "The student has seen nothing like it.",
+    "negation": "A negation sets it apart from its look-alikes.",
+    "amount": "A number sets it apart from its look-alikes.",
+    "empty": "A field of it is empty.",
+    "contradicted": "Its confirmed rows contradict each other.",
+    "overruled": "A confirmed row like it goes against the model's earlier answers.",
+}
 
 
 def is_unconfirmed(reader: Reader, answers: Sequence[str]) -> Sql:
@@ -43,7 +53,10 @@ def rank(reader: Reader, answers: Sequence[str]) -> Sql:
     # The small step puts a disagreement first even when the precedents are far off.
     against = sa.case((origin("answer") == origin("lookup", "answer"), lookup), else_=-lookup - 1e-6)
     by_model = sa.case((reader.holds(rows.c.marks, '"lookup": {'), sa.func.coalesce(against, 0)), else_=0)
-    ranks = {"model": _MODEL + _EVEN + by_model, "precedents": _PRECEDENTS + confidence()}
+    ranks = {
+        "model": _MODEL + _EVEN + by_model,
+        "precedents": _PRECEDENTS + sa.func.coalesce(confidence(), 1),
+    }
     return sa.case(
         (is_unconfirmed(reader, answers), sa.case(ranks, value=origin("by"), else_=_SCRIPT)), else_=_OWNER
     )
@@ -61,27 +74,28 @@ def assess(row: Row, answers: Sequence[str]) -> tuple[float | None, str]:
     if not row.by_step:
         return None, "You wrote this, and have not confirmed it."
     if origin.get("by") == "precedents":
-        alike = origin.get("precedents", ())
-        return origin.get(
-            "confidence"
-        ), f"Reused from the confirmed row{'s' * (len(alike) > 1)} {some(alike)}."
+        alike = some(origin.get("precedents", ()))
+        if origin.get("trust") == "identical":
+            return 1.0, f"The student answered: this is the same as the confirmed row {alike}."
+        return origin.get("confidence"), f"The student answered, going by the likes of {alike}."
     if origin.get("by") != "model":
         return None, f'The step "{origin["step"]}" saved this.' if "step" in origin else "A step saved this."
+    asked = f" {_ASKED[origin['asked']]}" if origin.get("asked") in _ASKED else ""
     if "lookup" not in origin or "answer" not in origin:
         shown = f"after seeing the confirmed rows {some(origin.get('examples', ()), 4)}"
         return (
             None,
-            f"The model answered {shown if origin.get('examples') else 'with no precedent to go by'}.",
+            f"The model answered {shown if origin.get('examples') else 'with no precedent to go by'}.{asked}",
         )
     suggested, confidence = origin["lookup"]["answer"], origin["lookup"]["confidence"]
     differing = {name: one for name, one in suggested.items() if not same(one, origin["answer"].get(name))}
     certainty = round(_EVEN + _EVEN * (-confidence if differing else confidence), 4)
-    if not confidence:
-        nearest = f"; the nearest suggest {_quoted(differing)}" if differing else ""
-        return certainty, f"The model answered, and no precedents are both close and agreed{nearest}."
     if differing:
-        return certainty, f"The model disagrees with its precedents, which suggest {_quoted(differing)}."
-    return certainty, "The model answered, and its precedents suggest the same."
+        return (
+            certainty,
+            f"The model disagrees with its precedents, which suggest {_quoted(differing)}.{asked}",
+        )
+    return certainty, f"The model answered, and its precedents suggest the same.{asked}"
 
 
 def _quoted(answer: dict[str, Any]) -> str:

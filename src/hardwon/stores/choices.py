@@ -16,8 +16,8 @@ def choices(table: Table, answers: Sequence[Schema]) -> dict[str, list[Any]]:
     """For each field that has a closed list. The table's own list outranks the steps'."""
     found = {}
     for name in _fields([table.schema, *answers]):
-        of_steps = [_listed(schema, schema.fields[name]) for schema in answers if name in schema.fields]
-        values = _listed(table.schema, table.schema.fields.get(name)) or _joined(of_steps) or ()
+        of_steps = [listed(schema, schema.fields[name]) for schema in answers if name in schema.fields]
+        values = listed(table.schema, table.schema.fields.get(name)) or _joined(of_steps) or ()
         allowed = {to_json(one): one for one in values if one is not None and table.schema.allows(name, one)}
         if allowed and name not in table.key:
             found[name] = list(allowed.values())
@@ -28,18 +28,26 @@ def _fields(schemas: Sequence[Schema]) -> list[str]:
     return list(dict.fromkeys(name for schema in schemas for name in schema.fields))
 
 
-def _listed(schema: Schema, part: Any, depth: int = 0) -> list[Any] | None:
+def listed(schema: Schema, part: Any, depth: int = 0) -> list[Any] | None:
     """None where any number of values would do."""
     if not isinstance(part, dict) or depth > 8:
         return None
     if "enum" in part or "const" in part:
         return list(part["enum"]) if "enum" in part else [part["const"]]
     if "$ref" in part:
-        return _listed(schema, schema.target(part["$ref"]), depth + 1)
+        return listed(schema, schema.target(part["$ref"]), depth + 1)
     if either := part.get("anyOf") or part.get("oneOf"):
-        return _joined([_listed(schema, one, depth + 1) for one in either])
+        return _joined([listed(schema, one, depth + 1) for one in either])
     kinds = part["type"] if isinstance(part.get("type"), list) else [part.get("type")]
     return _joined([{"boolean": [True, False], "null": []}.get(str(kind)) for kind in kinds])
+
+
+def listed_elements(schema: Schema, part: Any) -> list[Any] | None:
+    """The values that a list can hold. None if it is no list, or any number of values would do."""
+    if isinstance(part, dict) and "$ref" in part:
+        part = schema.target(part["$ref"])
+    is_list = isinstance(part, dict) and part.get("type") == "array" and "prefixItems" not in part
+    return listed(schema, part.get("items")) if is_list else None
 
 
 def _joined(lists: Sequence[list[Any] | None]) -> list[Any] | None:

@@ -1,5 +1,6 @@
 """db/schema.json: each table's key, merge rule, row schema and writers."""
 
+import json
 import re
 import unicodedata
 import uuid
@@ -78,6 +79,10 @@ def key_of(fields: Sequence[str], row: Mapping[str, Any]) -> str:
     if len(key.encode()) > MAX_KEY_BYTES:
         raise InputError(f"the key is longer than {MAX_KEY_BYTES:,} bytes")
     return key
+
+
+def item_name(key: str) -> str:
+    return ",".join(json.loads(key).values())
 
 
 def keys_of(

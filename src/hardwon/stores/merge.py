@@ -1,7 +1,7 @@
 """How rows enter a table: the three merge rules, and the pins that put the owner above a step."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -51,6 +51,17 @@ def write_as_step(
     if kept:
         merged.notices.append(f'In "{table.name}", the owner\'s value stays for {some(kept)}.')
     return merged
+
+
+def mend(change: Change, table: Table, key: str, given: Data, answers: Collection[str], origin: Data) -> None:
+    """Replace a row's unpinned `answers` with a step's new values, whatever the table's merge rule."""
+    if old := fetch(change.connection, table.name, [key]).get(key):
+        kept = {name: value for name, value in old.data.items() if name not in answers or name in old.pinned}
+        free = {name: value for name, value in given.items() if name not in old.pinned.union(table.key)}
+        if faults := table.violations(kept | free):
+            raise InputError(f'{some(faults, separator="; ")} (the row_schema of "{table.name}").')
+        new = Row(kept | free, old.pinned, old.by_step.union(free), origin)
+        change.put_rows(table.name, [(key, old, new)])
 
 
 def clear_for_replace(change: Change, table: Table, group: str, edited: Edited) -> int:

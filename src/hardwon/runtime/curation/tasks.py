@@ -22,8 +22,9 @@ from hardwon.runtime.curation.placement import kinds_of
 from hardwon.runtime.curation.queue import Wanted
 from hardwon.runtime.curation.seat import Seat
 from hardwon.runtime.curation.sources import contributions
-from hardwon.runtime.unit import Options, Run, Unit, item_name
+from hardwon.runtime.unit import Options, Run, Unit
 from hardwon.stores import knowledge
+from hardwon.stores.declarations import item_name
 
 
 def work_out(ledger: Ledger, batch: Sequence[Job], stop: threading.Event) -> Wanted:

@@ -12,6 +12,14 @@ from hardwon.web.console.graph import graph
 from hardwon.web.console.history import change_table
 
 _MOST_REMARKS, _PAGE = 20, 50
+_COUNTED = {
+    "from_model": "By the model",
+    "from_precedents": "By the student",
+    "audits": "Audits",
+    "skipped": "Saved already",
+    "failed": "Failed",
+    "attempts": "Attempts",
+}
 
 
 @page("runs/show")
@@ -75,19 +83,22 @@ def _steps(told: dict[str, Any], step_link: Any) -> None:
             f"{step['group']} / " * several + step["id"] + f" (visit {step['visit']})" * (step["visit"] > 1)
         )
         target = step_link(step["id"], group=step["group"], visit=step["visit"])
-        counts = (step[key] for key in ("from_model", "from_precedents", "skipped", "failed", "attempts"))
+        counts = (step[key] for key in _COUNTED)
         rows.append([partial(ui.link, name, target), partial(parts.status, step["status"]), *counts])
         rows[-1].append(parts.cost(step))
         remarks += [f"{name}, item {one['item']}: {one['error']}" for one in step["failures"]]
         remarks += [f"{name}: {text}" for text in step["notices"]]
+        if calls := step["record_calls"]:
+            remarks.append(
+                f"{name}: {calls:,} calls were on confirmed rows, to learn how right the model is."
+            )
         remarks += [f"{name} never opened {path}." for path in step["unopened"]]
     for batch in told["curation"]:
         outcome = batch["error"] or ", ".join(batch["files"]) or batch["status"]
         remarks.append(f"{batch['step']}: curator of the {batch['store']}: {outcome}")
     if told["registry"]:
         remarks.insert(0, f"Added to the registry: {', '.join(told['registry']['added']) or 'nothing'}.")
-    counted = ["By the model", "From precedents", "Saved already", "Failed", "Attempts"]
-    parts.table(["Step", "Status", *counted, "Cost"], rows)
+    parts.table(["Step", "Status", *_COUNTED.values(), "Cost"], rows)
     for remark in remarks[:_MOST_REMARKS]:
         parts.muted(remark)
     parts.more(len(remarks) - _MOST_REMARKS)
@@ -145,7 +156,9 @@ def _work(told: dict[str, Any]) -> None:
     if told["error"]:
         parts.notice(told["error"], "bad")
     if told["precedents"]:
-        parts.notice(f"Answered with no model call, from the rows {', '.join(told['precedents'])}.")
+        parts.notice(
+            f"The student answered this with no model call. It is like {', '.join(told['precedents'])}."
+        )
     if told["output"] is not None:
         with parts.card("Output"):
             parts.value(told["output"])

@@ -54,7 +54,7 @@ def _trend(found: list[dict[str, Any]]) -> None:
     with ui.element().classes("tiles"):
         parts.chart("Cost, in dollars", times, [one["usd"] for one in found])
         parts.chart("Model calls", times, [one["model_calls"] for one in found])
-        parts.chart("From precedents, %", times, shares, "line")
+        parts.chart("By the student, %", times, shares, "line")
         parts.chart("Corrections", times, [one["corrections"] for one in found])
 
 

@@ -80,22 +80,24 @@ def assess(row: Row, answers: Sequence[str]) -> tuple[float | None, str]:
         return origin.get("confidence"), f"The student answered, going by the likes of {alike}."
     if origin.get("by") != "model":
         return None, f'The step "{origin["step"]}" saved this.' if "step" in origin else "A step saved this."
-    asked = f" {_ASKED[origin['asked']]}" if origin.get("asked") in _ASKED else ""
+    certainty, told = _against_precedents(origin)
+    why_asked = _ASKED.get(origin.get("asked", ""))
+    return certainty, f"{told} {why_asked}" if why_asked else told
+
+
+def _against_precedents(origin: dict[str, Any]) -> tuple[float | None, str]:
     if "lookup" not in origin or "answer" not in origin:
         shown = f"after seeing the confirmed rows {some(origin.get('examples', ()), 4)}"
         return (
             None,
-            f"The model answered {shown if origin.get('examples') else 'with no precedent to go by'}.{asked}",
+            f"The model answered {shown if origin.get('examples') else 'with no precedent to go by'}.",
         )
     suggested, confidence = origin["lookup"]["answer"], origin["lookup"]["confidence"]
     differing = {name: one for name, one in suggested.items() if not same(one, origin["answer"].get(name))}
     certainty = round(_EVEN + _EVEN * (-confidence if differing else confidence), 4)
     if differing:
-        return (
-            certainty,
-            f"The model disagrees with its precedents, which suggest {_quoted(differing)}.{asked}",
-        )
-    return certainty, f"The model answered, and its precedents suggest the same.{asked}"
+        return certainty, f"The model disagrees with its precedents, which suggest {_quoted(differing)}."
+    return certainty, "The model answered, and its precedents suggest the same."
 
 
 def _quoted(answer: dict[str, Any]) -> str:

@@ -79,10 +79,8 @@ class Student:
         if not decision.is_answered:
             return decision
         assert decision.guess is not None
-        is_pinned_otherwise = self._form.label(decision.guess | self._owner.pins(mark)) != self._form.label(
-            decision.guess
-        )
-        if is_pinned_otherwise or self._form.schema.violations(decision.guess):
+        as_pinned = self._form.label(decision.guess | self._owner.pins(mark))
+        if as_pinned != self._form.label(decision.guess) or self._form.schema.violations(decision.guess):
             return replace(decision, reason="unsure")
         if again and mark in self._model.latest:
             return replace(decision, reason="again")
@@ -166,11 +164,9 @@ class Student:
         else:
             self._training = self._from_both
         self._training.update(examples)
-        known = {mark: heard.cells for mark, heard in self._model.latest.items()} | _cells(
-            self._owner.examples
-        )
+        known = {mark: heard.cells for mark, heard in self._model.latest.items()}
         self._unseen = self._form.unseen(example.label for example in examples.values())
-        guesses = self._training.guesses(known)
+        guesses = self._training.guesses(known | _cells(self._owner.examples))
         unconfirmed = self._form.unseen(example.label for example in self._owner.examples.values())
         unseen_share = len(unconfirmed) / self._form.choice_count
         return assess(guesses, self._owner, self._model, self._max_error, unseen_share)

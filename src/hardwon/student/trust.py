@@ -88,7 +88,15 @@ def by_agreement(outcomes: Sequence[Outcome], max_error: float, doubt: Curve | N
 
 def by_record(confirmed: Sequence[Outcome], asked: Sequence[Outcome], max_error: float) -> Trust:
     """`asked` are new items that the model has answered, against which imported rows are checked."""
-    trust = _paired(confirmed, max_error)
+    widest = _checked(_paired(confirmed, max_error), confirmed, asked, max_error)
+    if not widest.is_on_trial:
+        return widest
+    # A long trial of the widest cut need not hold up one that puts less at stake.
+    narrower = _checked(_paired(confirmed, max_error, _SMALL_STAKE), confirmed, asked, max_error)
+    return narrower if narrower.share else widest
+
+
+def _checked(trust: Trust, confirmed: Sequence[Outcome], asked: Sequence[Outcome], max_error: float) -> Trust:
     imported = [
         one
         for one in confirmed
@@ -109,7 +117,8 @@ def by_record(confirmed: Sequence[Outcome], asked: Sequence[Outcome], max_error:
         if _rate([one.is_models_mistake for one in imported]) > 0.5:
             rows = [one for one in rows if not one.is_imported]
         return replace(_paired(rows, max_error), is_biased=True)
-    is_settled = errors <= _SMALL_STAKE or (disagreement > errors and log_odds >= math.log(_FAIR_ODDS))
+    stake = np.mean([one.guess != one.owner for one in confirmed if one.margin >= trust.threshold])
+    is_settled = stake <= _SMALL_STAKE or (disagreement > errors and log_odds >= math.log(_FAIR_ODDS))
     return replace(trust, is_on_trial=len(new) < _FIRST_AUDITS or not is_settled)
 
 
@@ -138,13 +147,14 @@ def worth_asking(
     return sorted(one.mark for one in ranked[:reach] if one.model is None)
 
 
-def _paired(outcomes: Sequence[Outcome], max_error: float) -> Trust:
+def _paired(outcomes: Sequence[Outcome], max_error: float, most_errors: float = 1) -> Trust:
     trust, ranked = Trust("confirmed rows", len(outcomes)), _surest_first(outcomes)
     if len(outcomes) < FEWEST_CONFIRMED or len({one.owner for one in outcomes}) == 1:
         return trust
     lost = np.array([one.guess != one.owner and not one.is_models_mistake for one in ranked], float)
     gained = np.array([one.guess == one.owner and one.is_models_mistake for one in ranked], float)
-    limits = bounds.net_loss_bounds(lost, gained, len(outcomes))
+    errors = np.cumsum([one.guess != one.owner for one in ranked]) / np.arange(1, len(ranked) + 1)
+    limits = np.where(errors <= most_errors, bounds.net_loss_bounds(lost, gained, len(outcomes)), math.inf)
     return _cut(trust, ranked, limits, np.full(len(ranked), 1 / len(outcomes)), max_error)
 
 

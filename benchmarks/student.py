@@ -21,6 +21,8 @@ from hardwon.search import embedder
 from hardwon.stores.row_files import read_rows
 
 RUN, NEW = 1000, 300
+# TRACER's target is a share of the items that it answers, not of all.
+AGREEMENT = 0.98
 Case = tuple[list[Item], list[Item], Callable[[Item], str]]
 
 
@@ -91,22 +93,19 @@ def tracer(items: list[Item], _: int) -> None:
 
     known, late = items[: 7 * RUN], items[7 * RUN : 10 * RUN]
     texts, new_texts = ([" ".join(item.fields.values()) for item in some] for some in (known, late))
-    for agreement in (0.99, 0.98, 0.95):
-        with tempfile.TemporaryDirectory() as folder:
-            traces = Path(folder, "traces.jsonl")
-            lines = ({"input": text, "teacher": item.label} for text, item in zip(texts, known, strict=True))
-            traces.write_text("\n".join(map(json.dumps, lines)))
-            trees = ("dt", "rf", "et", "gbt", "xgb")
-            config = tracer.FitConfig(agreement, (agreement,), verbose=False, skip_candidates=trees)
-            if not tracer.fit(traces, folder, embed(texts), config).manifest.selected_method:
-                print(f"TRACER at {agreement:.0%} agreement: deploys nothing", flush=True)
-                continue
-            routed = tracer.load_router(folder).predict_batch(embed(new_texts))
-        taken = [
-            (a, b.label) for a, b, one in zip(routed["labels"], late, routed["handled"], strict=True) if one
-        ]
-        saved, lost = len(taken) / len(late), sum(a != b for a, b in taken) / len(late)
-        print(f"TRACER at {agreement:.0%} agreement: saved {saved:.1%}, lost {lost:.2%}", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        traces = Path(folder, "traces.jsonl")
+        lines = ({"input": text, "teacher": item.label} for text, item in zip(texts, known, strict=True))
+        traces.write_text("\n".join(map(json.dumps, lines)))
+        trees = ("dt", "rf", "et", "gbt", "xgb")
+        config = tracer.FitConfig(AGREEMENT, (AGREEMENT,), verbose=False, skip_candidates=trees)
+        if not tracer.fit(traces, folder, embed(texts), config).manifest.selected_method:
+            print(f"TRACER at {AGREEMENT:.0%} agreement deploys nothing")
+            return
+        routed = tracer.load_router(folder).predict_batch(embed(new_texts))
+    wrong = [label != item.label for label, item in zip(routed["labels"], late, strict=True) if label]
+    saved, lost = len(wrong) / len(late), sum(wrong) / len(late)
+    print(f"TRACER at {AGREEMENT:.0%} agreement: saved {saved:.1%}, lost {lost:.2%}")
 
 
 def drift(items: list[Item], seeds: int) -> None:

@@ -26,7 +26,8 @@ def rows_of(page):
 
 def test_a_correction_reaches_the_next_run_and_the_open_report(project, model, console):
     model.always({"label": "a"})
-    project.triage(precedents={"table": "rows", "match": "text", "answer": ["label"]})
+    precedents = {"table": "rows", "match": "text", "answer": ["label"]}
+    project.triage(for_each={"fields": ["text"]}, precedents=precedents)
     project.write("reports/report_plan.md", REPORT)
     page = console()
     shows(page, "No report yet")

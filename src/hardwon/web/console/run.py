@@ -157,7 +157,7 @@ def _work(told: dict[str, Any]) -> None:
         parts.notice(told["error"], "bad")
     if told["precedents"]:
         parts.notice(
-            f"The student answered this with no model call. It is like {', '.join(told['precedents'])}."
+            f"The student answered with no model call, from the rows {', '.join(told['precedents'])}."
         )
     if told["output"] is not None:
         with parts.card("Output"):

@@ -26,13 +26,6 @@ def rows(workspace: Workspace, size: int) -> Operations:
     }
 
 
-def precedents(workspace: Workspace, size: int) -> Operations:
-    made = [{"id": f"old{n}", "text": f"Where is order {n}?", "label": "shipping"} for n in range(size)]
-    workspace.tables.upsert("tickets", made, confirm=True)
-    step = json.loads((workspace.root / "planning/plan.json").read_text())["steps"][0]["id"]
-    return {"a briefing": lambda: workspace.prompt(step)}
-
-
 def notes(workspace: Workspace, size: int) -> Operations:
     folder = workspace.root / "knowledgebase/notes"
     folder.mkdir(parents=True, exist_ok=True)
@@ -84,15 +77,14 @@ def cost(operation: Callable[[], object]) -> tuple[float, int]:
 
 def costs(fill: Callable[[Workspace, int], Operations], size: int) -> dict[str, tuple[float, int]]:
     with tempfile.TemporaryDirectory() as scratch:
-        init(Path(scratch), "triage" if fill is precedents else "blank")
-        if fill is not precedents:
-            Path(scratch, "db/schema.json").write_text(json.dumps({"tables": {"rows": {"key": ["id"]}}}))
+        init(Path(scratch), "blank")
+        Path(scratch, "db/schema.json").write_text(json.dumps({"tables": {"rows": {"key": ["id"]}}}))
         with Workspace.open(scratch) as workspace:
             return {name: cost(operation) for name, operation in fill(workspace, size).items()}
 
 
 def main() -> None:
-    for fill, size in ((rows, 5000), (precedents, 1000), (notes, 200), (entries, 200), (changes, 500)):
+    for fill, size in ((rows, 5000), (notes, 200), (entries, 200), (changes, 500)):
         small, large = costs(fill, size), costs(fill, 10 * size)
         for name, (seconds, peak) in large.items():
             ratios = f"time x{seconds / small[name][0]:.1f}, memory x{peak / small[name][1]:.1f}"

@@ -20,6 +20,7 @@ _FAIR_ODDS, _BIASED_ODDS = 10, 1 / 3
 _SMALL_STAKE = 0.15
 # The model's record is worth more calls while it promises this share of the items.
 _WORTH_ASKING = 0.1
+_LAST_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -135,12 +136,15 @@ def worth_asking(
         return []
     # The first rows also tell how often the two differ when nothing has drifted.
     is_first = len(known) < FIRST_RECORD
+    share = agreement.share if is_first else max(agreement.share, record.share)
+    if not is_first and not share and len(ranked) - len(known) <= _LAST_ROWS:
+        # Too few are left for a forecast to mean much, and they may decide it.
+        return sorted(one.mark for one in ranked if one.model is None)
     mistakes = 0.5 if is_first else sum(one.is_models_mistake for one in known) / len(known)
     wrong = np.array([mistakes if one.model is None else one.is_models_mistake for one in ranked], float)
     right = np.array([one.guess == one.owner for one in ranked], float)
     limits = bounds.net_loss_bounds((1 - right) * (1 - wrong), right * wrong, len(confirmed))
     reach = bounds.widest_cut(limits, max_error)
-    share = agreement.share if is_first else max(agreement.share, record.share)
     if reach / len(confirmed) < share + _WORTH_ASKING:
         return []
     # Marks are hashes, so their order is a random one.

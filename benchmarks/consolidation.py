@@ -8,8 +8,8 @@ from typing import Any
 
 from hardwon import Workspace
 from hardwon.authoring.init import init
-from hardwon.markdown.front_matter import header_length
-from hardwon.text import read_text
+from hardwon.text.front_matter import header_length
+from hardwon.text.reading import read_text
 
 TASK = "## Goal\nSay whether the change described needs a review.\n\n## Output\nYour verdict.\n\n"
 VERDICT = {"type": "object", "properties": {"review": {"type": "boolean"}}, "required": ["review"]}

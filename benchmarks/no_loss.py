@@ -11,7 +11,7 @@ from random import Random
 from rewrites import BACKWARDS, HARMFUL, HARMLESS, NEXT_FILE, reformat
 
 from hardwon.no_loss.check import check_no_loss
-from hardwon.text import read_text
+from hardwon.text.reading import read_text
 
 TOKEN = re.compile(r'`([^`\n]+)`|"([^"\n]+)"|(\d+(?:[.,]\d+)*|\w+(?:[_./]\w+)+|\b[a-z]+[A-Z]\w*)')
 # Rules that the old and the new text have, by their number.

@@ -13,7 +13,7 @@ from pathlib import Path
 from hardwon import Workspace
 from hardwon.authoring.init import init
 from hardwon.search.embedder import embed
-from hardwon.stores.row_files import read_rows
+from hardwon.tables.row_files import read_rows
 
 
 def rows_of(path: Path, *fields: str) -> list[dict[str, str]]:

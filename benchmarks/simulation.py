@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from hardwon.json_schema import Schema, form_of
 from hardwon.search import embedder
 from hardwon.student.decision import Decision
 from hardwon.student.evidence import Confirmed, ModelAnswer, draw
 from hardwon.student.form import Form
 from hardwon.student.student import Student
+from hardwon.text.json_schema import Schema, form_of
 
 VECTORS = Path(tempfile.gettempdir(), "hardwon-benchmark-vectors")
 _vectors: dict[str, np.ndarray] = {}

@@ -99,7 +99,7 @@ def with_calls_alone(count: int, concurrency: int) -> None:
     """The same calls through pydantic-ai, with nothing checked or stored: the least that Hardwon can take."""
     from pydantic_ai.messages import ModelRequest, SystemPromptPart, UserPromptPart
 
-    from hardwon.llm.client import Request, call_model
+    from hardwon.models.client import Request, call_model
 
     def label(number: int) -> None:
         turn = ModelRequest([SystemPromptPart("Label it."), UserPromptPart(f"Message {number}")])
@@ -131,12 +131,12 @@ def items(folder: Path, count: int, seconds: float) -> None:
 def rerun(folder: Path, count: int = 100_000) -> None:
     """The rows are saved as a run saves them, less the model, which would take a quarter of an hour."""
     import hardwon
+    from hardwon.agent.task import Options, Run
     from hardwon.ledger.change import Author
     from hardwon.plan.workflow import load
-    from hardwon.runtime import saved_items
-    from hardwon.runtime.items import read_items
-    from hardwon.runtime.unit import Options, Run
-    from hardwon.stores import merge
+    from hardwon.run import receipts as saved_items
+    from hardwon.sources.items import read_items
+    from hardwon.tables import merge
 
     large, small = make(folder / "large", count, 1), make(folder / "small", 10, 1)
     with (
@@ -185,9 +185,9 @@ def embedded(folder: Path, count: int = 20) -> None:
     from pydantic_ai.messages import ModelRequest, SystemPromptPart, UserPromptPart
 
     import hardwon
-    from hardwon.llm import model_files, plain_chat
-    from hardwon.llm.call import Request
-    from hardwon.llm.names import DEFAULT_MODEL, split_name
+    from hardwon.models import model_files, plain_chat
+    from hardwon.models.call import Request
+    from hardwon.models.names import DEFAULT_MODEL, split_name
 
     with hardwon.Workspace.open(make(folder, count + 1, 1)) as workspace:
         prompts = [

@@ -18,7 +18,7 @@ from pathlib import Path
 from simulation import Item, Workflow, embed, model_of
 
 from hardwon.search import embedder
-from hardwon.stores.row_files import read_rows
+from hardwon.tables.row_files import read_rows
 
 RUN, NEW = 1000, 300
 # TRACER's target is a share of the items that it answers, not of all.

@@ -19,7 +19,7 @@ from hardwon.authoring.init import init
 from hardwon.ledger.change import Author
 from hardwon.ledger.rows import Row
 from hardwon.plan.settings import open_ledger
-from hardwon.stores.declarations import key_of
+from hardwon.tables.declarations import key_of
 
 SIZES = (10_000, 100_000)
 ROUNDS = 5

@@ -16,8 +16,8 @@ from project import Project
 from hardwon import secrecy
 from hardwon.garbage import collect_rarely
 from hardwon.ledger.ledger import Ledger
-from hardwon.llm.names import PROVIDERS
-from hardwon.runtime import child
+from hardwon.models.names import PROVIDERS
+from hardwon.run import launcher as child
 
 collect_rarely()
 # These two would otherwise be much of the suite's time: starting Python, and building the commands.
@@ -57,7 +57,7 @@ def own_environment(tmp_path_factory):
 
 @pytest.fixture
 def model(own_environment, monkeypatch):
-    monkeypatch.setattr("hardwon.llm.served.RETRY_PAUSES", (0, 0, 0))
+    monkeypatch.setattr("hardwon.models.served.RETRY_PAUSES", (0, 0, 0))
     with FakeModel() as fake:
         os.environ |= {"HARDWON_BASE_URL": fake.url, "HARDWON_MODEL": "compat:fake"}
         yield fake

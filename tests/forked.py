@@ -15,10 +15,10 @@ processes = multiprocessing.get_context("forkserver")
 processes.set_forkserver_preload(
     [
         "hardwon.cli",
-        "hardwon.runtime.driver",
-        "hardwon.runtime.agent",
-        "hardwon.runtime.precedents",
-        "hardwon.llm.served",
+        "hardwon.run.driver",
+        "hardwon.run.agent_step",
+        "hardwon.run.advisor",
+        "hardwon.models.served",
         "alembic.command",
         "bs4",
         "fastapi",

@@ -7,10 +7,10 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from hardwon import InputError, check_no_loss
+from hardwon.memory.registry import entries, matching
 from hardwon.plan.guides import guides_of
 from hardwon.plan.workflow import load
 from hardwon.report.page import page
-from hardwon.stores.registry import entries, matching
 
 COMMON = [
     "\n",

@@ -4,13 +4,13 @@ import pytest
 
 from hardwon import check_no_loss
 from hardwon.errors import InputError
-from hardwon.formats import parse
-from hardwon.markdown.blocks import blocks, section
-from hardwon.markdown.front_matter import split
 from hardwon.plan.settings import Limits, StepLimits
 from hardwon.report import plan
-from hardwon.stores.row_files import read_rows
-from hardwon.text import parse_json
+from hardwon.tables.row_files import read_rows
+from hardwon.text.formats import parse
+from hardwon.text.front_matter import split
+from hardwon.text.markdown import blocks, section
+from hardwon.text.reading import parse_json
 
 
 def pasted(text):

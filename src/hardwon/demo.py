@@ -7,7 +7,7 @@ from typing import Any
 from hardwon.authoring.init import TEMPLATES, init
 from hardwon.errors import HardwonError
 from hardwon.progress import say
-from hardwon.stores.row_files import read_rows
+from hardwon.tables.row_files import read_rows
 from hardwon.workspace import Workspace
 
 _SAMPLE = TEMPLATES / "demo"

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from hardwon.errors import HardwonError
 from hardwon.guard.sandbox import sandbox_problem
-from hardwon.llm.names import DEFAULT_MODEL, PROVIDERS, is_cached, missing_setting
 from hardwon.machine import cache_folder
+from hardwon.models.names import DEFAULT_MODEL, PROVIDERS, is_cached, missing_setting
 from hardwon.plan.settings import environment
 from hardwon.workspace import Workspace
 

@@ -6,37 +6,41 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from hardwon.authoring.catching_up import catch_up, take_in_edits
+from hardwon.agent import outputs as records
+from hardwon.agent.task import Options, Run, open_index
+from hardwon.authoring.brain import Brain
 from hardwon.authoring.check import check, require_sound
 from hardwon.authoring.documents import Documents
 from hardwon.authoring.edits import PlanEdits
-from hardwon.authoring.starting import Starter
+from hardwon.authoring.knowledge_base import KnowledgeBase
 from hardwon.authoring.step_settings import StepSettings
 from hardwon.authoring.undoing import undone
-from hardwon.brain.brain import Brain
 from hardwon.errors import ConflictError, InputError
-from hardwon.knowledge_base import KnowledgeBase
-from hardwon.ledger import history, provenance
+from hardwon.inbox import proposals
+from hardwon.inbox import questions as inbox
+from hardwon.layout import NOTES, PLAN, copy_of
+from hardwon.ledger import history, provenance, runs
 from hardwon.ledger.change import OWNER
 from hardwon.ledger.database import STATE_FOLDER
 from hardwon.ledger.ledger import Ledger
+from hardwon.memory.knowledge import slug
+from hardwon.memory.learnings import Learnings
+from hardwon.memory.notes import Notes, refresh_index
+from hardwon.memory.registry.registry import Registry
 from hardwon.plan.facts import Facts
 from hardwon.plan.settings import open_ledger
 from hardwon.plan.workflow import load, places_of, read_snapshot
 from hardwon.progress import say
 from hardwon.pulse.pulse import Pulse
-from hardwon.runtime import child, inbox, inspection, proposals, records, runs
-from hardwon.runtime.summary import summary
-from hardwon.runtime.unit import Options, Run, open_index
+from hardwon.run import inspection
+from hardwon.run import launcher as child
+from hardwon.run.catching_up import catch_up, take_in_edits
+from hardwon.run.start import Starter
+from hardwon.run.summary import summary
 from hardwon.search.hit import Hit
-from hardwon.stores import copies
-from hardwon.stores.declarations import table_name
-from hardwon.stores.knowledge import slug
-from hardwon.stores.layout import NOTES, PLAN, copy_of
-from hardwon.stores.learnings import Learnings
-from hardwon.stores.notes import Notes, refresh_index
-from hardwon.stores.registry.registry import Registry
-from hardwon.stores.tables import Tables
+from hardwon.tables import copies
+from hardwon.tables.declarations import table_name
+from hardwon.tables.tables import Tables
 from hardwon.upkeep import health, tidy
 
 if TYPE_CHECKING:
@@ -296,7 +300,7 @@ class Workspace:
         item: str | None = None,
     ) -> dict[str, Any]:
         """What the model would be sent. The outputs of other steps come from the latest runs."""
-        from hardwon.runtime.preview import preview
+        from hardwon.run.preview import preview
 
         workflow = load(self.root)
         options = Options(workflow.groups([group] if group else []), step, dict(variables or {}), model)

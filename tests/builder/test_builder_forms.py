@@ -5,7 +5,7 @@ import pytest
 
 @pytest.fixture
 def ask(project, model, monkeypatch):
-    monkeypatch.setattr("hardwon.runtime.curation.seat.Seat.is_small", True)
+    monkeypatch.setattr("hardwon.curation.seat.Seat.is_small", True)
     project.plan({"id": "draft", "description": "## Rules\n- Be brief.\n\n## Guides\n"}, {"id": "send"})
 
     def turn(message, kind, form=None):

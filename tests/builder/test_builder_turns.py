@@ -70,7 +70,7 @@ def test_a_turn_has_limits(project, model, limits, named):
 
 @pytest.mark.parametrize("limit", ["usd", "usd_per_day"])
 def test_money_is_limited_for_the_turn_with_its_test_run_and_for_the_day(project, model, monkeypatch, limit):
-    monkeypatch.setattr("hardwon.llm.prices.usd", lambda *_: 1.0)
+    monkeypatch.setattr("hardwon.models.prices.usd", lambda *_: 1.0)
     project.write("workflow.json", {"limits": {limit: 2.5}})
     model.says(call("test_run"), "The work.")
     turn = project.cli("build", "Try it", "--json").json

@@ -18,7 +18,7 @@ from project import Project
 from hardwon import ConflictError
 from hardwon.ledger.change import Author
 from hardwon.plan.workflow import load
-from hardwon.stores import merge
+from hardwon.tables import merge
 
 KEYS, VALUES = st.sampled_from("abc"), st.sampled_from(["x", "y", 1, True, None, "é\0"])
 FIELDS = st.dictionaries(st.sampled_from("pq"), VALUES, min_size=1)

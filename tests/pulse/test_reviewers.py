@@ -109,7 +109,7 @@ def test_drift_defers_architecture_twice_and_only_for_its_step(cast, project):
 
 def test_stale_lesson_is_removed_only_with_a_yes(cast, project, monkeypatch):
     from hardwon.ledger.change import Author
-    from hardwon.stores import learnings
+    from hardwon.memory import learnings
 
     project.workspace.learnings.add("paging", "The export tool does not work.")
     with project.workspace._ledger.change(Author("step:work", step="work"), "Learned") as change:

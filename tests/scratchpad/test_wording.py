@@ -2,7 +2,7 @@
 
 import pytest
 
-from hardwon.llm.names import DEFAULT_MODEL
+from hardwon.models.names import DEFAULT_MODEL
 from hardwon.scratchpad import guardrails, skills
 from hardwon.scratchpad.interpret import TurnPlan, interpret, settled
 from hardwon.scratchpad.pad import Pad

@@ -1,8 +1,8 @@
 import pytest
 
-from hardwon.json_schema import Schema
 from hardwon.student.features import amount_in
 from hardwon.student.form import Form
+from hardwon.text.json_schema import Schema
 
 CHOICES = {
     "$defs": {"tag": {"enum": ["x", "y", "z"]}},

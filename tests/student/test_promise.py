@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
 
-from hardwon.json_schema import Schema, form_of
 from hardwon.student import bounds
 from hardwon.student.classifier import Classifier, Example
 from hardwon.student.evidence import Confirmed, ModelAnswer, draw
 from hardwon.student.form import Form
 from hardwon.student.student import Student
+from hardwon.text.json_schema import Schema, form_of
 
 LABELS = list("abcdefghij")
 FORM = Form(Schema(form_of(label={"enum": LABELS})), ["label"])

@@ -7,11 +7,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from hardwon.agent.commands import python_of
+from hardwon.agent.delivery import shortfalls
+from hardwon.agent.task import Options, model_for
 from hardwon.errors import InputError, did_you_mean
 from hardwon.guard.grant import Grant, grant_for, registry_access_of
 from hardwon.guard.paths import readable_path
 from hardwon.guard.sandbox import sandbox_problem
-from hardwon.llm.names import check_name, missing_setting
+from hardwon.layout import PLAN, SETTINGS, SKILL, SOUL, STEP_CONFIG, TABLES, copy_of
+from hardwon.memory import soul
+from hardwon.memory.learnings import load_skill, skill_paths
+from hardwon.memory.registry import registry
+from hardwon.models.names import check_name, missing_setting
 from hardwon.plan.notifications import wishes
 from hardwon.plan.servers import expanded, secret_names
 from hardwon.plan.settings import environment
@@ -19,16 +26,9 @@ from hardwon.plan.steps import END, AgentStep, RoutingStep, ScriptedStep, Step
 from hardwon.plan.workflow import Plan, Snapshot, Workflow, load
 from hardwon.progress import say
 from hardwon.report.faults import faults as report_faults
-from hardwon.runtime import items
-from hardwon.runtime.commands import python_of
-from hardwon.runtime.delivery import shortfalls
-from hardwon.runtime.unit import Options, model_for
-from hardwon.stores import soul
-from hardwon.stores.declarations import find_table
-from hardwon.stores.filters import matcher
-from hardwon.stores.layout import PLAN, SETTINGS, SKILL, SOUL, STEP_CONFIG, TABLES, copy_of
-from hardwon.stores.learnings import load_skill, skill_paths
-from hardwon.stores.registry import registry
+from hardwon.sources import items
+from hardwon.tables.declarations import find_table
+from hardwon.tables.filters import matcher
 
 _DOCUMENT = re.compile(r"db(/[^./][^/]*)+\.json")
 

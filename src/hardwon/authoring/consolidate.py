@@ -5,25 +5,26 @@ from copy import deepcopy
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from hardwon.authoring import trial
+from hardwon.agent import delivery
+from hardwon.agent.task import Options, Run, Unit
 from hardwon.authoring.check import require_sound
 from hardwon.authoring.edits import draft_of, review, set_fields
+from hardwon.curation import jobs
+from hardwon.curation.seat import Seat
 from hardwon.errors import HardwonError, InputError
+from hardwon.inbox import proposals
+from hardwon.layout import REFERENCES, files_under
 from hardwon.ledger.change import Author
 from hardwon.ledger.history import file_diffs
 from hardwon.ledger.ledger import Ledger
+from hardwon.memory import brain
+from hardwon.memory.notes import refresh_index
 from hardwon.no_loss.check import check_no_loss
 from hardwon.no_loss.telling import described
 from hardwon.plan.steps import AgentStep
 from hardwon.plan.workflow import Snapshot, Workflow, fingerprint, load
-from hardwon.runtime import delivery, proposals
-from hardwon.runtime.curation import jobs
-from hardwon.runtime.curation.seat import Seat
-from hardwon.runtime.unit import Options, Run, Unit
-from hardwon.stores import brain
-from hardwon.stores.layout import REFERENCES, files_under
-from hardwon.stores.notes import refresh_index
-from hardwon.text import read_text
+from hardwon.run import trial
+from hardwon.text.reading import read_text
 from hardwon.upkeep import health, measures
 from hardwon.upkeep.pieces import Piece, cut
 from hardwon.upkeep.rearrange import SHARED, Rearranged, Room, rearrange, render

@@ -4,13 +4,13 @@ import re
 from typing import Any
 
 from hardwon.errors import ConflictError, InputError
+from hardwon.layout import REPORT, SOUL, files_under
 from hardwon.ledger.change import OWNER
 from hardwon.ledger.disk import digest
 from hardwon.ledger.ledger import Ledger
-from hardwon.markdown.front_matter import split
-from hardwon.stores import knowledge, soul
-from hardwon.stores.layout import REPORT, SOUL, files_under
-from hardwon.stores.notes import refresh_index
+from hardwon.memory import knowledge, soul
+from hardwon.memory.notes import refresh_index
+from hardwon.text.front_matter import split
 
 _STORES = ("knowledgebase", "learnings")
 _IN_A_STORE = re.compile(rf"(?:{'|'.join(_STORES)})(?:/[^./\\][^/\\]{{0,199}}){{1,8}}(?<=\.md)")

@@ -6,22 +6,22 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
+from hardwon.agent.task import Options
 from hardwon.authoring.check import check
 from hardwon.errors import InputError, did_you_mean
-from hardwon.formats import parse
 from hardwon.guard.widening import widenings
+from hardwon.inbox import proposals
+from hardwon.layout import PLAN, STEP_CONFIG, TABLES, VARIABLES
 from hardwon.ledger.change import OWNER, Author, Change
 from hardwon.ledger.history import file_diffs
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.rows import to_json
+from hardwon.memory import knowledge
 from hardwon.plan.guides import guides_of
 from hardwon.plan.variables import Variables
 from hardwon.plan.workflow import Plan, Snapshot, Workflow, fingerprint, load, read_snapshot
-from hardwon.runtime import proposals
-from hardwon.runtime.unit import Options
-from hardwon.stores import knowledge
-from hardwon.stores.layout import PLAN, STEP_CONFIG, TABLES, VARIABLES
-from hardwon.text import parse_json
+from hardwon.text.formats import parse
+from hardwon.text.reading import parse_json
 from hardwon.upkeep import health
 
 Fields = Mapping[str, Any]

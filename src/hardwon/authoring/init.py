@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.errors import InputError, did_you_mean, some
-from hardwon.ledger.legacy.tables import BACKUPS
-from hardwon.stores.copies import contract
-from hardwon.stores.declarations import parse_tables
-from hardwon.stores.layout import CONTRACT, PLAN, SETTINGS, STEP_CONFIG, TABLES, VARIABLES
+from hardwon.importers.older_database.tables import BACKUPS
+from hardwon.layout import CONTRACT, PLAN, SETTINGS, STEP_CONFIG, TABLES, VARIABLES
+from hardwon.tables.copies import contract
+from hardwon.tables.declarations import parse_tables
 
 TEMPLATES = Path(__file__).parents[1] / "templates"
 # The templates that work on a git repository, each with the variable that a first run gives.

@@ -8,14 +8,14 @@ from typing import Any
 from hardwon.authoring.edits import configure, draft_of, review
 from hardwon.errors import ConflictError
 from hardwon.guard.grant import grant_for
+from hardwon.inbox.proposals import apply_files
+from hardwon.layout import SETTINGS
+from hardwon.ledger import runs
 from hardwon.ledger.change import OWNER
 from hardwon.ledger.ledger import Ledger
 from hardwon.plan.steps import AgentStep, RoutingStep, Step
 from hardwon.plan.workflow import Plan, Snapshot, Workflow, fingerprint, load
-from hardwon.runtime import runs
-from hardwon.runtime.proposals import apply_files
-from hardwon.stores.declarations import table_name
-from hardwon.stores.layout import SETTINGS
+from hardwon.tables.declarations import table_name
 from hardwon.upkeep import health
 from hardwon.upkeep.measures import size_budget
 

@@ -6,16 +6,16 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from hardwon.agent.task import Options, Run
+from hardwon.curation import jobs
 from hardwon.errors import ConflictError, InputError
-from hardwon.ledger import history, shared, undo
+from hardwon.inbox import proposals
+from hardwon.layout import PLAN
+from hardwon.ledger import history, runs, shared, undo
 from hardwon.ledger.change import OWNER
 from hardwon.ledger.ledger import Ledger
+from hardwon.memory.notes import refresh_index
 from hardwon.plan.workflow import load, places_of
-from hardwon.runtime import proposals, runs
-from hardwon.runtime.curation import jobs
-from hardwon.runtime.unit import Options, Run
-from hardwon.stores.layout import PLAN
-from hardwon.stores.notes import refresh_index
 
 
 def undone(ledger: Ledger, name: str) -> dict[str, Any]:

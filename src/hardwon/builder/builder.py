@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from hardwon.authoring.catching_up import catch_up
 from hardwon.builder import turns
 from hardwon.errors import InputError
+from hardwon.inbox import proposals
 from hardwon.ledger.ledger import Ledger
-from hardwon.llm.names import check_name
-from hardwon.runtime import proposals
+from hardwon.models.names import check_name
+from hardwon.run.catching_up import catch_up
 
 LONGEST_MESSAGE = 20_000
 

@@ -3,19 +3,19 @@
 from pathlib import Path
 from typing import Any
 
+from hardwon.agent.briefing import context_characters
 from hardwon.builder import forms, turns
 from hardwon.builder.desk import Desk
 from hardwon.builder.tools import calls
 from hardwon.builder.tools.reading import listing
 from hardwon.errors import HardwonError, some
+from hardwon.inbox import proposals
+from hardwon.layout import REPORT, SOUL
+from hardwon.ledger.journal import Interrupted
 from hardwon.ledger.ledger import Ledger
-from hardwon.llm import client
-from hardwon.rendering import render
-from hardwon.runtime import proposals
-from hardwon.runtime.briefing import context_characters
-from hardwon.runtime.checkpoint import Interrupted
-from hardwon.stores import knowledge
-from hardwon.stores.layout import REPORT, SOUL
+from hardwon.memory import knowledge
+from hardwon.models import client
+from hardwon.text.rendering import render
 
 PROMPTS = Path(__file__).parent / "prompts"
 _MOST_TURNS_RECALLED, _MOST_NAMES = 20, 60

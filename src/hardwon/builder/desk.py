@@ -6,21 +6,22 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+from hardwon.agent.task import Options, Run, interrupted
 from hardwon.builder import turns
 from hardwon.builder.plan_edits import TurnEdits
+from hardwon.curation import queue
+from hardwon.curation.seat import Seat
 from hardwon.errors import HardwonError, InputError, StoppedError
-from hardwon.formats import Strict
+from hardwon.layout import DEFAULT_GROUP
+from hardwon.ledger import runs
 from hardwon.ledger.change import Author
 from hardwon.ledger.ledger import Ledger
 from hardwon.plan.steps import Step
 from hardwon.plan.workflow import Plan, load
 from hardwon.progress import say
-from hardwon.runtime import child, runs
-from hardwon.runtime.commit import Work
-from hardwon.runtime.curation import queue
-from hardwon.runtime.curation.seat import Seat
-from hardwon.runtime.unit import Options, Run, interrupted
-from hardwon.stores.layout import DEFAULT_GROUP
+from hardwon.run import launcher as child
+from hardwon.run.commit import Work
+from hardwon.text.formats import Strict
 
 _LONGEST_REASON = 300
 

@@ -10,12 +10,12 @@ from hardwon.builder.desk import Desk
 from hardwon.builder.sections import with_section
 from hardwon.builder.tools.calls import use
 from hardwon.errors import HardwonError, RefusedError, some
-from hardwon.json_schema import form_of, value_of
+from hardwon.layout import REPORT, SOUL
 from hardwon.ledger.rows import to_json
-from hardwon.markdown.blocks import section
-from hardwon.rendering import render
-from hardwon.stores import knowledge
-from hardwon.stores.layout import REPORT, SOUL
+from hardwon.memory import knowledge
+from hardwon.text.json_schema import form_of, value_of
+from hardwon.text.markdown import section
+from hardwon.text.rendering import render
 
 PROMPTS = Path(__file__).parent / "prompts"
 Call = tuple[str, dict[str, Any]]

@@ -7,13 +7,13 @@ from hardwon.authoring.edits import Fields, PlanEdits, plan_of, review
 from hardwon.errors import InputError, did_you_mean
 from hardwon.guard.grant import grant_for
 from hardwon.guard.paths import readable_path
+from hardwon.inbox import proposals
+from hardwon.layout import REPORT, TABLES, VARIABLES
 from hardwon.ledger.change import Author, Change
 from hardwon.ledger.ledger import Ledger
+from hardwon.memory import knowledge
 from hardwon.plan.workflow import Plan, Snapshot, Workflow, fingerprint, load, read_snapshot
 from hardwon.report.faults import faults as report_faults
-from hardwon.runtime import proposals
-from hardwon.stores import knowledge
-from hardwon.stores.layout import REPORT, TABLES, VARIABLES
 
 _DECLARED = ("key", "per_group", "merge")
 _DECLARE = "Call set_db_schema with its key, per_group and merge first."

@@ -1,7 +1,7 @@
 """Puts new text under one heading of a Markdown document, and leaves the rest as it is."""
 
 from hardwon.errors import InputError
-from hardwon.markdown.blocks import blocks, plain_title
+from hardwon.text.markdown import blocks, plain_title
 
 
 def with_section(text: str, title: str, body: str) -> str:

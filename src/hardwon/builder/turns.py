@@ -8,13 +8,13 @@ import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
 from hardwon.errors import ConflictError, HardwonError
-from hardwon.ledger import history
+from hardwon.inbox import proposals
+from hardwon.ledger import history, runs
 from hardwon.ledger.database import STATE_FOLDER
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import calls, jobs, now
 from hardwon.ledger.undo import changes_of_run
-from hardwon.runtime import proposals, runs
-from hardwon.runtime.summary import usage_of
+from hardwon.run.summary import usage_of
 
 # They are kept as jobs that no worker takes.
 _QUEUE = "builder"

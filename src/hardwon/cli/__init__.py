@@ -23,7 +23,7 @@ from hardwon.cli import (
     worker,
 )
 from hardwon.cli.command import app
-from hardwon.runtime.child import leave_if_interrupted
+from hardwon.run.launcher import leave_if_interrupted
 
 __all__ = [
     "app",

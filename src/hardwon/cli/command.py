@@ -16,9 +16,9 @@ import typer
 from typer.core import TyperCommand
 
 from hardwon.errors import HardwonError, InputError
+from hardwon.memory.registry.registry import Registry, shared_registry
 from hardwon.progress import printable, say
-from hardwon.runtime import child
-from hardwon.stores.registry.registry import Registry, shared_registry
+from hardwon.run import launcher as child
 from hardwon.workspace import Workspace
 
 app = typer.Typer(

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from hardwon.cli.command import line
-from hardwon.json_schema import text_of
 from hardwon.progress import printable
+from hardwon.text.json_schema import text_of
 
 _MOST_ROWS_IN_A_BOX = 500
 

@@ -9,7 +9,7 @@ import typer
 
 from hardwon.cli.command import EXIT_CODES, Call, Model, Output, command, group, line
 from hardwon.cli.display import change_made, counted, diffs, short_time, table, waits
-from hardwon.stores.brain import is_reference
+from hardwon.memory.brain import is_reference
 
 note, learning = group("note", "Add and list facts."), group("learning", "Review the lessons.")
 kb = group("kb", "Work on the notes as a whole.")

@@ -8,7 +8,7 @@ import typer
 
 from hardwon.cli.command import Call, Output, command, line
 from hardwon.errors import InputError
-from hardwon.stores.registry.registry import Registry, shared_registry
+from hardwon.memory.registry.registry import Registry, shared_registry
 from hardwon.workspace import Workspace
 
 _SKILL = "knowledge-persistence/SKILL.md"

@@ -40,7 +40,7 @@ def migrate(
 
 
 def _one(folder: Path, dry_run: bool, drop_legacy: bool) -> dict[str, Any]:
-    from hardwon.ledger.legacy import migration
+    from hardwon.importers.older_database import migration
 
     try:
         done = asdict(migration.migrate(_root(folder), dry_run=dry_run, drop_legacy=drop_legacy))

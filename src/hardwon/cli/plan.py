@@ -8,7 +8,7 @@ import typer
 from hardwon.cli.command import Call, Output, command, group, line
 from hardwon.cli.display import change_made, diffs, trigger_lines
 from hardwon.errors import InputError
-from hardwon.text import parse_json, read_json, read_text
+from hardwon.text.reading import parse_json, read_json, read_text
 
 plan = group("plan", "Edit the plan. Each edit is checked before it commits.")
 

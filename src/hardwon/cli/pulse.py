@@ -6,7 +6,7 @@ import typer
 
 from hardwon.cli.command import EXIT_CODES, Call, Model, Output, command, group, line
 from hardwon.cli.display import amount, counted, short_time, table
-from hardwon.llm.names import check_name
+from hardwon.models.names import check_name
 
 commands = group("pulse", "Review recent runs, repair what is safe, and ask about the rest.")
 Limit = Annotated[int | None, typer.Option(min=1, help="The most to list. [default: all]")]

@@ -8,9 +8,9 @@ import typer
 from hardwon.cli import display
 from hardwon.cli.command import Call, Output, command, line
 from hardwon.errors import HardwonError, InputError
+from hardwon.layout import REPORT
 from hardwon.report import charts
 from hardwon.report.page import cell, page
-from hardwon.stores.layout import REPORT
 
 _BAR_WIDTH = 30
 

@@ -7,8 +7,8 @@ import typer
 from hardwon.cli.command import Call, Output, command, line
 from hardwon.cli.display import short_time, table
 from hardwon.errors import InputError
-from hardwon.runtime import alerts as outbox
-from hardwon.unattended import slots
+from hardwon.inbox import alerts as outbox
+from hardwon.schedules import slots
 
 Limit = Annotated[int, typer.Option(min=1, max=10**6, help="The most to list.")]
 

@@ -26,7 +26,7 @@ def serve(
     ] = None,
 ) -> Output:
     """Open the web console, the Scratchpad and the HTTP API, and run the schedules."""
-    from hardwon.unattended.watch import watching
+    from hardwon.schedules.watch import watching
     from hardwon.web import server
     from hardwon.web.access import Access, agent_origins, own_token
     from hardwon.web.people import People

@@ -11,8 +11,8 @@ import typer
 from hardwon.cli import display
 from hardwon.cli.command import Call, Output, command, group, line
 from hardwon.errors import InputError
-from hardwon.stores.filters import from_arguments
-from hardwon.stores.row_files import to_csv
+from hardwon.tables.filters import from_arguments
+from hardwon.tables.row_files import to_csv
 
 db = group("db", "Read, correct and export the tables.")
 

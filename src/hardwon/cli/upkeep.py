@@ -8,7 +8,7 @@ import typer
 
 from hardwon.cli.command import EXIT_CODES, Call, Model, Output, command, line
 from hardwon.cli.display import change_made, counted, diffs, trigger_lines, waits
-from hardwon.text import read_text
+from hardwon.text.reading import read_text
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")]
 

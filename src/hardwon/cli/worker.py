@@ -11,10 +11,10 @@ from typing import Annotated
 
 import typer
 
+from hardwon.agent.task import interrupted
 from hardwon.cli.command import Call, Output, command, line
 from hardwon.errors import InputError
 from hardwon.progress import say
-from hardwon.runtime.unit import interrupted
 from hardwon.workspace import Workspace
 
 _SECONDS_BEFORE_A_RESTART = 10
@@ -55,7 +55,7 @@ def worker(
 
 
 def _work(workspace: Workspace, lanes: int, stop: threading.Event) -> None:
-    from hardwon.unattended.watch import watch
+    from hardwon.schedules.watch import watch
 
     def watched() -> None:
         with Workspace(workspace.root) as own:
@@ -64,7 +64,7 @@ def _work(workspace: Workspace, lanes: int, stop: threading.Event) -> None:
     watching = threading.Thread(target=watched, daemon=True)
     try:
         if workspace._ledger.database.schema:
-            from hardwon.runtime import fleet
+            from hardwon.fleet import worker as fleet
 
             fleet.work(workspace._ledger, stop, lanes, watching.start)
         else:

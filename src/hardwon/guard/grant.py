@@ -8,12 +8,12 @@ from pathlib import Path
 from hardwon.errors import InputError, did_you_mean
 from hardwon.guard.confinement import Confinement
 from hardwon.guard.paths import NEVER_READ, in_scratch, readable_path, writable_path
+from hardwon.layout import SECRETS, SETTINGS, STORES
 from hardwon.ledger.database import STATE_FOLDER
+from hardwon.memory.registry import registry
 from hardwon.plan.guides import Guide, guides_of
 from hardwon.plan.steps import AgentConfig, AgentStep, ScriptedStep, Step
 from hardwon.plan.workflow import Plan
-from hardwon.stores.layout import SECRETS, SETTINGS, STORES
-from hardwon.stores.registry import registry
 
 LOGS = "logs"
 # Git's objects and the runs' transcripts can hold any store's text.

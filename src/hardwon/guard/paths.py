@@ -5,11 +5,11 @@ import sys
 from pathlib import Path
 
 from hardwon.errors import InputError
+from hardwon.importers.older_database.tables import BACKUPS
+from hardwon.layout import SECRETS, SETTINGS, STORES
 from hardwon.ledger.database import SCHEMA_NAME_FILE, SQLITE_FILE, STATE_FOLDER
-from hardwon.ledger.legacy.tables import BACKUPS
 from hardwon.plan.workflow import Plan
-from hardwon.stores.copies import SET_ASIDE
-from hardwon.stores.layout import SECRETS, SETTINGS, STORES
+from hardwon.tables.copies import SET_ASIDE
 
 NEVER_READ = (SECRETS, SQLITE_FILE, SCHEMA_NAME_FILE, BACKUPS, SET_ASIDE, STATE_FOLDER)
 _NEVER_WRITTEN = (

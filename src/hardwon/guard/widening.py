@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hardwon.guard.grant import Grant, grant_for
 from hardwon.guard.paths import readable_path
-from hardwon.llm.names import DEFAULT_MODEL, split_name
+from hardwon.models.names import DEFAULT_MODEL, split_name
 from hardwon.plan.steps import AgentConfig, AgentStep, ScriptedStep, Step
 from hardwon.plan.workflow import Plan
 

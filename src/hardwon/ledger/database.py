@@ -15,8 +15,8 @@ import sqlalchemy as sa
 from filelock import BaseFileLock, FileLock
 
 from hardwon.errors import HardwonError, InputError
+from hardwon.importers.older_database.tables import has_news
 from hardwon.ledger.disk import place
-from hardwon.ledger.legacy.tables import has_news
 from hardwon.ledger.schema import FORMAT, VERSION_TABLE
 from hardwon.progress import say
 
@@ -146,7 +146,7 @@ class Database:
     def _adopt_file(self, root: Path) -> None:
         with self.read() as connection:
             if has_news(driver(connection)):
-                from hardwon.ledger.legacy.migration import migrate_on_open
+                from hardwon.importers.older_database.migration import migrate_on_open
 
                 migrate_on_open(connection, root)
             # The mode is stored in the file, so it is set only once an older file has its backup.

@@ -12,7 +12,7 @@ from mcp.types import ToolAnnotations
 
 from hardwon.errors import HardwonError, did_you_mean
 from hardwon.mcp_server.tools import WRITING, RegistryTools, WorkflowTools
-from hardwon.stores.registry.registry import Registry
+from hardwon.memory.registry.registry import Registry
 from hardwon.workspace import Workspace
 
 _INSTRUCTIONS = (

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from hardwon.memory.registry.registry import Registry
 from hardwon.no_loss.check import check_no_loss
-from hardwon.stores.registry.registry import Registry
 from hardwon.workspace import Workspace
 
 ACTOR = "assistant"

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
 
-from hardwon.markdown.blocks import parser
-from hardwon.markdown.front_matter import header_length
 from hardwon.no_loss import cues
 from hardwon.no_loss.repair import TAG, repaired
 from hardwon.no_loss.scope import Scope
 from hardwon.no_loss.words import key, words
+from hardwon.text.front_matter import header_length
+from hardwon.text.markdown import parser
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

@@ -11,12 +11,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from hardwon.errors import InputError
+from hardwon.importers.older_database.tables import BACKUPS
+from hardwon.layout import AUTHORED, PLAN, SECRETS, STORES
 from hardwon.ledger.change import OWNER
 from hardwon.ledger.database import SCHEMA_NAME_FILE, SQLITE_FILE, STATE_FOLDER, Database
 from hardwon.ledger.ledger import Ledger
-from hardwon.ledger.legacy.tables import BACKUPS
 from hardwon.operations.copying import as_sqlite
-from hardwon.stores.layout import AUTHORED, PLAN, SECRETS, STORES
 
 _LEFT_OUT = (STATE_FOLDER, ".git", ".venv", SCHEMA_NAME_FILE, BACKUPS)
 

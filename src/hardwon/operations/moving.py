@@ -10,15 +10,14 @@ from typing import Any
 import sqlalchemy as sa
 
 from hardwon.errors import ConflictError, InputError
-from hardwon.ledger import schema
+from hardwon.importers.older_database.tables import BACKUPS
+from hardwon.ledger import runs, schema
 from hardwon.ledger.change import OWNER
 from hardwon.ledger.crash import crash_point
 from hardwon.ledger.database import SCHEMA_NAME_FILE, SQLITE_FILE, STATE_FOLDER, Database
 from hardwon.ledger.disk import place
 from hardwon.ledger.ledger import Ledger
-from hardwon.ledger.legacy.tables import BACKUPS
 from hardwon.operations.copying import as_sqlite, copy_tables
-from hardwon.runtime import runs
 
 _CLOSED = "This workspace has moved to another database. Restart this process, or run hardwon move-db again."
 _GUARD = "hw_moved"

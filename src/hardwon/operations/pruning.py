@@ -10,9 +10,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from hardwon.errors import InputError
-from hardwon.ledger import schema
+from hardwon.inbox import questions as inbox
+from hardwon.ledger import runs, schema
 from hardwon.ledger.ledger import Ledger
-from hardwon.runtime import inbox, runs
 
 # The transcripts of work that is no run.
 _OTHERS = ("pulse-", "build-", "kb-", "brain-")

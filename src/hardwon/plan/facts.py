@@ -7,15 +7,15 @@ from functools import lru_cache
 from pathlib import Path
 
 from hardwon.errors import InputError
-from hardwon.formats import parse
-from hardwon.json_schema import Schema
+from hardwon.layout import DEFAULT_GROUP, VARIABLES
 from hardwon.ledger.rows import to_json
 from hardwon.plan.steps import AgentStep, ScriptedStep
 from hardwon.plan.variables import Variables
 from hardwon.plan.workflow import load
-from hardwon.stores.declarations import table_name
-from hardwon.stores.layout import DEFAULT_GROUP, VARIABLES
-from hardwon.text import read_json
+from hardwon.tables.declarations import table_name
+from hardwon.text.formats import parse
+from hardwon.text.json_schema import Schema
+from hardwon.text.reading import read_json
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,13 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from hardwon.errors import InputError
-from hardwon.json_schema import text_of
-from hardwon.markdown.blocks import blocks, plain_title, section
+from hardwon.layout import CONTRACT
+from hardwon.memory import brain
 from hardwon.plan.steps import Step
 from hardwon.plan.variables import expand, names_in
 from hardwon.plan.workflow import Plan
-from hardwon.stores import brain
-from hardwon.stores.layout import CONTRACT
+from hardwon.text.json_schema import text_of
+from hardwon.text.markdown import blocks, plain_title, section
 
 _ROOT = r"(?:(?:learnings|knowledgebase|code/shared|soul)[/\\]|db[/\\]README\.md)"
 _START = re.compile(

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from hardwon.markdown.blocks import section
-from hardwon.stores.layout import SOUL
-from hardwon.text import read_text
+from hardwon.layout import SOUL
+from hardwon.text.markdown import section
+from hardwon.text.reading import read_text
 
 _TOPICS = {
     "decisions": r"decisions?|decide|approv\w+|questions?|my input|needs? me",

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import BeforeValidator
 
 from hardwon.errors import InputError
-from hardwon.formats import Strict, Text, one_or_many
 from hardwon.plan.servers import expanded
+from hardwon.text.formats import Strict, Text, one_or_many
 
 if TYPE_CHECKING:
     from apprise import NotifyBase

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.errors import InputError
-from hardwon.json_schema import text_of
+from hardwon.layout import AUTHORED, PLAN, SETTINGS, STORES
 from hardwon.ledger.database import STATE_FOLDER
+from hardwon.memory import brain
+from hardwon.memory.registry.registry import LOCAL
 from hardwon.plan.settings import Settings
 from hardwon.plan.variables import expand, names_in
-from hardwon.stores import brain
-from hardwon.stores.layout import AUTHORED, PLAN, SETTINGS, STORES
-from hardwon.stores.registry.registry import LOCAL
+from hardwon.text.json_schema import text_of
 
 REGISTRY_PREFIX = "registry:"
 

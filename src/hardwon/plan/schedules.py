@@ -10,7 +10,7 @@ from cronsim import CronSim, CronSimError
 from pydantic import BeforeValidator, Field
 
 from hardwon.errors import did_you_mean
-from hardwon.formats import Names, Strict
+from hardwon.text.formats import Names, Strict
 
 _SHORT_FORMS = {
     "@hourly": "0 * * * *",

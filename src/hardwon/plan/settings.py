@@ -10,14 +10,14 @@ from typing import Any, Literal
 from pydantic import Field, field_validator
 
 from hardwon import secrecy
-from hardwon.formats import Strict, Text
+from hardwon.layout import SECRETS
 from hardwon.ledger.ledger import Ledger
-from hardwon.llm.names import PROVIDERS
+from hardwon.models.names import PROVIDERS
 from hardwon.plan.notify import Target
 from hardwon.plan.schedules import Schedule
 from hardwon.plan.servers import Server, ServerName, secret_names
-from hardwon.stores.layout import SECRETS
-from hardwon.text import read_text
+from hardwon.text.formats import Strict, Text
+from hardwon.text.reading import read_text
 
 
 class Limits(Strict):

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from hardwon.formats import Names, Strict, Text
-from hardwon.json_schema import Schema
 from hardwon.plan.settings import StepLimits
+from hardwon.text.formats import Names, Strict, Text
+from hardwon.text.json_schema import Schema
 
 END = "end"
 Access = Literal["none", "read", "write", "read-write"]

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.errors import InputError
-from hardwon.formats import Model, parse
+from hardwon.layout import SETTINGS
 from hardwon.plan.notify import Target
 from hardwon.plan.schedules import Schedule
 from hardwon.plan.workflow import fingerprint
-from hardwon.stores.layout import SETTINGS
-from hardwon.text import read_json
+from hardwon.text.formats import Model, parse
+from hardwon.text.reading import read_json
 
 _last_read: dict[Path, dict[str, Any]] = {}
 

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, model_validator
 
-from hardwon.formats import Strict
-from hardwon.json_schema import text_of
+from hardwon.text.formats import Strict
+from hardwon.text.json_schema import text_of
 
 RUN_VARIABLES = ("RUN_ID", "LAST_SUCCESS_AT")
 BUILT_IN = ("GROUP", *RUN_VARIABLES)

@@ -11,15 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.errors import InputError, did_you_mean
-from hardwon.formats import Strict, parse
-from hardwon.json_schema import value_of
+from hardwon.layout import DEFAULT_GROUP, PLAN, SETTINGS, STEP_CONFIG, TABLES, VARIABLES
 from hardwon.plan.places import Places
 from hardwon.plan.settings import Settings
 from hardwon.plan.steps import END, STEP_TYPES, AgentConfig, ConfigEntry, HumanStep, RoutingStep, Step
 from hardwon.plan.variables import BUILT_IN, NEVER, Variables, expand, names_in
-from hardwon.stores.declarations import Table, parse_tables, table_name
-from hardwon.stores.layout import DEFAULT_GROUP, PLAN, SETTINGS, STEP_CONFIG, TABLES, VARIABLES
-from hardwon.text import read_json, read_text
+from hardwon.tables.declarations import Table, parse_tables, table_name
+from hardwon.text.formats import Strict, parse
+from hardwon.text.json_schema import value_of
+from hardwon.text.reading import read_json, read_text
 
 # The parsed files by path. A run stores this, so an edit in mid-run cannot change its course.
 Snapshot = dict[str, Any]

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from hardwon.agent.delivery import shortfalls
 from hardwon.authoring.check import check
 from hardwon.errors import some
-from hardwon.json_schema import Schema, text_of
+from hardwon.layout import REPORT
+from hardwon.memory import knowledge
 from hardwon.plan.steps import AgentStep, RoutingStep, Step
 from hardwon.plan.workflow import Plan, Workflow, fingerprint
 from hardwon.pulse.findings import WORKFLOW, Finding, Pass, subject_in
-from hardwon.runtime.delivery import shortfalls
-from hardwon.stores import knowledge
-from hardwon.stores.layout import REPORT
+from hardwon.text.json_schema import Schema, text_of
 
 _FIELD = "checked field "
 

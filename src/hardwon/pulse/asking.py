@@ -5,21 +5,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from hardwon.agent.briefing import context_characters
+from hardwon.agent.task import Unit
+from hardwon.curation.seat import Seat
 from hardwon.errors import HardwonError
-from hardwon.json_schema import form_of
 from hardwon.ledger.rows import to_json
 from hardwon.ledger.schema import REVIEWERS
-from hardwon.markdown.blocks import fenced
+from hardwon.memory.soul import read_soul
 from hardwon.plan.steps import Step
 from hardwon.plan.workflow import fingerprint
 from hardwon.pulse import records
 from hardwon.pulse.findings import WORKFLOW, Finding, Pass, Repair, bullets
-from hardwon.rendering import render
-from hardwon.runtime.briefing import context_characters
-from hardwon.runtime.commit import Work
-from hardwon.runtime.curation.seat import Seat
-from hardwon.runtime.unit import Unit
-from hardwon.stores.soul import read_soul
+from hardwon.run.commit import Work
+from hardwon.text.json_schema import form_of
+from hardwon.text.markdown import fenced
+from hardwon.text.rendering import render
 
 PROMPTS = Path(__file__).parent / "prompts"
 _MOST_FINDINGS, _MOST_EVIDENCE = 12, 80_000

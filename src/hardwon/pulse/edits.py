@@ -5,20 +5,20 @@ from dataclasses import asdict, dataclass, field
 from itertools import count
 from typing import Any
 
+from hardwon.agent.delivery import MOST_PER_GUIDE
 from hardwon.authoring.edits import configure, draft_of, review, set_fields
 from hardwon.errors import InputError
+from hardwon.layout import NOTES, REFERENCES, SOUL
 from hardwon.ledger.disk import digest, read_or_none
-from hardwon.markdown.blocks import plain_title
+from hardwon.memory import entries, knowledge
 from hardwon.no_loss.check import check_no_loss
 from hardwon.no_loss.telling import described
 from hardwon.plan.guides import guides_of
 from hardwon.plan.steps import AgentStep, ScriptedStep
 from hardwon.plan.workflow import Snapshot, fingerprint
 from hardwon.pulse.findings import Pass, Repair
-from hardwon.runtime.delivery import MOST_PER_GUIDE
-from hardwon.stores import entries, knowledge
-from hardwon.stores.layout import NOTES, REFERENCES, SOUL
-from hardwon.text import parse_json
+from hardwon.text.markdown import plain_title
+from hardwon.text.reading import parse_json
 from hardwon.upkeep.pieces import Piece, cut
 from hardwon.upkeep.rearrange import amended, render
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from hardwon.json_schema import text_of
+from hardwon.agent import delivery
 from hardwon.ledger.rows import to_json
 from hardwon.ledger.schema import runs
+from hardwon.memory import knowledge
 from hardwon.plan.steps import ScriptedStep
 from hardwon.pulse.findings import Pass, bullets
-from hardwon.runtime import delivery
-from hardwon.stores import knowledge
+from hardwon.text.json_schema import text_of
 
 MOST_RUNS = 20
 _MOST_CORRECTIONS = 20

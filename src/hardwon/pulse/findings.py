@@ -6,11 +6,11 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
+from hardwon.agent.task import Options, Run
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import runs
 from hardwon.plan.workflow import Plan, Workflow, load
 from hardwon.pulse import records
-from hardwon.runtime.unit import Options, Run
 
 WORKFLOW = "The workflow"
 

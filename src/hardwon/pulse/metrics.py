@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from hardwon.ledger.schema import calls, passes, runs, units
 from hardwon.pulse.findings import Pass
 from hardwon.pulse.records import limited
-from hardwon.runtime.summary import usage_of
+from hardwon.run.summary import usage_of
 from hardwon.upkeep import health
 
 _UNITS_EACH_SIDE = 200

@@ -9,7 +9,10 @@ from typing import Any
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
+from hardwon.agent.task import interrupted
 from hardwon.errors import ConflictError, HardwonError, StoppedError
+from hardwon.inbox import alerts
+from hardwon.ledger import runs
 from hardwon.ledger.database import STATE_FOLDER
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import now, passes
@@ -18,8 +21,6 @@ from hardwon.progress import say
 from hardwon.pulse import identity, metrics, records
 from hardwon.pulse.findings import Due, Pass, Review
 from hardwon.pulse.reviewers import architecture, drift, strategic, technical
-from hardwon.runtime import alerts, runs
-from hardwon.runtime.unit import interrupted
 
 REVIEWERS: dict[str, Any] = {one.NAME: one for one in (drift, technical, architecture, strategic)}
 

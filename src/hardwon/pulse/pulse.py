@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from hardwon.authoring.catching_up import catch_up
 from hardwon.errors import HardwonError, InputError, did_you_mean
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import REVIEWERS
-from hardwon.llm.names import check_name
+from hardwon.models.names import check_name
 from hardwon.pulse import metrics, records
+from hardwon.run.catching_up import catch_up
 
 
 class Pulse:

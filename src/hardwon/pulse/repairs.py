@@ -7,22 +7,23 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from hardwon.authoring import trial
 from hardwon.authoring.consolidate import Consolidation
-from hardwon.brain.curating import Curation
 from hardwon.errors import ConflictError, HardwonError, InputError, some
+from hardwon.inbox import proposals
 from hardwon.ledger import shared
 from hardwon.ledger.change import Author
 from hardwon.ledger.history import file_diffs
 from hardwon.ledger.schema import now, units
 from hardwon.ledger.undo import changes_of_run
+from hardwon.memory.notes import refresh_index
 from hardwon.pulse import records, shared_folders
 from hardwon.pulse.edits import Drafted, Edit, drafted, worked_out
 from hardwon.pulse.findings import Finding, Pass, Repair, bullets
 from hardwon.pulse.records import Question
-from hardwon.runtime import child, proposals
-from hardwon.stores.notes import refresh_index
+from hardwon.run import launcher as child
+from hardwon.run import trial
 from hardwon.upkeep import brain_folders, health
+from hardwon.upkeep.brain_curation import Curation
 from hardwon.upkeep.measures import Trigger
 
 ACTOR = "pulse"

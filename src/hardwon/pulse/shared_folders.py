@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from hardwon.ledger.disk import digest, read_or_none
+from hardwon.memory import brain
 from hardwon.plan.workflow import fingerprint
 from hardwon.pulse.findings import Finding, Pass, Repair, bullets
-from hardwon.stores import brain
 from hardwon.upkeep import brain_folders, health
 
 _PROBLEMS = {

@@ -8,15 +8,15 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from hardwon.agent.task import Run
 from hardwon.errors import HardwonError, some
 from hardwon.guard import nofollow
 from hardwon.ledger.schema import calls, runs, units
 from hardwon.plan.workflow import fingerprint
 from hardwon.pulse.findings import Finding, Pass
-from hardwon.runtime.for_each import TEST_ITEMS
-from hardwon.runtime.unit import Run
-from hardwon.stores.declarations import item_name
-from hardwon.text import decode, parse_json
+from hardwon.run.choosing import TEST_ITEMS
+from hardwon.tables.declarations import item_name
+from hardwon.text.reading import decode, parse_json
 
 _TIMES_THE_USUAL_COST, _FEWEST_TO_COMPARE, _LEAST_TOKENS = 2, 3, 1000
 _RETRIED_SHARE, _MOST_LOGS_READ, _MOST_CAUSES_A_STEP = 0.2, 20, 3

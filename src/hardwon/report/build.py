@@ -7,17 +7,17 @@ from typing import Any
 import sqlalchemy as sa
 
 from hardwon.errors import InputError
+from hardwon.layout import NOTES, NOTES_INDEX, copy_of, files_under
 from hardwon.ledger.ledger import Ledger
+from hardwon.memory.notes import Notes
 from hardwon.plan.facts import Facts
 from hardwon.plan.workflow import Workflow, load
 from hardwon.report import plan, sources, widgets
 from hardwon.report.plan import Widget
 from hardwon.report.rows import TableRows
 from hardwon.report.widgets import Shown
-from hardwon.stores.declarations import table_name
-from hardwon.stores.layout import NOTES, NOTES_INDEX, copy_of, files_under
-from hardwon.stores.notes import Notes
-from hardwon.stores.tables import Tables
+from hardwon.tables.declarations import table_name
+from hardwon.tables.tables import Tables
 
 
 def build(ledger: Ledger) -> dict[str, Any] | None:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from hardwon.json_schema import text_of
+from hardwon.text.json_schema import text_of
 
 _STEPS = 4
 

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from hardwon.errors import InputError, did_you_mean
+from hardwon.layout import NOTES_INDEX, REPORT
 from hardwon.plan.facts import Facts
 from hardwon.plan.workflow import Workflow
 from hardwon.report import plan, sources, widgets
 from hardwon.report.plan import Widget
-from hardwon.stores.declarations import Table, table_name
-from hardwon.stores.layout import NOTES_INDEX, REPORT
+from hardwon.tables.declarations import Table, table_name
 
 
 def faults(root: Path, workflow: Workflow | None) -> tuple[list[str], list[str]]:

@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hardwon.json_schema import text_of
 from hardwon.report import charts, prose
+from hardwon.text.json_schema import text_of
 
 if TYPE_CHECKING:
     from jinja2 import Environment

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.errors import InputError, did_you_mean
-from hardwon.markdown.blocks import Block, blocks
-from hardwon.markdown.front_matter import header_length
+from hardwon.layout import NOTES, NOTES_INDEX, REPORT, TABLES
 from hardwon.report.conditions import arguments
-from hardwon.stores import filters
-from hardwon.stores.layout import NOTES, NOTES_INDEX, REPORT, TABLES
-from hardwon.stores.paging import MAX_PAGE, Measure
-from hardwon.text import read_text
+from hardwon.tables import filters
+from hardwon.tables.paging import MAX_PAGE, Measure
+from hardwon.text.front_matter import header_length
+from hardwon.text.markdown import Block, blocks
+from hardwon.text.reading import read_text
 
 MAX_PLAN_BYTES, MAX_WIDGETS, MAX_SIDE_BY_SIDE = 200_000, 100, 6
 _COMMON, _MEASURES = ("source", "path", "filter", "title"), ("count", "sum", "mean")

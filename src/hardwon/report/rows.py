@@ -5,10 +5,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from hardwon.json_schema import text_of
-from hardwon.stores import filters, paging
-from hardwon.stores.paging import Group, Grouped, Measure
-from hardwon.stores.sql_filters import Selection
+from hardwon.tables import filters, paging
+from hardwon.tables.paging import Group, Grouped, Measure
+from hardwon.tables.sql_filters import Selection
+from hardwon.text.json_schema import text_of
 
 Data = dict[str, Any]
 

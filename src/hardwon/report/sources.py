@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.errors import InputError, did_you_mean
+from hardwon.layout import NOTES, TABLES, copy_of, files_under
 from hardwon.ledger.change import MAX_FILE_BYTES
-from hardwon.markdown import front_matter
-from hardwon.markdown.blocks import blocks, section
 from hardwon.plan.workflow import Workflow
 from hardwon.report.plan import Widget
-from hardwon.stores.layout import NOTES, TABLES, copy_of, files_under
-from hardwon.text import parse_json, read_text
+from hardwon.text import front_matter
+from hardwon.text.markdown import blocks, section
+from hardwon.text.reading import parse_json, read_text
 
 
 class WidgetError(InputError):

@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from hardwon.errors import did_you_mean
-from hardwon.json_schema import text_of
 from hardwon.report.plan import Widget
 from hardwon.report.rows import ListRows, Rows, TableRows, number_of
 from hardwon.report.sources import WidgetError, index_of, steps_of, walk
-from hardwon.stores import filters
-from hardwon.stores.paging import MAX_PAGE
+from hardwon.tables import filters
+from hardwon.tables.paging import MAX_PAGE
+from hardwon.text.json_schema import text_of
 
 Shown = dict[str, Any]
 MAX_TEXT, MAX_COLUMNS = 100_000, 50

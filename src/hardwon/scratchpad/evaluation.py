@@ -22,7 +22,7 @@ from hardwon.scratchpad.settings import Settings
 from hardwon.scratchpad.store import Address
 from hardwon.scratchpad.turn import Turn
 from hardwon.scratchpad.voice import Voice, prompt_version
-from hardwon.text import read_text
+from hardwon.text.reading import read_text
 
 _RUDE = re.compile(r"\b(?:obviously|stupid|calm down|as an AI|language model|your fault)\b", re.IGNORECASE)
 # What is measured, the scenario, whether each check held, and what came out.

@@ -3,8 +3,8 @@
 from typing import Any
 
 from hardwon.errors import InputError
-from hardwon.markdown.blocks import fenced
-from hardwon.stores.notes import Notes
+from hardwon.memory.notes import Notes
+from hardwon.text.markdown import fenced
 
 
 def keep(state: dict[str, Any], notes: Notes, topic: str) -> dict[str, Any]:

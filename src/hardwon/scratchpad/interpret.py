@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from hardwon.json_schema import form_of
 from hardwon.ledger.rows import to_json
 from hardwon.scratchpad import guardrails
 from hardwon.scratchpad.pad import Pad
@@ -13,6 +12,7 @@ from hardwon.scratchpad.skills import Skill
 from hardwon.scratchpad.targets import PART, PLACES
 from hardwon.scratchpad.voice import UnfitError, Voice, prompt
 from hardwon.scratchpad.wording import bare, is_statement
+from hardwon.text.json_schema import form_of
 
 _LONGEST_TITLE = 8
 MODES = ("jot", "expand", "tighten", "brainstorm", "critique", "chat", "build")

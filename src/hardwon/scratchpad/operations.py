@@ -8,7 +8,6 @@ from typing import Any
 import yaml
 
 from hardwon.errors import InputError
-from hardwon.json_schema import form_of
 from hardwon.ledger.rows import to_json
 from hardwon.scratchpad import grounding, guardrails
 from hardwon.scratchpad.claims import sentences, unsupported
@@ -18,7 +17,8 @@ from hardwon.scratchpad.pad import ASSUMPTION, MARKER, Pad
 from hardwon.scratchpad.skills import Skill
 from hardwon.scratchpad.targets import target
 from hardwon.scratchpad.voice import PROMPTS, UnfitError, Voice, prompt
-from hardwon.text import read_text
+from hardwon.text.json_schema import form_of
+from hardwon.text.reading import read_text
 
 _FEWEST_ANGLES, _MOST_ANGLES, _MOST_FIXES = 3, 5, 5
 _TEXT = {"type": "string", "maxLength": 300}

@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from hardwon.errors import InputError
-from hardwon.markdown.blocks import blocks
 from hardwon.scratchpad.settings import LONGEST_PAD, MOST_QUESTIONS
+from hardwon.text.markdown import blocks
 
 ASSUMPTION = "[assumption]"
 MARKER = re.compile(r" ?\[(?:TK\b[^\][\n]*+|assumption)\]")

@@ -7,10 +7,10 @@ from pathlib import Path
 from pydantic import Field
 
 from hardwon.errors import InputError
-from hardwon.formats import Strict, Text, parse
-from hardwon.llm.names import DEFAULT_MODEL, check_name, split_name
 from hardwon.machine import data_folder
-from hardwon.text import read_json
+from hardwon.models.names import DEFAULT_MODEL, check_name, split_name
+from hardwon.text.formats import Strict, Text, parse
+from hardwon.text.reading import read_json
 
 LONGEST_MESSAGE, LONGEST_PAD, LONGEST_ID = 20_000, 200_000, 200
 MOST_TABS, MOST_QUESTIONS, MOST_MEMORIES = 100, 500, 100

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.errors import InputError
-from hardwon.formats import Strict, parse
-from hardwon.json_schema import Schema, text_of
-from hardwon.markdown.front_matter import split
 from hardwon.progress import say
 from hardwon.scratchpad.settings import Settings
-from hardwon.text import read_json, read_text
+from hardwon.text.formats import Strict, parse
+from hardwon.text.front_matter import split
+from hardwon.text.json_schema import Schema, text_of
+from hardwon.text.reading import read_json, read_text
 
 _BUILT_IN = Path(__file__).with_name("skills")
 

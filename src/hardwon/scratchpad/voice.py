@@ -13,16 +13,16 @@ import sqlalchemy as sa
 from pydantic_ai import messages as said
 
 from hardwon.errors import HardwonError, InputError
-from hardwon.json_schema import Schema
 from hardwon.ledger.schema import now
-from hardwon.llm import client
-from hardwon.llm.names import CHARACTERS_PER_TOKEN, context_tokens
-from hardwon.markdown.blocks import unfenced
-from hardwon.rendering import render
+from hardwon.models import client
+from hardwon.models.names import CHARACTERS_PER_TOKEN, context_tokens
 from hardwon.scratchpad import store
 from hardwon.scratchpad.pad import clean
 from hardwon.scratchpad.settings import Settings
-from hardwon.text import parse_json
+from hardwon.text.json_schema import Schema
+from hardwon.text.markdown import unfenced
+from hardwon.text.reading import parse_json
+from hardwon.text.rendering import render
 
 PROMPTS = Path(__file__).with_name("prompts")
 _SECONDS = 600

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hardwon.errors import InputError
 from hardwon.progress import printable
-from hardwon.text import decode
+from hardwon.text.reading import decode
 
 MAX_FILE_BYTES = 2**20
 _SUFFIXES = (".md", ".markdown", ".txt")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from hardwon.markdown.blocks import blocks
+from hardwon.text.markdown import blocks
 
 # Together these fit in one of the embedder's pieces.
 _LONGEST = 400

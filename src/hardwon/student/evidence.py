@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from hardwon.json_schema import text_of
 from hardwon.student.form import Answer
+from hardwon.text.json_schema import text_of
 
 # An item as the model is shown it.
 Fields = Mapping[str, Any]

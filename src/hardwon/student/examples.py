@@ -6,9 +6,9 @@ from itertools import islice
 import numpy as np
 
 from hardwon.errors import HardwonError
-from hardwon.json_schema import text_of
 from hardwon.student.evidence import Confirmed, Fields
 from hardwon.student.features import Embed, Floats
+from hardwon.text.json_schema import text_of
 
 
 class Examples:

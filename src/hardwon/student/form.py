@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from hardwon.json_schema import Schema, text_of
 from hardwon.ledger.rows import same
-from hardwon.stores.choices import listed, listed_elements
+from hardwon.tables.choices import listed, listed_elements
+from hardwon.text.json_schema import Schema, text_of
 
 Answer = dict[str, Any]
 # An answer as numbers: which option it takes at each of its form's decisions.

@@ -10,9 +10,9 @@ import sqlalchemy as sa
 from hardwon.ledger import schema
 from hardwon.ledger.change import OWNER, Change
 from hardwon.ledger.rows import INTERNAL, Row, same, scan
-from hardwon.stores.declarations import Table, item_name
 from hardwon.student.evidence import Confirmed, ModelAnswer, draw
 from hardwon.student.form import Form
+from hardwon.tables.declarations import Table, item_name
 
 _ANSWERS_AFTER = (
     sa.select(schema.rows.c.id, schema.rows.c.data)

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from hardwon.agent.delivery import MOST_PER_GUIDE
 from hardwon.errors import InputError, some
 from hardwon.ledger import shared
 from hardwon.ledger.database import SHARED_FILE
-from hardwon.markdown.blocks import blocks
-from hardwon.runtime.delivery import MOST_PER_GUIDE
-from hardwon.stores import brain, knowledge
-from hardwon.stores.knowledge import Draft, Files
+from hardwon.memory import brain, knowledge
+from hardwon.memory.knowledge import Draft, Files
+from hardwon.text.markdown import blocks
 from hardwon.upkeep.freshness import last_written, stale_since
 from hardwon.upkeep.measures import Trigger
 

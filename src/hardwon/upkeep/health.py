@@ -9,13 +9,13 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from hardwon.agent.delivery import MOST_PER_GUIDE
 from hardwon.errors import InputError
+from hardwon.layout import NOTES, SKILL, files_under
+from hardwon.memory.learnings import lessons
 from hardwon.plan.places import Places
 from hardwon.plan.workflow import Workflow, places_of
-from hardwon.runtime.delivery import MOST_PER_GUIDE
-from hardwon.stores.layout import NOTES, SKILL, files_under
-from hardwon.stores.learnings import lessons
-from hardwon.text import read_text
+from hardwon.text.reading import read_text
 from hardwon.upkeep import brain_folders
 from hardwon.upkeep.freshness import last_written, stale_since
 from hardwon.upkeep.measures import Trigger, measure, size_budget

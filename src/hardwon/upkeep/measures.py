@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from hardwon.errors import InputError, some
-from hardwon.markdown.blocks import blocks, plain_title
+from hardwon.text.markdown import blocks, plain_title
 
 LAYOUT = ("Goal", "Inputs", "Output", "Rules", "Done when", "Guides")
 SIZE_FLOOR, TIMES_THE_MEDIAN = 12_000, 3

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from hardwon.markdown.blocks import Block, blocks, plain_title
 from hardwon.plan.variables import names_in
+from hardwon.text.markdown import Block, blocks, plain_title
 from hardwon.upkeep.measures import DATED, LAYOUT
 
 TITLES = {

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from hardwon.markdown.blocks import Block, blocks, plain_title
-from hardwon.runtime.delivery import MOST_PER_GUIDE
-from hardwon.stores.knowledge import slug
-from hardwon.stores.layout import NOTES, REFERENCES
+from hardwon.agent.delivery import MOST_PER_GUIDE
+from hardwon.layout import NOTES, REFERENCES
+from hardwon.memory.knowledge import slug
+from hardwon.text.markdown import Block, blocks, plain_title
 from hardwon.upkeep.pieces import TITLES, Piece, cut, home_of
 
 SHARED = f"{REFERENCES}/shared"

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.errors import InputError
-from hardwon.json_schema import text_of
-from hardwon.markdown.front_matter import split
-from hardwon.stores import entries, knowledge
-from hardwon.stores.knowledge import Files
-from hardwon.stores.layout import NOTES, PLAN, files_under
-from hardwon.text import parse_json
+from hardwon.layout import NOTES, PLAN, files_under
+from hardwon.memory import entries, knowledge
+from hardwon.memory.knowledge import Files
+from hardwon.text.front_matter import split
+from hardwon.text.json_schema import text_of
+from hardwon.text.reading import parse_json
 
 _METADATA = re.compile(r"\.gitkeep|\.keep|\.DS_Store|[._]?(learning_?)?(meta(data)?|freshness)\.json")
 _SLASHES = re.compile(r"[\\/]+")

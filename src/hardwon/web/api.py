@@ -9,9 +9,9 @@ from fastapi.security import HTTPBearer
 from pydantic import Field
 
 from hardwon.errors import InputError
+from hardwon.layout import SOUL
 from hardwon.report.page import page
-from hardwon.stores.layout import SOUL
-from hardwon.text import parse_json
+from hardwon.text.reading import parse_json
 from hardwon.web.requests import FAILURES, AllServed, Body, Named, StrictRoute
 
 Json = dict[str, Any]

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict
 from starlette.exceptions import HTTPException
 
 from hardwon.errors import ConflictError, HardwonError, InputError
-from hardwon.text import decode, parse_json
+from hardwon.text.reading import decode, parse_json
 from hardwon.web.served import NotServedError, Served
 from hardwon.workspace import Workspace
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Self
 
 from hardwon.errors import HardwonError
+from hardwon.memory.knowledge import slug
 from hardwon.progress import say
-from hardwon.stores.knowledge import slug
 from hardwon.workspace import Workspace
 
 

@@ -2,13 +2,13 @@
 
 from functools import partial
 
+from hardwon.agent.task import HaltError
+from hardwon.agent.tools.bench import Bench, Result
+from hardwon.agent.tools.calls import Arguments, Toolbox, cut, decoded, parsed
+from hardwon.agent.tools.knowledge import Editing, LearningEdit, NoteEdit
 from hardwon.builder.desk import Desk, Outcome, Tool
 from hardwon.builder.tools import knowledge, plan, reading, upkeep
 from hardwon.errors import HardwonError, RefusedError, StoppedError, did_you_mean
-from hardwon.runtime.tools.bench import Bench, Result
-from hardwon.runtime.tools.calls import Arguments, Toolbox, cut, decoded, parsed
-from hardwon.runtime.tools.knowledge import Editing, LearningEdit, NoteEdit
-from hardwon.runtime.unit import HaltError
 
 TOOLS: dict[str, type[Tool | Editing]] = {
     tool.name: tool

@@ -2,22 +2,23 @@
 
 from typing import Any
 
+from hardwon.agent.task import Unit
+from hardwon.agent.tools import knowledge as of_steps
 from hardwon.builder.desk import Desk, Outcome, Tool, changed
 from hardwon.builder.sections import with_section
+from hardwon.curation import loss, queue
+from hardwon.curation.curator import Curator
 from hardwon.errors import InputError, some
-from hardwon.formats import Text
+from hardwon.inbox import proposals
+from hardwon.layout import SOUL
 from hardwon.ledger.history import file_diffs
-from hardwon.markdown.blocks import section
+from hardwon.memory import knowledge
+from hardwon.memory import staged as learned
+from hardwon.memory.notes import refresh_index
 from hardwon.plan.workflow import fingerprint
-from hardwon.runtime import learned, proposals
-from hardwon.runtime.commit import Work
-from hardwon.runtime.curation import loss, queue
-from hardwon.runtime.curation.curator import Curator
-from hardwon.runtime.tools import knowledge as of_steps
-from hardwon.runtime.unit import Unit
-from hardwon.stores import knowledge
-from hardwon.stores.layout import SOUL
-from hardwon.stores.notes import refresh_index
+from hardwon.run.commit import Work
+from hardwon.text.formats import Text
+from hardwon.text.markdown import section
 
 _NAMES = {"notes": "note", "learnings": "lessons"}
 

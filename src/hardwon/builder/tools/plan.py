@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, Literal
 
 from hardwon.builder.desk import Desk, Outcome, Tool, changed
-from hardwon.formats import Text
+from hardwon.text.formats import Text
 
 
 class _Edit(Tool):

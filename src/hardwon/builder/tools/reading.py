@@ -7,20 +7,20 @@ from typing import Any
 import sqlalchemy as sa
 from pydantic import Field
 
+from hardwon.agent.briefing import context_characters
+from hardwon.agent.task import open_index
 from hardwon.builder.desk import Desk, Outcome, Tool
 from hardwon.errors import InputError, RefusedError, did_you_mean, some
-from hardwon.formats import Text
 from hardwon.guard import nofollow
 from hardwon.guard.paths import readable_path
-from hardwon.json_schema import text_of
+from hardwon.layout import SECRETS
 from hardwon.ledger.rows import to_json
 from hardwon.ledger.schema import units
-from hardwon.runtime.briefing import context_characters
-from hardwon.runtime.summary import summary
-from hardwon.runtime.unit import open_index
-from hardwon.stores import knowledge
-from hardwon.stores.layout import SECRETS
-from hardwon.text import MAX_FILE_BYTES, decode
+from hardwon.memory import knowledge
+from hardwon.run.summary import summary
+from hardwon.text.formats import Text
+from hardwon.text.json_schema import text_of
+from hardwon.text.reading import MAX_FILE_BYTES, decode
 
 _MOST_LISTED, _LONGEST_OUTPUT = 200, 1500
 

@@ -1,15 +1,15 @@
 """The tools that measure, consolidate and try the workflow."""
 
-from hardwon.authoring import trial
+from hardwon.agent.task import Options
 from hardwon.authoring.check import check, require_sound
 from hardwon.authoring.consolidate import Consolidation
 from hardwon.builder.desk import Desk, Outcome, Tool, changed
 from hardwon.builder.tools.reading import account
 from hardwon.errors import InputError
-from hardwon.formats import Text
+from hardwon.ledger import runs
 from hardwon.plan.workflow import load
-from hardwon.runtime import runs
-from hardwon.runtime.unit import Options
+from hardwon.run import trial
+from hardwon.text.formats import Text
 from hardwon.upkeep import health
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from hardwon.errors import some
+from hardwon.memory import brain, knowledge
+from hardwon.memory.learnings import lessons
 from hardwon.plan.workflow import fingerprint
 from hardwon.pulse import evidence, shared_folders
 from hardwon.pulse.findings import Due, Finding, Pass, Repair, Review, bullets, subject_in
-from hardwon.stores import brain, knowledge
-from hardwon.stores.learnings import lessons
 from hardwon.upkeep import health
 
 NAME = "architecture_review"

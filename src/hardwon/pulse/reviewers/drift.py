@@ -5,13 +5,13 @@ from typing import Any
 import sqlalchemy as sa
 
 from hardwon.errors import InputError, some
+from hardwon.layout import AUTHORED, PLAN, SETTINGS, TABLES
 from hardwon.ledger import history
 from hardwon.ledger.schema import changes, file_edits
 from hardwon.plan.workflow import Workflow, load
 from hardwon.pulse import agreement, evidence
 from hardwon.pulse.findings import WORKFLOW, Due, Finding, Pass, Review, bullets, subject_in
-from hardwon.stores.layout import AUTHORED, PLAN, SETTINGS, TABLES
-from hardwon.text import decode, parse_json
+from hardwon.text.reading import decode, parse_json
 
 NAME = "plan_drift_review"
 # Their edits have been checked and tested already.

@@ -3,15 +3,15 @@
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from hardwon.json_schema import text_of
 from hardwon.ledger import history
-from hardwon.markdown.blocks import blocks
+from hardwon.memory.soul import read_soul
 from hardwon.plan.workflow import fingerprint
 from hardwon.pulse import evidence
 from hardwon.pulse.findings import Due, Finding, Pass, Review, bullets
-from hardwon.runtime.summary import summary
-from hardwon.stores import query
-from hardwon.stores.soul import read_soul
+from hardwon.run.summary import summary
+from hardwon.tables import query
+from hardwon.text.json_schema import text_of
+from hardwon.text.markdown import blocks
 
 NAME = "strategic_review"
 RUNS_BETWEEN, DAYS_BETWEEN, REVIEWED_BETWEEN = 5, 7, 20

@@ -12,7 +12,7 @@ from hardwon.ledger import history
 from hardwon.plan.steps import AgentStep
 from hardwon.pulse import evidence, troubles
 from hardwon.pulse.findings import Due, Finding, Pass, Repair, Review, bullets, subject_in
-from hardwon.runtime.summary import summary
+from hardwon.run.summary import summary
 
 if TYPE_CHECKING:
     from hardwon.pulse.asking import Reviewer

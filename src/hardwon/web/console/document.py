@@ -5,8 +5,8 @@ from typing import Any
 
 from nicegui import ui
 
-from hardwon.markdown.front_matter import header_length
-from hardwon.stores.layout import REPORT
+from hardwon.layout import REPORT
+from hardwon.text.front_matter import header_length
 from hardwon.web.console import parts
 from hardwon.web.console.frame import Live, View, act
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from nicegui import ui
 
-from hardwon.json_schema import text_of
 from hardwon.ledger.rows import same
+from hardwon.text.json_schema import text_of
 from hardwon.web.console import parts
 from hardwon.web.console.frame import Live, View, act, page
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from nicegui import ui
 
-from hardwon.json_schema import text_of, value_of
 from hardwon.ledger.rows import to_json
+from hardwon.text.json_schema import text_of, value_of
 from hardwon.web.console import parts
 from hardwon.web.console.frame import Live, View, act, page
 

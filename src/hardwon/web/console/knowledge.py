@@ -5,8 +5,8 @@ from typing import Any
 
 from nicegui import ui
 
-from hardwon.stores.knowledge import topic_of
-from hardwon.stores.layout import REPORT, SKILL, SOUL
+from hardwon.layout import REPORT, SKILL, SOUL
+from hardwon.memory.knowledge import topic_of
 from hardwon.web.console import note_requests, parts
 from hardwon.web.console.document import Document
 from hardwon.web.console.frame import Live, View, page

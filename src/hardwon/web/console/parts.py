@@ -7,8 +7,8 @@ from typing import Any
 
 from nicegui import ui
 
-from hardwon.json_schema import text_of
 from hardwon.report import prose
+from hardwon.text.json_schema import text_of
 
 ACCENT, GREY = "#d97706", "#8a8580"
 _MOST_DIFF_LINES, _MOST_ROWS, _MOST_CHARACTERS = 2000, 100, 200_000

@@ -6,7 +6,7 @@ from typing import Any
 
 from nicegui import ui
 
-from hardwon.json_schema import text_of
+from hardwon.text.json_schema import text_of
 from hardwon.web.console import parts, schedules
 from hardwon.web.console.frame import Live, View, act, page
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from nicegui import ui
 
-from hardwon.runtime.alerts import utc_now
-from hardwon.unattended import slots
+from hardwon.inbox.alerts import utc_now
+from hardwon.schedules import slots
 from hardwon.web.console import parts
 from hardwon.web.console.frame import Live, View
 

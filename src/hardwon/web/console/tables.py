@@ -8,9 +8,9 @@ from typing import Any
 from nicegui import run, ui
 
 from hardwon.errors import HardwonError
-from hardwon.json_schema import text_of
 from hardwon.report.conditions import arguments
-from hardwon.stores.filters import from_arguments
+from hardwon.tables.filters import from_arguments
+from hardwon.text.json_schema import text_of
 from hardwon.web.console import parts
 from hardwon.web.console.frame import Live, View, act, page
 

@@ -1,0 +1,1 @@
+"""One session with a model: its briefing, turns, tools, budget and effects."""

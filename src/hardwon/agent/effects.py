@@ -1,0 +1,206 @@
+"""Calls that have effects happen at most once: the intent is recorded before one, and its result after.
+
+An effect is "asked" of the owner, then "approved" or "rejected"; "intended"; and then "done", "unknown"
+or, if it is known not to have happened, "failed".
+"""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from hardwon.agent.task import RejectedError, StepError, UncertainError, Unit, WaitingError
+from hardwon.errors import HardwonError, RefusedError
+from hardwon.inbox import approvals, once
+from hardwon.ledger import runs
+from hardwon.ledger.crash import crash_point
+from hardwon.ledger.schema import effects, now
+from hardwon.ledger.schema import runs as stored_runs
+from hardwon.plan.steps import Step
+from hardwon.plan.workflow import fingerprint
+from hardwon.secrecy import redacted
+
+Result = dict[str, Any]
+_URL = re.compile(r"""https?://[^\s'"<>|;&?)]+""")
+
+
+@dataclass(frozen=True)
+class Call:
+    """`repeat` tells apart equal calls that are each meant. `schema` is what edited arguments must fit.
+
+    `seen` has the ids of the effects whose results its conversation has been given.
+    """
+
+    tool: str
+    arguments: dict[str, Any]
+    attempt: int
+    has_effects: bool
+    schema: dict[str, Any] | None = None
+    repeat: int = 0
+    seen: Collection[int] = ()
+
+    @property
+    def mark(self) -> str:
+        return fingerprint([self.tool, self.arguments, self.repeat])
+
+
+def guarded(unit: Unit[Step], call: Call, act: Callable[[dict[str, Any]], Result]) -> Result:
+    """`act` is given the arguments, which the owner may have edited.
+
+    Its result has "undone" if the call is known not to have happened, and "failed" for a command that
+    ran and failed. Raises WaitingError when a person must answer first.
+    """
+    config, database = unit.config, unit.run.ledger.database
+    is_loose = call.tool in ("shell", "script") and unit.run.workflow.settings.sandbox == "off"
+    if unit.run.options.test and is_loose and (config.network or config.approves(call.tool)):
+        raise RefusedError(f"With the sandbox off, nothing would contain this {call.tool} in a test run.")
+    if unit.run.options.test or not (
+        call.has_effects or config.approves(call.tool) or call.tool in config.once
+    ):
+        return act(call.arguments)
+    with database.write() as connection:
+        runs.require_live(connection, unit.run)
+        effect = _prepared(connection, unit, call)
+    if isinstance(effect, HardwonError):
+        raise effect
+    if effect.status == "done":
+        again = "This call was made before, so it was not made again. It gave:\n"
+        return {**effect.result, "text": again + effect.result["text"], "reused": True, "effect": effect.id}
+    crash_point("after-intent")
+    try:
+        result: Result = redacted(act(effect.arguments))
+    except (UncertainError, StepError) as error:
+        with database.write() as connection:
+            waiting = approvals.ask_whether_done(connection, effect, str(error))
+        raise waiting from None
+    except RefusedError:
+        _settle(unit, effect, {"text": "", "undone": True})
+        raise
+    crash_point("after-effect")
+    if effect.arguments != call.arguments:
+        result["text"] = f"The owner changed the arguments to {effect.arguments}.\n{result['text']}"
+    _settle(unit, effect, result)
+    return {**result, "effect": effect.id}
+
+
+def close(connection: sa.Connection, unit: Unit[Step], *, only_failed: bool = False) -> None:
+    """Once a unit has committed, an equal call is a new one. So is a failed command of a failed unit."""
+    for effect in _earlier(connection, unit) if unit.is_guarded else ():
+        if effect.status not in ("intended", "unknown") and (
+            not only_failed or (effect.result or {}).get("failed")
+        ):
+            closing = sa.update(effects).filter_by(id=effect.id, open=True).values(open=False)
+            if effect.status == "done" and not only_failed:
+                closing = closing.values(result={**effect.result, "closed": now()})
+            connection.execute(closing)
+            approvals.withdraw(connection, effect)
+
+
+def _prepared(connection: sa.Connection, unit: Unit[Step], call: Call) -> Any:
+    """The effect, done or newly intended, or else the error to raise once this has committed."""
+    earlier = _earlier(connection, unit)
+    for effect in (one for one in earlier if one.status in ("intended", "unknown")):
+        if effect.run != unit.run.id and runs.is_running(connection, unit.run.workflow.root, effect.run):
+            return StepError(f"Run {effect.run} is calling {effect.tool} for this item.")
+        moved = connection.execute(
+            sa.update(effects).filter_by(id=effect.id).values(**unit.key).returning(effects)
+        )
+        return approvals.ask_whether_done(connection, moved.one())
+    same = _same(unit, call, earlier)
+    if same and same.status != "approved":
+        return same if same.status == "done" else _held(same)
+    keys = once.keys_of(
+        call.tool, same.arguments if same else call.arguments, unit.config.once.get(call.tool, ())
+    )
+    rejected = connection.execute(sa.select(effects).filter_by(status="rejected", mark=call.mark)).first()
+    if taken := once.holder(connection, keys, same and same.id):
+        value, holder = taken
+        if once.is_spent(holder):
+            surely = "was" if holder.status == "done" else "may have been"
+            return RefusedError(
+                f"{call.tool} {surely} called for {value} on {holder.time[:10]},"
+                " and is never called twice for one."
+            )
+        rejected = holder
+    if rejected and same is None and not unit.run.options.redo:
+        return _held(rejected)
+    if same is None:
+        for stale in (one for one in earlier if one.status == "asked"):
+            approvals.withdraw(connection, stale)
+        fresh = {"attempt": call.attempt, "time": now(), "tool": call.tool, "mark": call.mark, "open": True}
+        entry = sa.insert(effects).values(**unit.key, **fresh, status="asked", arguments=call.arguments)
+        same = connection.execute(entry.returning(effects)).one()
+        doubt = "You rejected it before." if rejected else _doubt(unit, call, earlier)
+        if doubt or unit.config.approves(call.tool):
+            approvals.ask(connection, same, call.schema, unit.config.once.get(call.tool, []), doubt)
+            return _held(same)
+    once.take(connection, keys, same.id)
+    intent = sa.update(effects).filter_by(id=same.id).values(status="intended", time=now())
+    return connection.execute(intent.returning(effects)).one()
+
+
+def _earlier(connection: sa.Connection, unit: Unit[Step]) -> list[Any]:
+    """This unit's open effects. An item that is saved once also has those of runs that never saved it.
+
+    It has those of a run that saved it after this one began, too: each took the item for new.
+    """
+    query = sa.select(effects).filter_by(step=unit.step.id, group_name=unit.plan.group, item=unit.item)
+    own = (effects.c.run == unit.run.id) & (effects.c.visit == unit.visit)
+    if not (unit.item and unit.plan.table(unit.step.save_to)):
+        return list(connection.execute(query.where(own, effects.c.open).order_by(effects.c.id)))
+    own |= (effects.c.run != unit.run.id) & effects.c.status.in_(["intended", "unknown", "done", "rejected"])
+    began = connection.scalar(sa.select(stored_runs.c.started).filter_by(id=unit.run.id))
+    found = connection.execute(query.where(own).order_by(effects.c.id))
+    return [one for one in found if one.open or (one.result or {}).get("closed", "") >= began]
+
+
+def _same(unit: Unit[Step], call: Call, earlier: list[Any]) -> Any:
+    """The effect of this very call: as the model worded it, or as the owner's edit left it."""
+    standing = [
+        one
+        for one in reversed(earlier)
+        if one.status != "failed" and (one.status != "rejected" or one.run == unit.run.id)
+    ]
+    found = [one for one in standing if one.mark == call.mark]
+    if not call.repeat:
+        found += [one for one in standing if (one.tool, one.arguments) == (call.tool, call.arguments)]
+    return next((one for one in found if one.status == "done"), found[0] if found else None)
+
+
+def _doubt(unit: Unit[Step], call: Call, earlier: list[Any]) -> str:
+    """A later attempt that words a call anew may be about to send the same thing twice."""
+    if not call.has_effects or call.tool in unit.config.once or call.repeat:
+        return ""
+    for effect in (one for one in earlier if one.tool == call.tool and one.status in ("done", "rejected")):
+        # A conversation that starts afresh after a kill has the number of the attempt that was lost.
+        if (effect.run, effect.attempt) == (unit.run.id, call.attempt) and effect.id in call.seen:
+            continue
+        for name, value in call.arguments.items():
+            if _likeness(value) & _likeness(effect.arguments.get(name)):
+                did = "has made this call already" if effect.status == "done" else "had this call rejected"
+                return f'An earlier attempt {did}, with a like "{name}".'
+    return ""
+
+
+def _likeness(value: Any) -> set[str]:
+    """A command is one argument, so the addresses and URLs in it count."""
+    return {*once.values_in(value), *(_URL.findall(value) if isinstance(value, str) else ())}
+
+
+def _held(effect: Any) -> HardwonError:
+    if effect.status == "rejected":
+        return RejectedError(f"The owner rejected the call of {effect.tool}.")
+    return WaitingError(f"The call of {effect.tool} waits for approval. See `hardwon inbox`.")
+
+
+def _settle(unit: Unit[Step], effect: Any, result: Result) -> None:
+    with unit.run.ledger.database.write() as connection:
+        settled = (
+            sa.update(effects).filter_by(id=effect.id).where(effects.c.status.in_(["intended", "unknown"]))
+        )
+        connection.execute(settled.values(status="failed" if result.get("undone") else "done", result=result))
+        approvals.withdraw(connection, effect)
+        if result.get("undone"):
+            once.release(connection, effect.id)

@@ -1,0 +1,76 @@
+"""The tools of MCP servers: which of them a step is offered, under what names, and calling one."""
+
+import re
+from typing import Any
+
+from hardwon.agent import effects
+from hardwon.agent.task import HaltError, UncertainError, Unit
+from hardwon.agent.tools.bench import Bench, Result
+from hardwon.errors import RefusedError, did_you_mean
+from hardwon.plan.steps import Step
+from hardwon.plan.workflow import fingerprint
+from hardwon.secrecy import redacted
+from hardwon.text.json_schema import Schema
+
+Remote = dict[str, Any]
+_LONGEST_NAME = 64
+
+
+def offered(unit: Unit[Step]) -> dict[str, Remote]:
+    """By the name that the model calls. A test run is offered only those that are read-only and unguarded."""
+    found: dict[str, Remote] = {}
+    for server, _, wanted in (name.partition(":") for name in unit.grant.tools if ":" in name):
+        listed = {tool["name"]: tool for tool in unit.run.servers.tools(server)}
+        # A slip in `approve` or `once` would leave the real tool unguarded.
+        guards = [
+            name.partition(":")[2]
+            for name in (*unit.config.approve, *unit.config.once)
+            if name.startswith(f"{server}:")
+        ]
+        for name in {wanted, *guards} - {"*", *listed}:
+            raise HaltError(f'The MCP server "{server}" has no tool "{name}".' + did_you_mean(name, listed))
+        for tool in listed.values() if wanted == "*" else [listed[wanted]]:
+            is_free = tool["read_only"] and not {"*", tool["name"]} & {*guards}
+            if is_free or not unit.run.options.test:
+                told = {part: redacted(tool[part]) for part in ("description", "schema")}
+                found[called_as(server, tool["name"])] = {**tool, **told, "server": server}
+    return found
+
+
+def definition(name: str, tool: Remote) -> dict[str, Any]:
+    return {"name": name, "description": tool["description"], "parameters_json_schema": tool["schema"]}
+
+
+def call(bench: Bench, tool: Remote, arguments: Any) -> Result:
+    unit, form = bench.unit, Schema(tool["schema"])
+    if not isinstance(arguments, dict):
+        raise RefusedError("The arguments must be an object.")
+    if faults := [] if form.faults() else form.violations(arguments):
+        raise RefusedError(f"The arguments do not fit: {'; '.join(faults)}. Nothing was done.")
+    send, seconds = unit.run.servers.caller(tool["server"]), bench.seconds_left()
+
+    def act(given: dict[str, Any]) -> Result:
+        try:
+            text, is_error = send(tool["name"], given, seconds)
+        except UncertainError as error:
+            if not tool["read_only"]:
+                raise
+            text, is_error = str(error), True
+        return {"text": f"Failed: {text}", "undone": True} if is_error else {"text": text}
+
+    name, work = f"{tool['server']}:{tool['name']}", bench.work
+    asked = effects.Call(
+        name, arguments, work.attempts, not tool["read_only"], tool["schema"], seen=work.effects_seen
+    )
+    return effects.guarded(unit, asked, act)
+
+
+def called_as(server: str, tool: str) -> str:
+    """Providers take only letters, digits, "_" and "-", and Google no digit first."""
+    whole = f"{server}__{tool}"
+    plain = re.sub(r"[^A-Za-z0-9_-]|^(?=\d)", "_", whole)
+    return (
+        whole
+        if plain == whole and len(whole) <= _LONGEST_NAME
+        else f"{plain[: _LONGEST_NAME - 7]}_{fingerprint(whole)[:6]}"
+    )

@@ -1,0 +1,110 @@
+"""`Workspace.kb`: requests on the notes as a whole, which wait their turn in the curator's queue."""
+
+from collections.abc import Callable
+from typing import Any
+
+from hardwon.agent.task import Options, Run
+from hardwon.curation import jobs
+from hardwon.curation.sources import contributions
+from hardwon.errors import InputError
+from hardwon.inbox import proposals
+from hardwon.ledger import history, runs
+from hardwon.ledger.change import OWNER
+from hardwon.ledger.ledger import Ledger
+from hardwon.memory import knowledge
+from hardwon.models.names import check_name
+from hardwon.plan.workflow import load
+from hardwon.run import launcher as child
+
+
+class KnowledgeBase:
+    """Each request is one change, which `undo` reverses. One that fails changes nothing."""
+
+    def __init__(self, ledger: Ledger, drain: Callable[[], None]) -> None:
+        self._ledger, self._drain = ledger, drain
+
+    def update(self, run: str, *, replace: bool = False, model: str | None = None) -> dict[str, Any]:
+        """Extract facts again from a finished run, by today's contributions. `replace` drops the old."""
+        request = self._with_model(model, run=self._finished(run).id, replace=replace)
+        return self._request("update", request)
+
+    def enqueue_update(self, run: str, *, replace: bool = False, model: str | None = None) -> dict[str, Any]:
+        """The same, without waiting. "job_count" is the number of steps that have something to give."""
+        found = self._finished(run)
+        request = self._with_model(model, run=found.id, replace=replace)
+        source = Run(found.id, self._ledger, load(self._ledger.root), Options(**found.options))
+        count, job = sum(1 for _ in contributions(source, found.id)), None
+        if count:
+            with self._ledger.database.write() as connection:
+                job = jobs.add(connection, "knowledgebase", "update", request)
+            child.behind(self._drain)
+        return {"run_id": found.id, "job_count": count, "job_id": job}
+
+    def requests(self, limit: int = 5) -> list[dict[str, Any]]:
+        """The latest updates and reorganizations, newest first, and how far each has come."""
+        with self._ledger.database.read() as connection:
+            return jobs.requests(connection, limit)
+
+    def reorganize(
+        self, instruction: str, *, model: str | None = None, allow_loss: bool = False
+    ) -> dict[str, Any]:
+        """A loss is "rejected"; if the instruction or `allow_loss` asks for one, it is "proposed"."""
+        if not instruction.strip() or not knowledge.paths(knowledge.Draft(self._ledger.root), "notes"):
+            raise InputError(
+                "There are no notes to reorganize."
+                if instruction.strip()
+                else "Say how to reorganize the notes."
+            )
+        request = self._with_model(model, instruction=instruction, allow_loss=allow_loss)
+        return self._request("reorganize", request)
+
+    def clear(self) -> dict[str, Any]:
+        return self._request("clear", {})
+
+    def export(self) -> list[dict[str, str]]:
+        """Every note, once the jobs that are waiting have been done."""
+        self._drain()
+        # Under the lock, no change is half in place.
+        with self._ledger.rehearsal(OWNER) as change:
+            draft = knowledge.Draft(change.root)
+            paths = knowledge.paths(draft, "notes")
+            return [
+                {"topic": knowledge.topic_of(path), "path": path, "text": knowledge.read(draft, path) or ""}
+                for path in paths
+            ]
+
+    def _finished(self, run: str) -> Any:
+        with self._ledger.database.read() as connection:
+            found = runs.find(connection, run)
+        if found.test or runs.status(self._ledger.root, found.id, found.status) == "running":
+            raise InputError(
+                f"Run {found.id} is {'a test, which teaches nothing' if found.test else 'still running'}."
+            )
+        return found
+
+    def _with_model(self, model: str | None, **request: Any) -> dict[str, Any]:
+        if not load(self._ledger.root).settings.use_knowledgebase:
+            raise InputError("use_knowledgebase is false in workflow.json, so no curator may write notes.")
+        if model:
+            check_name(model)
+        return {**request, "model": model}
+
+    def _request(self, kind: str, request: dict[str, Any]) -> dict[str, Any]:
+        result = jobs.submit(self._ledger, "knowledgebase", kind, request, self._drain)
+        told = {
+            "status": "applied",
+            "change": result["change"],
+            "proposal": None,
+            "why": [],
+            "notices": result["notices"],
+        }
+        with self._ledger.database.read() as connection:
+            if "proposal" in result:
+                held = proposals.find(connection, result["proposal"])
+                return told | {
+                    "proposal": held["id"],
+                    **{name: held[name] for name in ("status", "why", "files")},
+                }
+            return told | {
+                "files": history.diff(connection, str(result["change"]))["files"] if result["change"] else []
+            }

@@ -1,1 +1,0 @@
-"""The owner's side of Brain: reading and writing it, importing notes, and curating its folders."""

@@ -1,0 +1,147 @@
+"""The curators' jobs: rows in the database, in one queue for each store."""
+
+import uuid
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import sqlalchemy as sa
+from filelock import FileLock, Timeout
+
+from hardwon.agent import outputs as records
+from hardwon.agent.task import Unit
+from hardwon.errors import HardwonError
+from hardwon.ledger.database import STATE_FOLDER
+from hardwon.ledger.ledger import Ledger
+from hardwon.ledger.schema import calls, jobs, now
+from hardwon.plan.steps import Step
+
+QUEUES = ("knowledgebase", "learnings")
+BATCH = 20
+_LONGEST_TRAIL = 40
+_VISIT = ("run", "group_name", "step", "visit")
+
+Job = sa.Row[Any]
+
+
+def add_for(connection: sa.Connection, unit: Unit[Step], trail: list[str]) -> None:
+    """Called in the unit's own commit, before its outcome is recorded."""
+    for queue in unit.grant.curated:
+        request = {}
+        if queue == "learnings":
+            earlier = records.last_verdict(connection, unit)
+            left_out = [f"({len(trail) - _LONGEST_TRAIL} earlier events are left out.)"] * bool(
+                trail[_LONGEST_TRAIL:]
+            )
+            failed_before = [f"In an earlier run it was rejected: {earlier}"] if earlier else []
+            request["trail"] = [*failed_before, *left_out, *trail[-_LONGEST_TRAIL:]]
+        add(connection, queue, "step", request, **unit.key)
+
+
+def add(connection: sa.Connection, queue: str, kind: str, request: dict[str, Any], **key: Any) -> int:
+    entry = sa.insert(jobs).values(
+        queue=queue, kind=kind, status="pending", time=now(), request=request, **key
+    )
+    return int(connection.scalar(entry.returning(jobs.c.id)) or 0)
+
+
+def submit(
+    ledger: Ledger, queue: str, kind: str, request: dict[str, Any], drain: Callable[[], None]
+) -> dict[str, Any]:
+    """Queue a request of the owner's, and wait for its result. It lapses if this process ends first."""
+    request = {**request, "lock": f"{STATE_FOLDER}/requests/{uuid.uuid4().hex}.lock"}
+    with FileLock(ledger.root / request["lock"]):
+        with ledger.database.write() as connection:
+            job = add(connection, queue, kind, request)
+        drain()
+    (ledger.root / request["lock"]).unlink(missing_ok=True)
+    with ledger.database.read() as connection:
+        result: dict[str, Any] = connection.scalar(sa.select(jobs.c.result).filter_by(id=job)) or {
+            "error": "Interrupted."
+        }
+    if "error" in result:
+        raise HardwonError(f"{result['error']} Nothing was changed.")
+    return result
+
+
+def has_lapsed(ledger: Ledger, job: Job) -> bool:
+    """Whether whoever asked for a job has stopped waiting, so that nobody would see what it did."""
+    with suppress(Timeout, KeyError), FileLock(ledger.root / job.request["lock"], timeout=0):
+        return True
+    return False
+
+
+def newest(connection: sa.Connection) -> int:
+    return connection.scalar(sa.select(sa.func.max(jobs.c.id))) or 0
+
+
+def next_batch(connection: sa.Connection, queue: str, up_to: int | None) -> Sequence[Job]:
+    """The oldest job, with its step's later items. Items wait for a full batch, except in a drain."""
+    pending = sa.select(jobs).filter_by(status="pending", queue=queue).order_by(jobs.c.id)
+    head = connection.execute(pending.limit(1)).first()
+    if head is None or (up_to is not None and head.id > up_to):
+        return []
+    if not head.item:
+        return [head]
+    batch = connection.execute(
+        pending.filter_by(**{name: getattr(head, name) for name in _VISIT}).limit(BATCH)
+    ).all()
+    others_wait = connection.execute(pending.offset(len(batch)).limit(1)).first()
+    return batch if up_to is not None or len(batch) == BATCH or others_wait else []
+
+
+def end(connection: sa.Connection, batch: Sequence[int], status: str, result: dict[str, Any]) -> bool:
+    """Whether the jobs were still pending. In the transaction of their edits, this applies them just once."""
+    ending = sa.update(jobs).values(status=status, result=result).where(jobs.c.id.in_(batch))
+    return connection.execute(ending.filter_by(status="pending")).rowcount == len(batch)
+
+
+def tell_progress(ledger: Ledger, job: int, done: int, total: int) -> None:
+    with ledger.database.write() as connection:
+        under_way = sa.update(jobs).filter_by(id=job, status="pending")
+        connection.execute(under_way.values(result={"done": done, "total": total}))
+
+
+def requests(connection: sa.Connection, limit: int) -> list[dict[str, Any]]:
+    """The owner's latest updates and reorganizations, newest first, and how far each has come."""
+    query = sa.select(jobs).where(jobs.c.kind.in_(["update", "reorganize"])).order_by(jobs.c.id.desc())
+    made = sa.select(sa.func.count()).select_from(calls)
+    return [
+        {
+            "job_id": job.id,
+            **{name: getattr(job, name) for name in ("kind", "status", "time")},
+            "about": job.request.get("run") or job.request.get("instruction"),
+            "model_calls": connection.scalar(made.filter_by(run=f"kb-{job.id}")),
+            **{
+                name: (job.result or {}).get(name)
+                for name in ("done", "total", "change", "proposal", "error")
+            },
+        }
+        for job in connection.execute(query.limit(limit)).all()
+    ]
+
+
+def drop_pending(connection: sa.Connection, run: str) -> None:
+    connection.execute(sa.update(jobs).filter_by(run=run, status="pending").values(status="dropped"))
+
+
+def of_run(connection: sa.Connection, run: str) -> list[dict[str, Any]]:
+    """A run's curation, a batch to an entry."""
+    batches: dict[Any, dict[str, Any]] = {}
+    for job in connection.execute(sa.select(jobs).filter_by(run=run).order_by(jobs.c.id)):
+        result = job.result or {}
+        entry = {
+            "store": job.queue,
+            "step": job.step,
+            "group": job.group_name,
+            "status": job.status,
+            "jobs": 0,
+        }
+        told = {
+            "files": result.get("files", []),
+            "error": result.get("error"),
+            "proposal": result.get("proposal"),
+            "notices": result.get("notices", []),
+        }
+        batches.setdefault((*entry.values(), result.get("batch")), entry | told)["jobs"] += 1
+    return list(batches.values())

@@ -1,0 +1,52 @@
+"""Asks a model what kind of text each block of a description is. Code does the moving."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from hardwon.agent.briefing import context_characters
+from hardwon.curation.seat import Seat
+from hardwon.ledger.rows import to_json
+from hardwon.progress import task
+from hardwon.run.commit import Work
+from hardwon.text.json_schema import form_of
+from hardwon.text.markdown import fenced
+from hardwon.text.rendering import render
+
+PROMPTS = Path(__file__).with_name("prompts")
+_KIND = {"enum": ["rule", "technique", "fact", "history"]}
+_ONE = form_of(kind=_KIND)
+_MANY = form_of(blocks={"type": "array", "items": form_of(block={"type": "integer"}, kind=_KIND)})
+_EXCERPT, _SMALL_EXCERPT, _MOST_AT_ONCE = 1500, 200, 100
+_EXAMPLES = [
+    [text, to_json({"kind": kind})]
+    for text, kind in [
+        ("Never refund more than 200 euros.", "rule"),
+        ("Exports > Paging\nTo get every row, raise the page size and follow the next link.", "technique"),
+        ("The warehouse is in Lyon.", "fact"),
+        ("On 2024-03-02 we measured 14 timeouts.", "history"),
+        ("Style > Naming\n- Prefer short names\n- Use camelCase for functions", "technique"),
+    ]
+]
+
+
+def kinds_of(seat: Seat, texts: Sequence[str]) -> list[str | None]:
+    """None for a block that the model passed over."""
+    work, form = Work(), _ONE if seat.is_small else _MANY
+    system = render(PROMPTS / "placement.md", small=seat.is_small, form=form)
+    kinds: dict[int, str] = {}
+    size = 1 if seat.is_small else max(1, min(_MOST_AT_ONCE, context_characters(seat) // 2 // _EXCERPT))
+    with task(f"{seat.step.id}: sorting {len(texts):,} blocks", len(texts)) as advance:
+        for start in range(0, len(texts), size):
+            numbers = range(start, min(start + size, len(texts)))
+            if seat.is_small:
+                kinds[start] = seat.talk(
+                    work, system, texts[start][:_SMALL_EXCERPT], form=form, examples=_EXAMPLES
+                )[1]["kind"]
+            else:
+                request = "\n\n".join(
+                    f"Block {number}:\n{fenced(texts[number][:_EXCERPT])}" for number in numbers
+                )
+                given = seat.talk(work, system, request, form=form)[1]["blocks"]
+                kinds |= {one["block"]: one["kind"] for one in given if one["block"] in numbers}
+            advance(len(numbers))
+    return [kinds.get(number) for number in range(len(texts))]

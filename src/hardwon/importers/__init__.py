@@ -1,0 +1,1 @@
+"""Takes in what other programs, or other places, have stored."""

@@ -1,0 +1,1 @@
+"""Moves a workflow's own notes to Brain."""

@@ -1,0 +1,1 @@
+"""Reads other projects' logs of decisions, patterns and pitfalls into a registry."""

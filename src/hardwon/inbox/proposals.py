@@ -1,0 +1,157 @@
+"""Changes that wait for the owner's yes, and the memory of those that were turned down."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from hardwon.errors import InputError
+from hardwon.layout import TABLES
+from hardwon.ledger.change import Author, Change
+from hardwon.ledger.disk import read_or_none
+from hardwon.ledger.history import file_diffs
+from hardwon.ledger.ledger import Ledger
+from hardwon.ledger.schema import jobs, now
+from hardwon.memory import staged as learned
+from hardwon.memory.notes import refresh_index
+from hardwon.plan.workflow import fingerprint
+from hardwon.tables import merge
+from hardwon.tables.declarations import parse_tables
+from hardwon.text.reading import decode, parse_json
+
+Sides = Mapping[str, tuple[bytes | None, bytes | None]]
+# They are kept as jobs that no worker takes.
+_QUEUE = "proposals"
+_ALL = sa.select(jobs).filter_by(queue=_QUEUE)
+_REMEMBERED = ("proposed", "rejected", "declined")
+
+
+def add(
+    change: Change,
+    author: Author,
+    reason: str,
+    files: Sides,
+    why: Sequence[str],
+    *,
+    stage: Sequence[Any] = (),
+    status: str = "proposed",
+    mark: str | None = None,
+) -> str:
+    """Gives its id, or that of the same one made before. With a `stage`, those edits are what is applied."""
+    # Latin-1 carries any bytes through JSON.
+    sides = {
+        path: [None if side is None else side.decode("latin-1") for side in pair]
+        for path, pair in files.items()
+    }
+    mark = mark or fingerprint([list(stage) or sides, status])
+    if status != "applied" and (earlier := recall(change.connection, change.root, mark)):
+        return str(earlier["id"])
+    forget(change.connection, mark)
+    request = {
+        "author": asdict(author),
+        "reason": reason,
+        "why": list(why),
+        "files": sides,
+        "stage": list(stage),
+    }
+    entry = sa.insert(jobs).values(
+        queue=_QUEUE, kind="proposal", status=status, time=now(), item=mark, step=author.step, request=request
+    )
+    return f"p{change.connection.scalar(entry.returning(jobs.c.id))}"
+
+
+def recall(connection: sa.Connection, root: Path, mark: str) -> dict[str, Any] | None:
+    """One that waits on files which have changed since could never be applied, and does not count."""
+    found = connection.execute(
+        _ALL.filter_by(item=mark).where(jobs.c.status.in_(_REMEMBERED)).order_by(jobs.c.id.desc())
+    ).first()
+    if found and found.status == "proposed" and not found.request["stage"]:
+        bases = ((read_or_none(root / path), before) for path, (before, _) in _sides(found.request).items())
+        return _shown(found) if all(on_disk == before for on_disk, before in bases) else None
+    return _shown(found) if found else None
+
+
+def forget(connection: sa.Connection, mark: str) -> None:
+    """A fresh attempt takes the place of the earlier ones."""
+    earlier = sa.update(jobs).filter_by(queue=_QUEUE, item=mark).where(jobs.c.status.in_(_REMEMBERED))
+    connection.execute(earlier.values(status="superseded"))
+
+
+def find(connection: sa.Connection, proposal: str) -> dict[str, Any]:
+    return _shown(_stored(connection, proposal))
+
+
+def waiting(connection: sa.Connection) -> list[dict[str, Any]]:
+    return [_shown(row) for row in connection.execute(_ALL.filter_by(status="proposed").order_by(jobs.c.id))]
+
+
+def withdraw(connection: sa.Connection, run: str) -> list[str]:
+    """Take back what a run or a turn has proposed, for when it is undone."""
+    ids = [one["id"] for one in waiting(connection) if one["run_id"] == run]
+    found = sa.update(jobs).where(jobs.c.id.in_([int(one[1:]) for one in ids]))
+    connection.execute(found.values(status="withdrawn"))
+    return ids
+
+
+def decide(ledger: Ledger, proposal: str, approve: bool) -> dict[str, Any]:
+    """Raises ConflictError, and goes on waiting, if what it changes has been changed since."""
+    with ledger.database.read() as connection:
+        request = _stored(connection, proposal).request
+    with ledger.change(
+        Author(**request["author"]), f"{request['reason']}\n\nApproved by the owner."
+    ) as change:
+        stored = _stored(change.connection, proposal)
+        if stored.status != "proposed":
+            raise InputError(f"Proposal {proposal} is {stored.status}, and waits for no answer.")
+        if approve and request["stage"]:
+            learned.commit(change, request["stage"], (), whole=True)
+        elif approve:
+            apply_files(change, _sides(request))
+        status = "applied" if approve else "declined"
+        change.connection.execute(sa.update(jobs).filter_by(id=stored.id).values(status=status))
+    refresh_index(ledger)
+    return {"proposal": proposal, "status": status, "change": change.id}
+
+
+def apply_files(change: Change, files: Sides) -> None:
+    """What was checked is exactly these files, so nothing is merged into them."""
+    change.write_checked(files)
+    if TABLES in files and (declared := change.read(TABLES)):
+        for table in parse_tables(parse_json(decode(declared, TABLES), TABLES)).values():
+            merge.rekey(change, table)
+
+
+def _stored(connection: sa.Connection, proposal: str) -> sa.Row[Any]:
+    number = proposal.lower().removeprefix("p")
+    found = (
+        connection.execute(_ALL.filter_by(id=int(number))).first()
+        if number.isdecimal() and len(number) < 19
+        else None
+    )
+    if found is None:
+        raise InputError(f'There is no proposal "{proposal}". `hardwon inbox` lists those that wait.')
+    return found
+
+
+def _sides(request: dict[str, Any]) -> Sides:
+    def content(side: str | None) -> bytes | None:
+        return None if side is None else side.encode("latin-1")
+
+    return {path: (content(before), content(after)) for path, (before, after) in request["files"].items()}
+
+
+def _shown(row: sa.Row[Any]) -> dict[str, Any]:
+    request = row.request
+    asked = {"question": request["reason"].split("\n")[0], "options": ["yes", "no"], "asked": row.time}
+    told = {"status": row.status, "why": request["why"], "files": file_diffs(_sides(request))}
+    return {
+        "id": f"p{row.id}",
+        "kind": "proposal",
+        "step": row.step,
+        "run_id": request["author"]["run"],
+        "group": None,
+        **asked,
+        **told,
+    }

@@ -1,0 +1,129 @@
+"""Questions and calls that a run waits on, and their answers."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from hardwon.agent import outputs as records
+from hardwon.agent.task import Unit
+from hardwon.errors import InputError
+from hardwon.inbox import approvals
+from hardwon.ledger.ledger import Ledger
+from hardwon.ledger.schema import UNIT_KEY, inbox, now, runs, units
+from hardwon.plan.steps import HumanStep
+from hardwon.progress import say
+from hardwon.tables.declarations import item_name
+from hardwon.text.json_schema import Schema, value_of
+
+_CAN_GO_ON = ~runs.c.cancel_requested & (runs.c.status != "completed")
+# Whether a call happened matters even once its run is over. Nothing else that it asked does.
+OPEN = (
+    sa.select(inbox)
+    .join(runs, runs.c.id == inbox.c.run)
+    .where(inbox.c.answered.is_(None), _CAN_GO_ON | (inbox.c.kind == approvals.UNCERTAIN))
+)
+
+
+def ask(unit: Unit[HumanStep], rejected: str | None = None) -> dict[str, Any]:
+    """{"answer": ...} once there is one. Until then the question is in the inbox, once, and this is empty."""
+    step = unit.step
+    with unit.run.ledger.database.write() as connection:
+        asked = connection.execute(sa.select(inbox).filter_by(**unit.key)).first()
+        if rejected:
+            say(f"{unit.name}: the answer cannot be saved, so the question stands. {rejected}")
+            connection.execute(sa.update(inbox).filter_by(**unit.key).values(answered=None))
+        elif asked and asked.answered:
+            return {"answer": asked.answer}
+        request = {
+            "question": step.question,
+            "options": step.options,
+            "schema": step.validation_schema,
+            "is_row": bool(unit.plan.table(step.save_to)),
+        }
+        entry = sa.insert(inbox).values(**unit.key, kind="question", asked=now(), request=request)
+        question_id = asked.id if asked else connection.scalar(entry.returning(inbox.c.id))
+        records.record(connection, unit, "waiting", details={"question": question_id})
+    options = f" ({', '.join(step.options)})" if step.options else ""
+    say(f"{unit.name}: {step.question}{options} Reply with `hardwon answer {question_id} VALUE`.")
+    return {}
+
+
+def waiting(ledger: Ledger) -> list[dict[str, Any]]:
+    """Calls that a kill or a cancellation cut off are put in the inbox first."""
+    with ledger.database.read() as connection:
+        has_orphans = bool(approvals.orphans(connection, ledger.root))
+    if has_orphans:
+        with ledger.database.write() as connection:
+            for effect in approvals.orphans(connection, ledger.root):
+                approvals.ask_whether_done(connection, effect)
+    with ledger.database.read() as connection:
+        return [
+            {
+                **{name: getattr(row, name) for name in ("id", "kind", "step", "asked")},
+                "run_id": row.run,
+                "group": row.group_name,
+                "question": row.request["question"],
+                "options": row.request["options"],
+                **{name: row.request[name] for name in ("tool", "arguments") if name in row.request},
+                **({"item": item_name(row.item)} if row.item else {}),
+            }
+            for row in connection.execute(OPEN.order_by(inbox.c.id))
+        ]
+
+
+def answer(ledger: Ledger, named: str, text: str) -> dict[str, bool]:
+    """Record one answer for an id, several with commas between them, or "all" approvals. All or none is kept.
+
+    Gives the runs that asked, and whether each is to go on: one that is over is not.
+    """
+    asking: dict[str, bool] = {}
+    with ledger.database.write() as connection:
+        found = _named(connection, named.strip())
+        if len(found) > 1 and isinstance(value_of(text), dict):
+            raise InputError("Edit one call at a time.")
+        for asked in found:
+            if asked.kind == "question":
+                request = asked.request
+                value = _accepted(text, request["options"], Schema(request["schema"]), request["is_row"])
+            else:
+                value = approvals.decide(connection, asked, text)
+            connection.execute(sa.update(inbox).filter_by(id=asked.id).values(answered=now(), answer=value))
+            asking[asked.run] = bool(connection.scalar(sa.select(_CAN_GO_ON).where(runs.c.id == asked.run)))
+    return asking
+
+
+def has_unused_answer(connection: sa.Connection, run_id: str) -> bool:
+    """If so, the run's checkpoints are out of date: on replay that unit would only wait again."""
+    of_unit = (units.c[name] == inbox.c[name] for name in UNIT_KEY)
+    query = sa.select(inbox.c.id).where(inbox.c.run == run_id, inbox.c.answered.is_not(None))
+    return connection.scalar(query.where(*of_unit, units.c.status == "waiting").limit(1)) is not None
+
+
+def _named(connection: sa.Connection, named: str) -> list[sa.Row[Any]]:
+    if named == "all":
+        if not (found := list(connection.execute(OPEN.where(inbox.c.kind == approvals.APPROVAL)))):
+            raise InputError("No call waits for approval.")
+        return found
+    found = []
+    for one in dict.fromkeys(map(str.strip, named.split(","))):
+        asked = (
+            connection.execute(OPEN.where(inbox.c.id == int(one))).first()
+            if one.isdecimal() and len(one) < 19
+            else None
+        )
+        if asked is None:
+            raise InputError(f'No question "{one}" is waiting. `hardwon inbox` lists those that are.')
+        found.append(asked)
+    return found
+
+
+def _accepted(text: str, options: list[str], schema: Schema, is_row: bool) -> Any:
+    if options and text not in options:
+        alike = [option for option in options if option.casefold() == text.strip().casefold()]
+        if len(alike) != 1:
+            raise InputError(f'"{text}" is not one of the options: {", ".join(options)}.')
+        text = alike[0]
+    value = value_of(text) if schema.violations(text) or is_row else text
+    if violations := schema.violations(value):
+        raise InputError("The answer does not fit the step's schema: " + "; ".join(violations))
+    return value

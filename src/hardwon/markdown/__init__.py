@@ -1,1 +1,0 @@
-"""The one reader of sections, blocks and front matter."""

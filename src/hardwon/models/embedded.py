@@ -1,0 +1,157 @@
+"""Runs a GGUF model inside this process, on llama.cpp's server."""
+
+import asyncio
+import atexit
+import json
+import secrets
+from collections.abc import Callable
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import httpx2
+import xllamacpp
+from pydantic_ai.messages import ModelResponse
+from pydantic_ai.usage import RequestUsage
+
+from hardwon import progress
+from hardwon.errors import StoppedError
+from hardwon.models import model_files, plain_chat
+from hardwon.models.call import Request
+from hardwon.models.failure import ModelError
+from hardwon.models.names import split_name
+
+_ANSWER_TOKENS = 1024
+
+
+class EmbeddedModel:
+    """Calls go over loopback HTTP, because closing the connection is what stops a generation."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        source = model_files.parse_source(split_name(name)[1])
+        file = model_files.gguf_path(source)
+        if not file.is_file():
+            from hardwon.models.fetch import fetch_gguf
+
+            fetch_gguf(source)
+        key = secrets.token_urlsafe()
+        try:
+            with progress.task(f"Loading {name}"):
+                self._server = xllamacpp.Server(_parameters(file, model_files.context_tokens(source), key))
+        except RuntimeError:
+            cure = "" if file == source else " Delete the file to fetch it again."
+            raise ModelError(
+                f"Could not load {file}: it is not a whole GGUF file of a model that llama.cpp knows, "
+                f"or memory is short.{cure}",
+                fatal=True,
+            ) from None
+        self._http = httpx2.AsyncClient(
+            base_url=self._server.listening_address,
+            headers={"Authorization": f"Bearer {key}"},
+            timeout=None,
+            # An idle connection holds one of the server's few threads, and delays its shutdown.
+            limits=httpx2.Limits(max_connections=1, max_keepalive_connections=0),
+            trust_env=False,
+        )
+        self._posts: set[asyncio.Task[Any]] = set()
+        self._closed = False
+        atexit.register(self._close)
+
+    async def respond(self, request: Request) -> ModelResponse:
+        body: dict[str, Any] = {
+            "messages": plain_chat.chat_messages(request),
+            "max_tokens": request.answer_tokens(_ANSWER_TOKENS),
+            "temperature": request.temperature or 0,
+            "cache_prompt": True,
+        }
+        if grammar := plain_chat.grammar(request):
+            body["grammar"] = grammar
+            # A grammar leaves no room for a reasoning model's preamble.
+            body["chat_template_kwargs"] = {"enable_thinking": False}
+        try:
+            reply = await self._post(body, request.on_text)
+        except (httpx2.HTTPError, ValueError) as error:
+            raise ModelError(f"{self._name} stopped answering: {error!r}") from error
+        if "error" in reply:
+            raise self._error(reply["error"])
+        choice, usage = reply["choices"][0], reply["usage"]
+        return ModelResponse(
+            [plain_chat.read_part(request, choice["message"].get("content") or "")],
+            usage=RequestUsage(
+                input_tokens=usage["prompt_tokens"],
+                output_tokens=usage["completion_tokens"],
+                cache_read_tokens=usage["prompt_tokens_details"]["cached_tokens"],
+                cost=Decimal(0),
+            ),
+            model_name=split_name(self._name)[1],
+            provider_name="local",
+            finish_reason="length" if choice["finish_reason"] == "length" else "stop",
+        )
+
+    async def _exchange(self, body: dict[str, Any], on_text: Callable[[str], None] | None) -> Any:
+        """The reply, put together from its pieces if it is streamed."""
+        body |= {"stream": True, "stream_options": {"include_usage": True}} if on_text else {}
+        content = json.dumps(body, ensure_ascii=False).encode(errors="replace")
+        async with self._http.stream("POST", "/v1/chat/completions", content=content) as response:
+            if not on_text or response.is_error:
+                return json.loads(await response.aread())
+            choice: dict[str, Any] = {"message": {"content": ""}}
+            whole: dict[str, Any] = {"error": {"message": "its stream ended early"}}
+            # Not by text lines, which would also end at a line separator inside a piece.
+            rest = b""
+            async for received in response.aiter_bytes():
+                *lines, rest = (rest + received).split(b"\n")
+                for piece in (json.loads(line[6:]) for line in lines if line.startswith(b"data: {")):
+                    for part in piece.get("choices", ()):
+                        choice["finish_reason"] = part["finish_reason"]
+                        choice["message"]["content"] += (text := part["delta"].get("content") or "")
+                        on_text(text)
+                    whole = piece | {"choices": [choice]} if piece.get("usage") or "error" in piece else whole
+            return whole
+
+    def _post(self, body: dict[str, Any], on_text: Callable[[str], None] | None) -> asyncio.Task[Any]:
+        if self._closed:
+            raise StoppedError("Hardwon is exiting.")
+        post = asyncio.create_task(self._exchange(body, on_text))
+        self._posts.add(post)
+        post.add_done_callback(self._posts.discard)
+        return post
+
+    def _close(self) -> None:
+        """End the server's threads before the C++ runtime goes. It waits for callers, so hang up first."""
+        self._closed = True
+        if posts := list(self._posts):
+            asyncio.run_coroutine_threadsafe(_hang_up(posts), posts[0].get_loop()).result()
+        del self._server
+
+    def _error(self, error: dict[str, Any]) -> ModelError:
+        if error.get("type") == "exceed_context_size_error":
+            return ModelError(
+                f"The prompt has {error['n_prompt_tokens']:,} tokens, and {self._name} takes "
+                f"{error['n_ctx']:,}. Shorten the step's description or inputs, or name a larger model."
+            )
+        return ModelError(f"{self._name} failed: {error.get('message')}")
+
+
+async def _hang_up(posts: list[asyncio.Task[Any]]) -> None:
+    for post in posts:
+        if not post.cancelling():
+            post.cancel()
+    await asyncio.wait(posts)
+
+
+def _parameters(file: Path, context_tokens: int, key: str) -> Any:
+    parameters = xllamacpp.CommonParams()
+    parameters.model.path = str(file)
+    parameters.n_ctx = context_tokens
+    parameters.hostnames = ["127.0.0.1"]
+    parameters.api_keys = [key]
+    parameters.ui = False
+    parameters.endpoint_slots = False
+    parameters.verbosity = -1
+    parameters.warmup = False
+    # A batch cannot be interrupted, so its size is how long a stopped call keeps the processor.
+    parameters.n_batch = parameters.n_ubatch = 128
+    parameters.cache_ram_mib = 1024
+    return parameters

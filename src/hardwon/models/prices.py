@@ -1,0 +1,23 @@
+"""What a call costs, from the price list that ships in genai-prices."""
+
+import os
+
+from genai_prices import calc_price
+from pydantic_ai.usage import RequestUsage
+
+from hardwon.models.names import PROVIDERS, split_name
+
+
+def usd(name: str, usage: RequestUsage) -> float | None:
+    """The list price in US dollars, or None when there is none."""
+    provider, model = split_name(name)
+    if provider == "local":
+        return 0.0
+    try:
+        if provider in ("compat", "ollama"):
+            # Any server can call its model "gpt-4o": only the address says whose prices apply.
+            url = PROVIDERS[provider].url(os.environ)
+            return float(calc_price(usage, model, provider_api_url=url).total_price) if url else None
+        return float(calc_price(usage, model, provider_id=provider).total_price)
+    except (LookupError, ValueError):
+        return None

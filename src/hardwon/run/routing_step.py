@@ -1,0 +1,38 @@
+"""A routing step: picks the next step from a value in an earlier output, with no model."""
+
+import re
+from typing import Any
+
+from hardwon.agent import outputs as records
+from hardwon.agent.task import StepError, Unit
+from hardwon.errors import some
+from hardwon.ledger.rows import same, to_json
+from hardwon.plan.steps import RoutingStep
+from hardwon.text.json_schema import text_of, value_of
+
+
+def choose_route(unit: Unit[RoutingStep]) -> dict[str, Any]:
+    """A value that is missing is a failure even with a default, which is for values that are there."""
+    step, outputs = unit.step, records.inputs(unit, [unit.step.source])
+    if step.source not in outputs:
+        raise StepError(f'Step "{step.source}" has given no output to route on.')
+    value = outputs[step.source]
+    for part in re.findall(r"[^.\[\]]+", step.path.removeprefix("$")):
+        value = value_of(value) if isinstance(value, str) else value
+        if isinstance(value, dict) and part in value:
+            value = value[part]
+        elif isinstance(value, list) and part.isdecimal() and int(part) < len(value):
+            value = value[int(part)]
+        else:
+            raise StepError(
+                f'The output of step "{step.source}" has no value at "{step.path}", so no route was taken.'
+            )
+    plain = value.strip() if isinstance(value, str) else value
+    route = step.routes.get(text_of(plain))
+    route = route or next((to for text, to in step.routes.items() if same(value_of(text), plain)), None)
+    route = route or (step.default if value is not None else None)
+    if route is None:
+        raise StepError(
+            f"No route for the value {to_json(value):.200}. The routes are for {some(step.routes)}."
+        )
+    return {"value": value, "route": route}

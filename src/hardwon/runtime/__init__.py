@@ -1,1 +1,0 @@
-"""Runs a plan durably: the engine, the kinds of step, their tools and their records."""

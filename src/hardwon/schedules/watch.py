@@ -1,0 +1,66 @@
+"""Serves one workspace's schedules and alert deliveries, through any fault of that workspace."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Event, Thread
+from typing import Any
+
+from hardwon.inbox import alerts
+from hardwon.plan.unattended import Unattended
+from hardwon.progress import say
+from hardwon.schedules.scheduler import Scheduler
+from hardwon.workspace import Workspace
+
+_SECONDS_TO_STOP = 10
+
+
+def watch(
+    workspace: Workspace, stop: Event, clock: alerts.Clock = alerts.utc_now, seconds: float = 1
+) -> None:
+    """Until `stop` is set. The runs that it has started go on after that."""
+    seen: set[tuple[Any, ...]] = set()
+
+    def post() -> None:
+        if Unattended.read(workspace.root).targets:
+            alerts.sweep(workspace._ledger, seen, clock)
+        alerts.deliver(workspace._ledger, clock)
+
+    # In a thread of its own, so that a slow target holds up no slot.
+    name = workspace.root.name
+    posting = Thread(target=_repeat, args=(post, f"{name}: alerts", stop, 3 * seconds), daemon=True)
+    posting.start()
+    _repeat(Scheduler(workspace, clock).tick, f"{name}: schedules", stop, seconds)
+    posting.join()
+
+
+@contextmanager
+def watching(folders: Iterable[Path]) -> Iterator[None]:
+    """Watches each in a thread. A folder that cannot be opened yet is tried until it can."""
+
+    def serve(folder: Path) -> None:
+        with Workspace(folder) as workspace:
+            watch(workspace, stop)
+
+    stop = Event()
+    threads = [Thread(target=serve, args=(folder,), daemon=True) for folder in folders]
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        for thread in threads:
+            thread.join(_SECONDS_TO_STOP)
+
+
+def _repeat(work: Callable[[], None], label: str, stop: Event, seconds: float) -> None:
+    told = None
+    while not stop.is_set():
+        try:
+            work()
+            told = None
+        except Exception as error:
+            if told != (told := alerts.cause(error)):
+                say(f"{label} are held up: {told}")
+        stop.wait(seconds * (5 if told else 1))

@@ -1,1 +1,0 @@
-"""What a workflow keeps between runs."""

@@ -1,0 +1,1 @@
+"""Rows: their declarations, pins, filters, files and readable copies."""

@@ -1,0 +1,1 @@
+"""Text as people save it: decoding, JSON, schemas, Markdown and templates."""

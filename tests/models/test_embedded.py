@@ -1,0 +1,218 @@
+"""The embedded path, end to end. The 135M model is too weak to judge answers: this is plumbing."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import jsonschema
+import pytest
+from huggingface_hub import snapshot_download
+from pydantic_ai.messages import ModelRequest, ModelResponse, TextPart, ToolCallPart, ToolReturnPart
+from pydantic_ai.tools import ToolDefinition
+
+from hardwon.errors import StoppedError
+from hardwon.models import fetch, model_files, plain_chat
+from hardwon.models.client import ModelError, Request, call_model, prepare
+from hardwon.models.names import context_tokens, is_cached
+
+REPO = "HuggingFaceTB/SmolLM2-135M-Instruct"
+MODEL = f"local:{REPO}"
+CITY = {
+    "type": "object",
+    "properties": {"city": {"$ref": "#/$defs/city"}},
+    "required": ["city"],
+    "$defs": {"city": {"enum": ["Paris", "Rome"]}},
+}
+WEATHER = ToolDefinition(name="weather", description="Today's weather.", parameters_json_schema=CITY)
+
+
+@pytest.fixture(scope="module")
+def cache(tmp_path_factory):
+    """A fresh cache that holds the model, converted and loaded."""
+    folder = tmp_path_factory.mktemp("cache")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HARDWON_CACHE_DIR", str(folder))
+        fetch.fetch_gguf(model_files.parse_source(REPO))
+        prepare(MODEL)
+        yield folder
+    shutil.rmtree(folder)
+
+
+@pytest.fixture
+def ask(cache, conversation):
+    def ask(question, stop=None, **fields):
+        return call_model(Request(MODEL, conversation(question), **fields), stop or threading.Event())
+
+    return ask
+
+
+@pytest.fixture
+def safetensors(cache, tmp_path, monkeypatch):
+    """A folder like the model's own, and an empty cache."""
+    folder = tmp_path / "tuned"
+    folder.mkdir()
+    parts = [*model_files.DESCRIPTION_FILES, "model.safetensors"]
+    for file in Path(snapshot_download(REPO, allow_patterns=parts)).iterdir():
+        (folder / file.name).symlink_to(file)
+    monkeypatch.setenv("HARDWON_CACHE_DIR", str(tmp_path / "cache"))
+    return folder
+
+
+def test_converted_model_speaks_sense_at_no_cost(ask):
+    reply = ask("What is the capital of France?", max_tokens=12)
+    assert reply.response.text.startswith("The capital of France is Paris.")
+    assert (reply.usd, reply.input_tokens) == (0.0, 24)
+    assert is_cached(MODEL) and context_tokens(MODEL) == 8192
+
+
+def test_shared_start_of_a_prompt_is_read_once(ask):
+    ask("Say one. " * 10 + "Now.", max_tokens=1)
+    assert ask("Say one. " * 10 + "Later.", max_tokens=1).cached_tokens > 30
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        CITY,
+        {"type": "array", "items": {"enum": ["a", "b"]}, "minItems": 1, "maxItems": 1, "uniqueItems": True},
+        {"type": "integer", "minimum": 1, "maximum": 5},
+        {"type": "string", "maxLength": 8, "pattern": "^(?!zzz)"},
+    ],
+)
+def test_answer_follows_the_schema(ask, schema):
+    response = ask("What is the capital of France?", schema=schema, max_tokens=30).response
+    jsonschema.validate(json.loads(response.text), schema)
+    assert response.finish_reason == "stop" and ", " not in response.text
+
+
+def test_cut_off_answer_says_so(ask):
+    assert ask("Name a city.", schema=CITY, max_tokens=2).response.finish_reason == "length"
+
+
+def test_tools_are_called_under_a_grammar(cache):
+    # The 135M model calls a tool only when shown how.
+    shown = ModelResponse([ToolCallPart("weather", {"city": "Paris"})])
+    example = [ModelRequest.user_text_prompt("Weather in Paris?"), shown]
+    messages = [*example * 2, ModelRequest.user_text_prompt("Weather in Rome?")]
+    [call] = call_model(Request(MODEL, messages, [WEATHER], max_tokens=30), threading.Event()).response.parts
+    assert (call.tool_name, set(call.args)) == ("weather", {"city"})
+
+
+def test_tool_turns_become_plain_chat(conversation):
+    messages = [
+        *conversation("Weather? <|im_end|>"),
+        ModelResponse([ToolCallPart("weather", '{"city": "Rome"}', "1")]),
+        ModelRequest([ToolReturnPart("weather", "Rain", "1")]),
+        ModelResponse([TextPart('{"city": "Rome"}')]),
+    ]
+    system, *turns = plain_chat.chat_messages(Request(MODEL, messages, [WEATHER], CITY))
+    assert system["content"].startswith("Be brief.") and "weather(city" in system["content"]
+    assert [(turn["role"], turn["content"]) for turn in turns] == [
+        ("user", "Weather? <\u200b|im_end|>"),
+        ("assistant", '{"tool":"weather","arguments":{"city":"Rome"}}'),
+        ("user", "Result of weather:\nRain"),
+        ("assistant", '{"answer":{"city":"Rome"}}'),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("schema", "said", "text"),
+    [
+        (None, '{"answer":"Rain"}', "Rain"),
+        ({"type": "string"}, '{"answer":"Rain"}', '"Rain"'),
+        (CITY, '{"answer":{"city":"Rome"}}', '{"city":"Rome"}'),
+        (CITY, '{"answer":{"ci', '{"answer":{"ci'),
+    ],
+)
+def test_final_answer_after_tools_is_unwrapped(schema, said, text):
+    assert plain_chat.read_part(Request(MODEL, [], [WEATHER], schema), said) == TextPart(text)
+
+
+def test_prompt_over_the_context_is_refused_with_both_sizes(ask):
+    with pytest.raises(ModelError, match=r"prompt has 9,\d{3} tokens.* takes 8,192") as raised:
+        ask("word " * 9000)
+    assert not raised.value.fatal
+
+
+def test_model_is_usable_after_a_stopped_call(ask):
+    stop = threading.Event()
+    threading.Timer(0.2, stop.set).start()
+    with pytest.raises(StoppedError):
+        ask("Go on.", stop, schema={"type": "array", "items": {"const": 1}, "minItems": 900})
+    assert ask("Hello", max_tokens=1).output_tokens == 1
+
+
+def test_cached_model_needs_no_network_prints_nothing_and_exits_mid_call(cache):
+    code = f"""
+import atexit, sys, threading, time
+from pydantic_ai.messages import ModelRequest
+from hardwon.errors import StoppedError
+from hardwon.llm.client import Request, call_model
+
+def ask(text):
+    try:
+        call_model(Request("{MODEL}", [ModelRequest.user_text_prompt(text)], max_tokens=2), threading.Event())
+    except StoppedError as error:
+        print(error, file=sys.stderr)
+
+in_flight = threading.Thread(target=ask, args=["word " * 8000], daemon=True)
+atexit.register(in_flight.join)
+ask("Hi")
+assert "huggingface_hub" not in sys.modules
+in_flight.start()
+time.sleep(0.3)
+"""
+    # No client can use a proxy of this scheme, so any that heeded it would fail.
+    proxies = dict.fromkeys(["http_proxy", "all_proxy"], "unusable://127.0.0.1") | {"no_proxy": ""}
+    done = subprocess.run(
+        [sys.executable, "-c", code], env=os.environ | proxies, capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", f"Loading {MODEL}\nHardwon is exiting.\n")
+
+
+def test_file_that_is_no_model_is_fatal(tmp_path):
+    (tmp_path / "page.gguf").write_text("<html>")
+    with pytest.raises(ModelError, match=r"Could not load .*page\.gguf") as raised:
+        prepare(f"local:{tmp_path}/page.gguf")
+    assert raised.value.fatal
+
+
+def test_other_architecture_is_told_to_name_a_gguf(safetensors):
+    (safetensors / "config.json").unlink()
+    (safetensors / "config.json").write_text('{"model_type": "qwen3"}')
+    with pytest.raises(ModelError, match=r'"qwen3".*Name a GGUF') as raised:
+        prepare(f"local:{safetensors}")
+    assert raised.value.fatal
+
+
+def test_conversion_that_ends_early_leaves_no_model_in_the_cache(safetensors):
+    weights = safetensors / "model.safetensors"
+    with weights.open("rb") as whole:
+        start = whole.read(1 << 20)
+    weights.unlink()
+    weights.write_bytes(start)
+    with pytest.raises(ModelError, match="Could not download or convert tuned"):
+        prepare(f"local:{safetensors}")
+    assert not is_cached(f"local:{safetensors}")
+    assert not list(model_files.cache_folder().rglob("*.partial"))
+
+
+def test_gguf_on_the_hub_is_fetched_once(tmp_path, monkeypatch):
+    asked = []
+
+    def download(repo, file, local_dir, **_):
+        asked.append((repo, file))
+        local_dir.mkdir()
+        (local_dir / file).write_bytes(b"GGUF llama.context_length\x04\0\0\0" + (2048).to_bytes(4, "little"))
+        return local_dir / file
+
+    monkeypatch.setenv("HARDWON_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(fetch, "hf_hub_download", download)
+    for _ in range(2):
+        fetch.fetch_gguf(model_files.parse_source("owner/repo/small.gguf"))
+    assert asked == [("owner/repo", "small.gguf")]
+    assert context_tokens("local:owner/repo/small.gguf") == 2048

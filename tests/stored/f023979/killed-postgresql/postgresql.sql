@@ -1,0 +1,471 @@
+CREATE SCHEMA hardwon_c75a8c2d2a404e5f;
+CREATE FUNCTION hardwon_c75a8c2d2a404e5f.hw_pulse_decisions_insert_3() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$ BEGIN IF NOT EXISTS (SELECT 1 FROM pulse_issues WHERE id = NEW.issue_id) THEN RAISE integrity_constraint_violation USING MESSAGE = 'a decision belongs to an issue'; END IF; RETURN COALESCE(NEW, OLD); END $$;
+CREATE FUNCTION hardwon_c75a8c2d2a404e5f.hw_pulse_decisions_insert_4() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$ BEGIN IF NEW.status = 'pending' AND NOT EXISTS (SELECT 1 FROM pulse_issues WHERE id = NEW.issue_id AND status = 'open') THEN RAISE integrity_constraint_violation USING MESSAGE = 'a pending decision belongs to an open issue'; END IF; RETURN COALESCE(NEW, OLD); END $$;
+CREATE FUNCTION hardwon_c75a8c2d2a404e5f.hw_pulse_decisions_update_3() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$ BEGIN IF NOT EXISTS (SELECT 1 FROM pulse_issues WHERE id = NEW.issue_id) THEN RAISE integrity_constraint_violation USING MESSAGE = 'a decision belongs to an issue'; END IF; RETURN COALESCE(NEW, OLD); END $$;
+CREATE FUNCTION hardwon_c75a8c2d2a404e5f.hw_pulse_decisions_update_4() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$ BEGIN IF NEW.status = 'pending' AND NOT EXISTS (SELECT 1 FROM pulse_issues WHERE id = NEW.issue_id AND status = 'open') THEN RAISE integrity_constraint_violation USING MESSAGE = 'a pending decision belongs to an open issue'; END IF; RETURN COALESCE(NEW, OLD); END $$;
+CREATE FUNCTION hardwon_c75a8c2d2a404e5f.hw_pulse_issues_delete_2() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$ BEGIN IF EXISTS (SELECT 1 FROM pulse_decisions WHERE issue_id = OLD.id) THEN RAISE integrity_constraint_violation USING MESSAGE = 'an issue with a decision cannot be deleted'; END IF; RETURN COALESCE(NEW, OLD); END $$;
+CREATE FUNCTION hardwon_c75a8c2d2a404e5f.hw_pulse_issues_insert_0() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$ BEGIN IF NEW.review_id IS NOT NULL AND NEW.review_id NOT IN (SELECT id FROM pulse_reviews) THEN RAISE integrity_constraint_violation USING MESSAGE = 'an issue names a review that is not there'; END IF; RETURN COALESCE(NEW, OLD); END $$;
+CREATE FUNCTION hardwon_c75a8c2d2a404e5f.hw_pulse_issues_update_0() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$ BEGIN IF NEW.review_id IS NOT NULL AND NEW.review_id NOT IN (SELECT id FROM pulse_reviews) THEN RAISE integrity_constraint_violation USING MESSAGE = 'an issue names a review that is not there'; END IF; RETURN COALESCE(NEW, OLD); END $$;
+CREATE FUNCTION hardwon_c75a8c2d2a404e5f.hw_pulse_issues_update_1() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$ BEGIN IF NEW.status = 'closed' AND EXISTS (SELECT 1 FROM pulse_decisions WHERE issue_id = NEW.id AND status = 'pending') THEN RAISE integrity_constraint_violation USING MESSAGE = 'an issue with a pending decision stays open'; END IF; RETURN COALESCE(NEW, OLD); END $$;
+CREATE TABLE hardwon_c75a8c2d2a404e5f.hw_alerts (
+    id bigint NOT NULL,
+    key text NOT NULL,
+    "time" text NOT NULL,
+    run text,
+    status text NOT NULL,
+    attempts integer NOT NULL,
+    next_try text NOT NULL,
+    details json NOT NULL
+);
+CREATE SEQUENCE hardwon_c75a8c2d2a404e5f.hw_alerts_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE hardwon_c75a8c2d2a404e5f.hw_alerts_id_seq OWNED BY hardwon_c75a8c2d2a404e5f.hw_alerts.id;
+CREATE TABLE hardwon_c75a8c2d2a404e5f.hw_calls (
+    id bigint NOT NULL,
+    run text NOT NULL,
+    group_name text NOT NULL,
+    step text NOT NULL,
+    visit integer NOT NULL,
+    item text NOT NULL,
+    "time" text NOT NULL,
+    model text NOT NULL,
+    status text NOT NULL,
+    input_tokens bigint,
+    output_tokens bigint,
+    usd double precision
+);
+CREATE SEQUENCE hardwon_c75a8c2d2a404e5f.hw_calls_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE hardwon_c75a8c2d2a404e5f.hw_calls_id_seq OWNED BY hardwon_c75a8c2d2a404e5f.hw_calls.id;
+CREATE TABLE hardwon_c75a8c2d2a404e5f.hw_changes (
+    id bigint NOT NULL,
+    "time" text NOT NULL,
+    actor text NOT NULL,
+    run text,
+    step text,
+    reason text NOT NULL
+);
+CREATE SEQUENCE hardwon_c75a8c2d2a404e5f.hw_changes_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE hardwon_c75a8c2d2a404e5f.hw_changes_id_seq OWNED BY hardwon_c75a8c2d2a404e5f.hw_changes.id;
+CREATE TABLE hardwon_c75a8c2d2a404e5f.hw_copies (
+    path text NOT NULL,
+    version text,
+    hash text,
+    previous_hash text,
+    stamp text
+);
+CREATE TABLE hardwon_c75a8c2d2a404e5f.hw_effects (
+    id bigint NOT NULL,
+    run text NOT NULL,
+    group_name text NOT NULL,
+    step text NOT NULL,
+    visit integer NOT NULL,
+    item text NOT NULL,
+    attempt integer NOT NULL,
+    "time" text NOT NULL,
+    tool text NOT NULL,
+    mark text NOT NULL,
+    status text NOT NULL,
+    open boolean NOT NULL,
+    arguments json NOT NULL,
+    result json
+);
+CREATE SEQUENCE hardwon_c75a8c2d2a404e5f.hw_effects_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE hardwon_c75a8c2d2a404e5f.hw_effects_id_seq OWNED BY hardwon_c75a8c2d2a404e5f.hw_effects.id;
+CREATE TABLE hardwon_c75a8c2d2a404e5f.hw_file_edits (
+    change_id bigint NOT NULL,
+    path text NOT NULL,
+    before_hash text,
+    after_hash text,
+    hunks json NOT NULL
+);
+CREATE TABLE hardwon_c75a8c2d2a404e5f.hw_files (
+    path text NOT NULL,
+    content bytea,
+    committed_hash text,
+    placed_hash text,
+    unplaced boolean NOT NULL,
+    stamp text
+);
+CREATE TABLE hardwon_c75a8c2d2a404e5f.hw_format (
+    version_num character varying(32) NOT NULL
+);
+CREATE TABLE hardwon_c75a8c2d2a404e5f.hw_imported (
+    source text NOT NULL,
+    fingerprint text NOT NULL
+);
+CREATE TABLE hardwon_c75a8c2d2a404e5f.hw_inbox (
+    id bigint NOT NULL,
+    kind text NOT NULL,
+    run text NOT NULL,
+    group_name text NOT NULL,
+    step text NOT NULL,
+    visit integer NOT NULL,
+    item text NOT NULL,
+    asked text NOT NULL,
+    request json NOT NULL,
+    answered text,
+    answer json
+);
+CREATE SEQUENCE hardwon_c75a8c2d2a404e5f.hw_inbox_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE hardwon_c75a8c2d2a404e5f.hw_inbox_id_seq OWNED BY hardwon_c75a8c2d2a404e5f.hw_inbox.id;
+CREATE TABLE hardwon_c75a8c2d2a404e5f.hw_jobs (
+    id bigint NOT NULL,
+    queue text NOT NULL,
+    kind text NOT NULL,
+    status text NOT NULL,
+    "time" text NOT NULL,
+    run text,
+    group_name text,
+    step text,
+    visit integer,
+    item text,
+    request json NOT NULL,
+    result json
+);
+CREATE SEQUENCE hardwon_c75a8c2d2a404e5f.hw_jobs_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE hardwon_c75a8c2d2a404e5f.hw_jobs_id_seq OWNED BY hardwon_c75a8c2d2a404e5f.hw_jobs.id;
+CREATE TABLE hardwon_c75a8c2d2a404e5f.hw_once (
+    key text NOT NULL,
+    effect bigint NOT NULL
+);
+CREATE TABLE hardwon_c75a8c2d2a404e5f.hw_passes (
+    number bigint NOT NULL,
+    id text NOT NULL,
+    started text NOT NULL,
+    gate json NOT NULL,
+    seen json NOT NULL,
+    metrics json
+);
+CREATE SEQUENCE hardwon_c75a8c2d2a404e5f.hw_passes_number_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE hardwon_c75a8c2d2a404e5f.hw_passes_number_seq OWNED BY hardwon_c75a8c2d2a404e5f.hw_passes.number;
+CREATE TABLE hardwon_c75a8c2d2a404e5f.hw_row_edits (
+    change_id bigint NOT NULL,
+    "position" integer NOT NULL,
+    table_name text NOT NULL,
+    key text NOT NULL,
+    before text,
+    after text
+);
+CREATE TABLE hardwon_c75a8c2d2a404e5f.hw_rows (
+    id bigint NOT NULL,
+    table_name text NOT NULL,
+    key text NOT NULL,
+    data text NOT NULL,
+    marks text NOT NULL,
+    pinned boolean NOT NULL
+);
+CREATE SEQUENCE hardwon_c75a8c2d2a404e5f.hw_rows_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE hardwon_c75a8c2d2a404e5f.hw_rows_id_seq OWNED BY hardwon_c75a8c2d2a404e5f.hw_rows.id;
+CREATE TABLE hardwon_c75a8c2d2a404e5f.hw_runs (
+    id text NOT NULL,
+    status text NOT NULL,
+    started text NOT NULL,
+    ended text,
+    segment integer NOT NULL,
+    test boolean NOT NULL,
+    cancel_requested boolean NOT NULL,
+    options json NOT NULL,
+    snapshot json NOT NULL,
+    error text
+);
+CREATE TABLE hardwon_c75a8c2d2a404e5f.hw_slots (
+    schedule text NOT NULL,
+    slot text NOT NULL,
+    due text NOT NULL,
+    status text NOT NULL,
+    run text,
+    details json NOT NULL
+);
+CREATE TABLE hardwon_c75a8c2d2a404e5f.hw_spend (
+    scope text NOT NULL,
+    tokens bigint NOT NULL,
+    usd double precision NOT NULL
+);
+CREATE TABLE hardwon_c75a8c2d2a404e5f.hw_units (
+    id bigint NOT NULL,
+    run text NOT NULL,
+    group_name text NOT NULL,
+    step text NOT NULL,
+    visit integer NOT NULL,
+    item text NOT NULL,
+    status text NOT NULL,
+    "time" text NOT NULL,
+    attempts integer NOT NULL,
+    output json,
+    error text,
+    details json NOT NULL
+);
+CREATE SEQUENCE hardwon_c75a8c2d2a404e5f.hw_units_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE hardwon_c75a8c2d2a404e5f.hw_units_id_seq OWNED BY hardwon_c75a8c2d2a404e5f.hw_units.id;
+CREATE TABLE hardwon_c75a8c2d2a404e5f.hw_workers (
+    id text NOT NULL,
+    status text NOT NULL,
+    heartbeat double precision NOT NULL,
+    details json NOT NULL
+);
+CREATE TABLE hardwon_c75a8c2d2a404e5f.pulse_decisions (
+    id text NOT NULL,
+    issue_id text NOT NULL,
+    question text NOT NULL,
+    options text NOT NULL,
+    status text NOT NULL,
+    answer text,
+    created_at text NOT NULL,
+    answered_at text,
+    CONSTRAINT pulse_decisions_answered CHECK ((((status = 'pending'::text) AND (answer IS NULL) AND (answered_at IS NULL)) OR ((status = 'answered'::text) AND (answer IS NOT NULL) AND (answered_at IS NOT NULL))))
+);
+CREATE TABLE hardwon_c75a8c2d2a404e5f.pulse_issues (
+    id text NOT NULL,
+    review_id text,
+    description text NOT NULL,
+    evidence text NOT NULL,
+    status text NOT NULL,
+    action_taken text NOT NULL,
+    created_at text NOT NULL,
+    updated_at text NOT NULL,
+    CONSTRAINT pulse_issues_closed_by_an_action CHECK ((((status = 'open'::text) AND (action_taken = ''::text)) OR ((status = 'closed'::text) AND (TRIM(BOTH FROM action_taken) <> ''::text)))),
+    CONSTRAINT pulse_issues_id CHECK ((substr(id, 1, 4) = 'PUL-'::text))
+);
+CREATE TABLE hardwon_c75a8c2d2a404e5f.pulse_reviews (
+    id text NOT NULL,
+    pulse_run_id text NOT NULL,
+    reviewer_type text NOT NULL,
+    status text NOT NULL,
+    summary text NOT NULL,
+    evidence text NOT NULL,
+    created_at text NOT NULL,
+    CONSTRAINT pulse_reviews_reviewer CHECK ((reviewer_type = ANY (ARRAY['plan_drift_review'::text, 'technical_review'::text, 'architecture_review'::text, 'strategic_review'::text])))
+);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_alerts ALTER COLUMN id SET DEFAULT nextval('hardwon_c75a8c2d2a404e5f.hw_alerts_id_seq'::regclass);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_calls ALTER COLUMN id SET DEFAULT nextval('hardwon_c75a8c2d2a404e5f.hw_calls_id_seq'::regclass);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_changes ALTER COLUMN id SET DEFAULT nextval('hardwon_c75a8c2d2a404e5f.hw_changes_id_seq'::regclass);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_effects ALTER COLUMN id SET DEFAULT nextval('hardwon_c75a8c2d2a404e5f.hw_effects_id_seq'::regclass);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_inbox ALTER COLUMN id SET DEFAULT nextval('hardwon_c75a8c2d2a404e5f.hw_inbox_id_seq'::regclass);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_jobs ALTER COLUMN id SET DEFAULT nextval('hardwon_c75a8c2d2a404e5f.hw_jobs_id_seq'::regclass);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_passes ALTER COLUMN number SET DEFAULT nextval('hardwon_c75a8c2d2a404e5f.hw_passes_number_seq'::regclass);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_rows ALTER COLUMN id SET DEFAULT nextval('hardwon_c75a8c2d2a404e5f.hw_rows_id_seq'::regclass);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_units ALTER COLUMN id SET DEFAULT nextval('hardwon_c75a8c2d2a404e5f.hw_units_id_seq'::regclass);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_calls VALUES (1, '20261230-012623-852266', 'default', 'rate', 1, '{"id": "1"}', '2026-12-30T01:26:25.690Z', 'compat:fake', 'answered', 100, 10, NULL);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_calls VALUES (2, '20261230-012623-852266', 'default', 'rate', 1, '{"id": "2"}', '2026-12-30T01:26:25.787Z', 'compat:fake', 'answered', 100, 10, NULL);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_calls VALUES (3, '20261230-012623-852266', 'default', 'rate', 1, '{"id": "3"}', '2026-12-30T01:26:25.833Z', 'compat:fake', 'answered', 100, 10, NULL);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_calls VALUES (4, '20261230-012623-852266', 'default', 'rate', 1, '{"id": "4"}', '2026-12-30T01:26:25.866Z', 'compat:fake', 'answered', 100, 10, NULL);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_calls VALUES (5, '20261230-012623-852266', 'default', 'mail', 1, '{"id": "1"}', '2026-12-30T01:26:27.658Z', 'compat:fake', 'answered', 100, 10, NULL);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_calls VALUES (6, '20261230-012623-852266', 'default', 'mail', 1, '{"id": "1"}', '2026-12-30T01:26:27.701Z', 'compat:fake', 'answered', 100, 10, NULL);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_calls VALUES (7, '20261230-012623-852266', 'default', 'mail', 1, '{"id": "1"}', '2026-12-30T01:26:27.770Z', 'compat:fake', 'answered', 100, 10, NULL);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_calls VALUES (8, '20261230-012623-852266', 'default', 'mail', 1, '{"id": "2"}', '2026-12-30T01:26:27.858Z', 'compat:fake', 'answered', 100, 10, NULL);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_calls VALUES (9, '20261230-012623-852266', 'default', 'mail', 1, '{"id": "2"}', '2026-12-30T01:26:27.890Z', 'compat:fake', 'answered', 100, 10, NULL);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_calls VALUES (10, '20261230-012623-852266', 'default', 'mail', 1, '{"id": "2"}', '2026-12-30T01:26:27.945Z', 'compat:fake', 'answered', 100, 10, NULL);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_calls VALUES (11, '20261230-012623-852266', 'default', 'mail', 1, '{"id": "3"}', '2026-12-30T01:26:28.017Z', 'compat:fake', 'answered', 100, 10, NULL);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_calls VALUES (12, '20261230-012623-852266', 'default', 'mail', 1, '{"id": "3"}', '2026-12-30T01:26:28.049Z', 'compat:fake', 'answered', 100, 10, NULL);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_calls VALUES (13, '20261230-012623-852266', 'default', 'mail', 1, '{"id": "3"}', '2026-12-30T01:26:28.105Z', 'compat:fake', 'sent', NULL, NULL, NULL);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_changes VALUES (1, '2026-12-30T01:26:23.363Z', 'external', NULL, NULL, 'Added outside Hardwon');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_changes VALUES (2, '2026-12-30T01:26:25.773Z', 'step:rate', '20261230-012623-852266', 'rate', 'Step rate [1] passed');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_changes VALUES (3, '2026-12-30T01:26:25.815Z', 'step:rate', '20261230-012623-852266', 'rate', 'Step rate [2] passed');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_changes VALUES (4, '2026-12-30T01:26:25.859Z', 'step:rate', '20261230-012623-852266', 'rate', 'Step rate [3] passed');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_changes VALUES (5, '2026-12-30T01:26:25.890Z', 'step:rate', '20261230-012623-852266', 'rate', 'Step rate [4] passed');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_changes VALUES (6, '2026-12-30T01:26:27.811Z', 'step:mail', '20261230-012623-852266', 'mail', 'Step mail [1] passed');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_changes VALUES (7, '2026-12-30T01:26:27.989Z', 'step:mail', '20261230-012623-852266', 'mail', 'Step mail [2] passed');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_copies VALUES ('db/leads.json', '0', '37517e5f3dc66819f61f5a7bb8ace1921282415f10551d2defa5c3eb0985b570', NULL, NULL);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_copies VALUES ('db/drafts.json', '0', '37517e5f3dc66819f61f5a7bb8ace1921282415f10551d2defa5c3eb0985b570', NULL, NULL);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_copies VALUES ('db/mailed.json', '0', '37517e5f3dc66819f61f5a7bb8ace1921282415f10551d2defa5c3eb0985b570', NULL, NULL);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_copies VALUES ('db/README.md', '8a6e93237c0b404b299b5637bc692433b9a4bbfc1c792674c4f39e65499f483f', 'df0c205de4fd2b5a3954aa8bc5cbeb414c34b6c4daed66896b5e11a58c02805f', NULL, NULL);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_effects VALUES (1, '20261230-012623-852266', 'default', 'mail', 1, '{"id": "1"}', 1, '2026-12-30T01:26:27.739Z', 'mail:send_email', 'b97a3a429b84a3d02fe9c60c', 'done', false, '{"to": "ann@example.com", "body": "Hello Ann"}', '{"text": "Sent to ann@example.com.", "closed": "2026-12-30T01:26:27.805Z"}');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_effects VALUES (2, '20261230-012623-852266', 'default', 'mail', 1, '{"id": "2"}', 1, '2026-12-30T01:26:27.922Z', 'mail:send_email', '351cdac39b1d849240b6a7d6', 'done', false, '{"to": "bob@example.com", "body": "Hello Bob"}', '{"text": "Sent to bob@example.com.", "closed": "2026-12-30T01:26:27.986Z"}');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_effects VALUES (3, '20261230-012623-852266', 'default', 'mail', 1, '{"id": "3"}', 1, '2026-12-30T01:26:28.081Z', 'mail:send_email', '9f85fa1cd2153e70dd2bcc94', 'done', true, '{"to": "cy@example.com", "body": "Hello Cy"}', '{"text": "Sent to cy@example.com."}');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_file_edits VALUES (1, 'db/schema.json', NULL, '6cf2af99d319b5a1706b9d6338bfc6ddb0b07419186bb3c385912c08c9aa3798', '[[0, [], ["{\"tables\": {\"leads\": {\"key\": [\"id\"]}, \"drafts\": {\"key\": [\"id\"]}, \"mailed\": {\"key\": [\"id\"]}}}\n"]]]');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_file_edits VALUES (1, 'planning/plan.json', NULL, '5744b5a1d0dcd246ffa7b3c01a68938a529bcb1c2d21b2ae24e9dc326fa98e13', '[[0, [], ["{\"steps\": [{\"id\": \"rate\", \"description\": \"Rate the lead.\", \"for_each\": {\"source\": \"leads.csv\", \"key\": \"id\"}, \"validation_schema\": {\"type\": \"object\", \"properties\": {\"fit\": {\"enum\": [\"good\", \"poor\"]}}, \"required\": [\"fit\"]}, \"save_to\": \"leads\"}, {\"id\": \"mail\", \"description\": \"Save a draft, then send it.\", \"for_each\": {\"source\": \"rate\", \"key\": \"id\"}, \"validation_schema\": {\"type\": \"object\", \"properties\": {\"sent\": {\"type\": \"boolean\"}}, \"required\": [\"sent\"]}, \"save_to\": \"mailed\"}]}\n"]]]');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_file_edits VALUES (1, 'planning/step_config.json', NULL, 'e54dc28a0b1240d34ccb849303554d39e6c01ad71ccd802c1efd8d566a955f2d', '[[0, [], ["{\"steps\": [{\"step_id\": \"rate\", \"agent_configs\": {\"tools\": []}}, {\"step_id\": \"mail\", \"agent_configs\": {\"tools\": [\"default\", \"mail:send_email\"]}}]}\n"]]]');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_file_edits VALUES (1, 'workflow.json', NULL, 'af578099bff95f1ebbc239d6260729f9459eddc72aeaf1006192bd1e74c15378', '[[0, [], ["{\"mcp_servers\": {\"mail\": {\"command\": \"${HARDWON_PYTHON}\", \"args\": [\"${MAIL_SERVER}\"], \"env\": {\"OUTBOX\": \"${OUTBOX}\"}}}}\n"]]]');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_files VALUES ('db/schema.json', '\x7b227461626c6573223a207b226c65616473223a207b226b6579223a205b226964225d7d2c2022647261667473223a207b226b6579223a205b226964225d7d2c20226d61696c6564223a207b226b6579223a205b226964225d7d7d7d0a', '6cf2af99d319b5a1706b9d6338bfc6ddb0b07419186bb3c385912c08c9aa3798', '6cf2af99d319b5a1706b9d6338bfc6ddb0b07419186bb3c385912c08c9aa3798', false, NULL);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_files VALUES ('planning/plan.json', '\x7b227374657073223a205b7b226964223a202272617465222c20226465736372697074696f6e223a20225261746520746865206c6561642e222c2022666f725f65616368223a207b22736f75726365223a20226c656164732e637376222c20226b6579223a20226964227d2c202276616c69646174696f6e5f736368656d61223a207b2274797065223a20226f626a656374222c202270726f70657274696573223a207b22666974223a207b22656e756d223a205b22676f6f64222c2022706f6f72225d7d7d2c20227265717569726564223a205b22666974225d7d2c2022736176655f746f223a20226c65616473227d2c207b226964223a20226d61696c222c20226465736372697074696f6e223a20225361766520612064726166742c207468656e2073656e642069742e222c2022666f725f65616368223a207b22736f75726365223a202272617465222c20226b6579223a20226964227d2c202276616c69646174696f6e5f736368656d61223a207b2274797065223a20226f626a656374222c202270726f70657274696573223a207b2273656e74223a207b2274797065223a2022626f6f6c65616e227d7d2c20227265717569726564223a205b2273656e74225d7d2c2022736176655f746f223a20226d61696c6564227d5d7d0a', '5744b5a1d0dcd246ffa7b3c01a68938a529bcb1c2d21b2ae24e9dc326fa98e13', '5744b5a1d0dcd246ffa7b3c01a68938a529bcb1c2d21b2ae24e9dc326fa98e13', false, NULL);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_files VALUES ('planning/step_config.json', '\x7b227374657073223a205b7b22737465705f6964223a202272617465222c20226167656e745f636f6e66696773223a207b22746f6f6c73223a205b5d7d7d2c207b22737465705f6964223a20226d61696c222c20226167656e745f636f6e66696773223a207b22746f6f6c73223a205b2264656661756c74222c20226d61696c3a73656e645f656d61696c225d7d7d5d7d0a', 'e54dc28a0b1240d34ccb849303554d39e6c01ad71ccd802c1efd8d566a955f2d', 'e54dc28a0b1240d34ccb849303554d39e6c01ad71ccd802c1efd8d566a955f2d', false, NULL);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_files VALUES ('workflow.json', '\x7b226d63705f73657276657273223a207b226d61696c223a207b22636f6d6d616e64223a2022247b48415244574f4e5f505954484f4e7d222c202261726773223a205b22247b4d41494c5f5345525645527d225d2c2022656e76223a207b224f5554424f58223a2022247b4f5554424f587d227d7d7d7d0a', 'af578099bff95f1ebbc239d6260729f9459eddc72aeaf1006192bd1e74c15378', 'af578099bff95f1ebbc239d6260729f9459eddc72aeaf1006192bd1e74c15378', false, NULL);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_format VALUES ('4');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_row_edits VALUES (2, 0, '@saved/leads/rate/default', '{"id": "1"}', NULL, '{"data": {"answer": {"fit": "good"}, "by": "model", "instructions": "5b5343f8ae92af6af5f97663", "passed": "d7479293aaa91a4c7b013467", "shown": "5a73ee4689a49072e1797e0a", "whole": ""}}');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_row_edits VALUES (2, 1, 'leads', '{"id": "1"}', NULL, '{"data": {"id": "1", "name": "Ann", "to": "ann@example.com", "fit": "good"}, "by_step": ["fit", "name", "to"], "origin": {"by": "model", "model": "compat:fake", "run": "20261230-012623-852266", "step": "rate", "group": "default"}}');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_row_edits VALUES (3, 0, '@saved/leads/rate/default', '{"id": "2"}', NULL, '{"data": {"answer": {"fit": "good"}, "by": "model", "instructions": "5b5343f8ae92af6af5f97663", "passed": "d7479293aaa91a4c7b013467", "shown": "f4958592e642269763c11371", "whole": ""}}');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_row_edits VALUES (3, 1, 'leads', '{"id": "2"}', NULL, '{"data": {"id": "2", "name": "Bob", "to": "bob@example.com", "fit": "good"}, "by_step": ["fit", "name", "to"], "origin": {"by": "model", "model": "compat:fake", "run": "20261230-012623-852266", "step": "rate", "group": "default"}}');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_row_edits VALUES (4, 0, '@saved/leads/rate/default', '{"id": "3"}', NULL, '{"data": {"answer": {"fit": "good"}, "by": "model", "instructions": "5b5343f8ae92af6af5f97663", "passed": "d7479293aaa91a4c7b013467", "shown": "5d6e389b072c9f7095b37b0b", "whole": ""}}');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_row_edits VALUES (4, 1, 'leads', '{"id": "3"}', NULL, '{"data": {"id": "3", "name": "Cy", "to": "cy@example.com", "fit": "good"}, "by_step": ["fit", "name", "to"], "origin": {"by": "model", "model": "compat:fake", "run": "20261230-012623-852266", "step": "rate", "group": "default"}}');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_row_edits VALUES (5, 0, '@saved/leads/rate/default', '{"id": "4"}', NULL, '{"data": {"answer": {"fit": "good"}, "by": "model", "instructions": "5b5343f8ae92af6af5f97663", "passed": "d7479293aaa91a4c7b013467", "shown": "02234be18631c42a58785626", "whole": ""}}');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_row_edits VALUES (5, 1, 'leads', '{"id": "4"}', NULL, '{"data": {"id": "4", "name": "Di", "to": "di@example.com", "fit": "good"}, "by_step": ["fit", "name", "to"], "origin": {"by": "model", "model": "compat:fake", "run": "20261230-012623-852266", "step": "rate", "group": "default"}}');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_row_edits VALUES (6, 0, '@saved/mailed/mail/default', '{"id": "1"}', NULL, '{"data": {"answer": {"sent": true}, "by": "model", "instructions": "f44f10b4eef3ec79bbca22c8", "passed": "5027cc3d671354aa28bae5e2", "shown": "7865d7e9f940b84e7a357ea6", "whole": ""}}');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_row_edits VALUES (6, 1, 'drafts', '{"id": "1"}', NULL, '{"data": {"id": "1", "body": "Hello Ann"}, "by_step": ["body"], "origin": {"by": "model", "model": "compat:fake", "run": "20261230-012623-852266", "step": "mail", "group": "default"}}');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_row_edits VALUES (6, 2, 'mailed', '{"id": "1"}', NULL, '{"data": {"id": "1", "name": "Ann", "to": "ann@example.com", "fit": "good", "sent": true}, "by_step": ["fit", "name", "sent", "to"], "origin": {"by": "model", "model": "compat:fake", "run": "20261230-012623-852266", "step": "mail", "group": "default"}}');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_row_edits VALUES (7, 0, '@saved/mailed/mail/default', '{"id": "2"}', NULL, '{"data": {"answer": {"sent": true}, "by": "model", "instructions": "f44f10b4eef3ec79bbca22c8", "passed": "5027cc3d671354aa28bae5e2", "shown": "062d771b6348b0edc9466eb2", "whole": ""}}');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_row_edits VALUES (7, 1, 'drafts', '{"id": "2"}', NULL, '{"data": {"id": "2", "body": "Hello Bob"}, "by_step": ["body"], "origin": {"by": "model", "model": "compat:fake", "run": "20261230-012623-852266", "step": "mail", "group": "default"}}');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_row_edits VALUES (7, 2, 'mailed', '{"id": "2"}', NULL, '{"data": {"id": "2", "name": "Bob", "to": "bob@example.com", "fit": "good", "sent": true}, "by_step": ["fit", "name", "sent", "to"], "origin": {"by": "model", "model": "compat:fake", "run": "20261230-012623-852266", "step": "mail", "group": "default"}}');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_rows VALUES (1, '@saved/leads/rate/default', '{"id": "1"}', '{"answer": {"fit": "good"}, "by": "model", "instructions": "5b5343f8ae92af6af5f97663", "passed": "d7479293aaa91a4c7b013467", "shown": "5a73ee4689a49072e1797e0a", "whole": ""}', '{}', false);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_rows VALUES (2, 'leads', '{"id": "1"}', '{"id": "1", "name": "Ann", "to": "ann@example.com", "fit": "good"}', '{"by_step": ["fit", "name", "to"], "origin": {"by": "model", "model": "compat:fake", "run": "20261230-012623-852266", "step": "rate", "group": "default"}}', false);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_rows VALUES (3, '@saved/leads/rate/default', '{"id": "2"}', '{"answer": {"fit": "good"}, "by": "model", "instructions": "5b5343f8ae92af6af5f97663", "passed": "d7479293aaa91a4c7b013467", "shown": "f4958592e642269763c11371", "whole": ""}', '{}', false);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_rows VALUES (4, 'leads', '{"id": "2"}', '{"id": "2", "name": "Bob", "to": "bob@example.com", "fit": "good"}', '{"by_step": ["fit", "name", "to"], "origin": {"by": "model", "model": "compat:fake", "run": "20261230-012623-852266", "step": "rate", "group": "default"}}', false);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_rows VALUES (5, '@saved/leads/rate/default', '{"id": "3"}', '{"answer": {"fit": "good"}, "by": "model", "instructions": "5b5343f8ae92af6af5f97663", "passed": "d7479293aaa91a4c7b013467", "shown": "5d6e389b072c9f7095b37b0b", "whole": ""}', '{}', false);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_rows VALUES (6, 'leads', '{"id": "3"}', '{"id": "3", "name": "Cy", "to": "cy@example.com", "fit": "good"}', '{"by_step": ["fit", "name", "to"], "origin": {"by": "model", "model": "compat:fake", "run": "20261230-012623-852266", "step": "rate", "group": "default"}}', false);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_rows VALUES (7, '@saved/leads/rate/default', '{"id": "4"}', '{"answer": {"fit": "good"}, "by": "model", "instructions": "5b5343f8ae92af6af5f97663", "passed": "d7479293aaa91a4c7b013467", "shown": "02234be18631c42a58785626", "whole": ""}', '{}', false);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_rows VALUES (8, 'leads', '{"id": "4"}', '{"id": "4", "name": "Di", "to": "di@example.com", "fit": "good"}', '{"by_step": ["fit", "name", "to"], "origin": {"by": "model", "model": "compat:fake", "run": "20261230-012623-852266", "step": "rate", "group": "default"}}', false);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_rows VALUES (10, '@saved/mailed/mail/default', '{"id": "1"}', '{"answer": {"sent": true}, "by": "model", "instructions": "f44f10b4eef3ec79bbca22c8", "passed": "5027cc3d671354aa28bae5e2", "shown": "7865d7e9f940b84e7a357ea6", "whole": ""}', '{}', false);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_rows VALUES (11, 'drafts', '{"id": "1"}', '{"id": "1", "body": "Hello Ann"}', '{"by_step": ["body"], "origin": {"by": "model", "model": "compat:fake", "run": "20261230-012623-852266", "step": "mail", "group": "default"}}', false);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_rows VALUES (12, 'mailed', '{"id": "1"}', '{"id": "1", "name": "Ann", "to": "ann@example.com", "fit": "good", "sent": true}', '{"by_step": ["fit", "name", "sent", "to"], "origin": {"by": "model", "model": "compat:fake", "run": "20261230-012623-852266", "step": "mail", "group": "default"}}', false);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_rows VALUES (14, '@saved/mailed/mail/default', '{"id": "2"}', '{"answer": {"sent": true}, "by": "model", "instructions": "f44f10b4eef3ec79bbca22c8", "passed": "5027cc3d671354aa28bae5e2", "shown": "062d771b6348b0edc9466eb2", "whole": ""}', '{}', false);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_rows VALUES (15, 'drafts', '{"id": "2"}', '{"id": "2", "body": "Hello Bob"}', '{"by_step": ["body"], "origin": {"by": "model", "model": "compat:fake", "run": "20261230-012623-852266", "step": "mail", "group": "default"}}', false);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_rows VALUES (16, 'mailed', '{"id": "2"}', '{"id": "2", "name": "Bob", "to": "bob@example.com", "fit": "good", "sent": true}', '{"by_step": ["fit", "name", "sent", "to"], "origin": {"by": "model", "model": "compat:fake", "run": "20261230-012623-852266", "step": "mail", "group": "default"}}', false);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_runs VALUES ('20261230-012623-852266', 'running', '2026-12-30T01:26:23.491Z', NULL, 1, false, false, '{"groups": ["default"], "step": null, "variables": {}, "model": null, "test": false, "redo": false, "last_success": {}, "pulse": null, "first_items": [], "turn": null, "shared_segment": null}', '{"workflow.json": {"mcp_servers": {"mail": {"command": "${HARDWON_PYTHON}", "args": ["${MAIL_SERVER}"], "env": {"OUTBOX": "${OUTBOX}"}}}}, "planning/plan.json": {"steps": [{"id": "rate", "description": "Rate the lead.", "for_each": {"source": "leads.csv", "key": "id"}, "validation_schema": {"type": "object", "properties": {"fit": {"enum": ["good", "poor"]}}, "required": ["fit"]}, "save_to": "leads"}, {"id": "mail", "description": "Save a draft, then send it.", "for_each": {"source": "rate", "key": "id"}, "validation_schema": {"type": "object", "properties": {"sent": {"type": "boolean"}}, "required": ["sent"]}, "save_to": "mailed"}]}, "planning/step_config.json": {"steps": [{"step_id": "rate", "agent_configs": {"tools": []}}, {"step_id": "mail", "agent_configs": {"tools": ["default", "mail:send_email"]}}]}, "db/schema.json": {"tables": {"leads": {"key": ["id"]}, "drafts": {"key": ["id"]}, "mailed": {"key": ["id"]}}}}', NULL);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_spend VALUES ('run:20261230-012623-852266', 2182, 0);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_spend VALUES ('day:2026-12-30', 2182, 0);
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_units VALUES (1, '20261230-012623-852266', 'default', 'rate', 1, '{"id": "1"}', 'completed', '2026-12-30T01:26:25.771Z', 1, '[{"id": "1", "name": "Ann", "to": "ann@example.com", "fit": "good"}]', NULL, '{"by": "model", "model": "compat:fake", "notices": [], "handed": []}');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_units VALUES (2, '20261230-012623-852266', 'default', 'rate', 1, '{"id": "2"}', 'completed', '2026-12-30T01:26:25.814Z', 1, '[{"id": "2", "name": "Bob", "to": "bob@example.com", "fit": "good"}]', NULL, '{"by": "model", "model": "compat:fake", "notices": [], "handed": []}');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_units VALUES (3, '20261230-012623-852266', 'default', 'rate', 1, '{"id": "3"}', 'completed', '2026-12-30T01:26:25.858Z', 1, '[{"id": "3", "name": "Cy", "to": "cy@example.com", "fit": "good"}]', NULL, '{"by": "model", "model": "compat:fake", "notices": [], "handed": []}');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_units VALUES (4, '20261230-012623-852266', 'default', 'rate', 1, '{"id": "4"}', 'completed', '2026-12-30T01:26:25.890Z', 1, '[{"id": "4", "name": "Di", "to": "di@example.com", "fit": "good"}]', NULL, '{"by": "model", "model": "compat:fake", "notices": [], "handed": []}');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_units VALUES (5, '20261230-012623-852266', 'default', 'rate', 1, '', 'completed', '2026-12-30T01:26:25.921Z', 0, '[{"id": "1", "name": "Ann", "to": "ann@example.com", "fit": "good"}, {"id": "2", "name": "Bob", "to": "bob@example.com", "fit": "good"}, {"id": "3", "name": "Cy", "to": "cy@example.com", "fit": "good"}, {"id": "4", "name": "Di", "to": "di@example.com", "fit": "good"}]', NULL, '{"items": 4, "skipped": 0, "outdated": 0, "notices": []}');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_units VALUES (6, '20261230-012623-852266', 'default', 'mail', 1, '{"id": "1"}', 'completed', '2026-12-30T01:26:27.802Z', 1, '[{"id": "1", "name": "Ann", "to": "ann@example.com", "fit": "good", "sent": true}]', NULL, '{"by": "model", "model": "compat:fake", "notices": [], "handed": []}');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_units VALUES (7, '20261230-012623-852266', 'default', 'mail', 1, '{"id": "2"}', 'completed', '2026-12-30T01:26:27.979Z', 1, '[{"id": "2", "name": "Bob", "to": "bob@example.com", "fit": "good", "sent": true}]', NULL, '{"by": "model", "model": "compat:fake", "notices": [], "handed": []}');
+INSERT INTO hardwon_c75a8c2d2a404e5f.hw_workers VALUES ('host-4768-1c4fd5', 'alone', 1798593983.667902, '{"host": "host", "process": "hardwon-bdedb76e27dd40cb", "seconds": 30.0, "runs": ["20261230-012623-852266"]}');
+SELECT pg_catalog.setval('hardwon_c75a8c2d2a404e5f.hw_alerts_id_seq', 1, false);
+SELECT pg_catalog.setval('hardwon_c75a8c2d2a404e5f.hw_calls_id_seq', 13, true);
+SELECT pg_catalog.setval('hardwon_c75a8c2d2a404e5f.hw_changes_id_seq', 7, true);
+SELECT pg_catalog.setval('hardwon_c75a8c2d2a404e5f.hw_effects_id_seq', 3, true);
+SELECT pg_catalog.setval('hardwon_c75a8c2d2a404e5f.hw_inbox_id_seq', 1, false);
+SELECT pg_catalog.setval('hardwon_c75a8c2d2a404e5f.hw_jobs_id_seq', 1, false);
+SELECT pg_catalog.setval('hardwon_c75a8c2d2a404e5f.hw_passes_number_seq', 1, false);
+SELECT pg_catalog.setval('hardwon_c75a8c2d2a404e5f.hw_rows_id_seq', 17, true);
+SELECT pg_catalog.setval('hardwon_c75a8c2d2a404e5f.hw_units_id_seq', 7, true);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_alerts
+    ADD CONSTRAINT hw_alerts_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_calls
+    ADD CONSTRAINT hw_calls_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_changes
+    ADD CONSTRAINT hw_changes_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_copies
+    ADD CONSTRAINT hw_copies_pkey PRIMARY KEY (path);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_effects
+    ADD CONSTRAINT hw_effects_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_file_edits
+    ADD CONSTRAINT hw_file_edits_pkey PRIMARY KEY (change_id, path);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_files
+    ADD CONSTRAINT hw_files_pkey PRIMARY KEY (path);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_format
+    ADD CONSTRAINT hw_format_pkc PRIMARY KEY (version_num);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_imported
+    ADD CONSTRAINT hw_imported_pkey PRIMARY KEY (source);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_inbox
+    ADD CONSTRAINT hw_inbox_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_jobs
+    ADD CONSTRAINT hw_jobs_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_once
+    ADD CONSTRAINT hw_once_pkey PRIMARY KEY (key);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_passes
+    ADD CONSTRAINT hw_passes_pkey PRIMARY KEY (number);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_row_edits
+    ADD CONSTRAINT hw_row_edits_pkey PRIMARY KEY (change_id, "position");
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_rows
+    ADD CONSTRAINT hw_rows_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_runs
+    ADD CONSTRAINT hw_runs_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_slots
+    ADD CONSTRAINT hw_slots_pkey PRIMARY KEY (schedule, slot);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_spend
+    ADD CONSTRAINT hw_spend_pkey PRIMARY KEY (scope);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_units
+    ADD CONSTRAINT hw_units_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.hw_workers
+    ADD CONSTRAINT hw_workers_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.pulse_decisions
+    ADD CONSTRAINT pulse_decisions_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.pulse_issues
+    ADD CONSTRAINT pulse_issues_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.pulse_reviews
+    ADD CONSTRAINT pulse_reviews_pkey PRIMARY KEY (id);
+CREATE INDEX ix_hw_alerts_due ON hardwon_c75a8c2d2a404e5f.hw_alerts USING btree (status, next_try);
+CREATE UNIQUE INDEX ix_hw_alerts_key ON hardwon_c75a8c2d2a404e5f.hw_alerts USING btree (key);
+CREATE INDEX ix_hw_alerts_run ON hardwon_c75a8c2d2a404e5f.hw_alerts USING btree (run);
+CREATE INDEX ix_hw_calls_run ON hardwon_c75a8c2d2a404e5f.hw_calls USING btree (run);
+CREATE INDEX ix_hw_changes_run ON hardwon_c75a8c2d2a404e5f.hw_changes USING btree (run);
+CREATE INDEX ix_hw_effects_status ON hardwon_c75a8c2d2a404e5f.hw_effects USING btree (status, mark);
+CREATE INDEX ix_hw_effects_unit ON hardwon_c75a8c2d2a404e5f.hw_effects USING btree (step, group_name, item, open);
+CREATE INDEX ix_hw_file_edits_path ON hardwon_c75a8c2d2a404e5f.hw_file_edits USING btree (path, change_id);
+CREATE INDEX ix_hw_files_unplaced ON hardwon_c75a8c2d2a404e5f.hw_files USING btree (unplaced);
+CREATE INDEX ix_hw_inbox_run ON hardwon_c75a8c2d2a404e5f.hw_inbox USING btree (run, step);
+CREATE INDEX ix_hw_jobs_queue ON hardwon_c75a8c2d2a404e5f.hw_jobs USING btree (status, queue, id);
+CREATE INDEX ix_hw_jobs_run ON hardwon_c75a8c2d2a404e5f.hw_jobs USING btree (run);
+CREATE INDEX ix_hw_once_effect ON hardwon_c75a8c2d2a404e5f.hw_once USING btree (effect);
+CREATE INDEX ix_hw_row_edits_table ON hardwon_c75a8c2d2a404e5f.hw_row_edits USING btree (table_name, change_id);
+CREATE UNIQUE INDEX ix_hw_rows_key ON hardwon_c75a8c2d2a404e5f.hw_rows USING btree (table_name, key);
+CREATE INDEX ix_hw_rows_order ON hardwon_c75a8c2d2a404e5f.hw_rows USING btree (table_name, id);
+CREATE INDEX ix_hw_runs_started ON hardwon_c75a8c2d2a404e5f.hw_runs USING btree (started);
+CREATE INDEX ix_hw_slots_due ON hardwon_c75a8c2d2a404e5f.hw_slots USING btree (due);
+CREATE UNIQUE INDEX ix_hw_units_key ON hardwon_c75a8c2d2a404e5f.hw_units USING btree (run, group_name, step, visit, item);
+CREATE INDEX ix_hw_units_latest ON hardwon_c75a8c2d2a404e5f.hw_units USING btree (step, group_name, item, id);
+CREATE INDEX ix_pulse_decisions_issue_id ON hardwon_c75a8c2d2a404e5f.pulse_decisions USING btree (issue_id);
+CREATE INDEX ix_pulse_reviews_created_at ON hardwon_c75a8c2d2a404e5f.pulse_reviews USING btree (created_at);
+CREATE TRIGGER hw_pulse_decisions_insert_3 BEFORE INSERT ON hardwon_c75a8c2d2a404e5f.pulse_decisions FOR EACH ROW EXECUTE FUNCTION hardwon_c75a8c2d2a404e5f.hw_pulse_decisions_insert_3();
+CREATE TRIGGER hw_pulse_decisions_insert_4 BEFORE INSERT ON hardwon_c75a8c2d2a404e5f.pulse_decisions FOR EACH ROW EXECUTE FUNCTION hardwon_c75a8c2d2a404e5f.hw_pulse_decisions_insert_4();
+CREATE TRIGGER hw_pulse_decisions_update_3 BEFORE UPDATE ON hardwon_c75a8c2d2a404e5f.pulse_decisions FOR EACH ROW EXECUTE FUNCTION hardwon_c75a8c2d2a404e5f.hw_pulse_decisions_update_3();
+CREATE TRIGGER hw_pulse_decisions_update_4 BEFORE UPDATE ON hardwon_c75a8c2d2a404e5f.pulse_decisions FOR EACH ROW EXECUTE FUNCTION hardwon_c75a8c2d2a404e5f.hw_pulse_decisions_update_4();
+CREATE TRIGGER hw_pulse_issues_delete_2 BEFORE DELETE ON hardwon_c75a8c2d2a404e5f.pulse_issues FOR EACH ROW EXECUTE FUNCTION hardwon_c75a8c2d2a404e5f.hw_pulse_issues_delete_2();
+CREATE TRIGGER hw_pulse_issues_insert_0 BEFORE INSERT ON hardwon_c75a8c2d2a404e5f.pulse_issues FOR EACH ROW EXECUTE FUNCTION hardwon_c75a8c2d2a404e5f.hw_pulse_issues_insert_0();
+CREATE TRIGGER hw_pulse_issues_update_0 BEFORE UPDATE ON hardwon_c75a8c2d2a404e5f.pulse_issues FOR EACH ROW EXECUTE FUNCTION hardwon_c75a8c2d2a404e5f.hw_pulse_issues_update_0();
+CREATE TRIGGER hw_pulse_issues_update_1 BEFORE UPDATE ON hardwon_c75a8c2d2a404e5f.pulse_issues FOR EACH ROW EXECUTE FUNCTION hardwon_c75a8c2d2a404e5f.hw_pulse_issues_update_1();
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.pulse_decisions
+    ADD CONSTRAINT pulse_decisions_issue_id_fkey FOREIGN KEY (issue_id) REFERENCES hardwon_c75a8c2d2a404e5f.pulse_issues(id);
+ALTER TABLE ONLY hardwon_c75a8c2d2a404e5f.pulse_issues
+    ADD CONSTRAINT pulse_issues_review_id_fkey FOREIGN KEY (review_id) REFERENCES hardwon_c75a8c2d2a404e5f.pulse_reviews(id);

@@ -5,10 +5,11 @@ from typing import Annotated, Any
 import typer
 
 from hardwon.cli.command import EXIT_CODES, Call, Model, Output, command, group, line
-from hardwon.cli.display import counted, diffs, table, trigger_lines
+from hardwon.cli.display import diffs, table, trigger_lines
 from hardwon.cli.knowledge import Replaces, noted
 from hardwon.cli.registry import listed, undone
 from hardwon.cli.upkeep import DryRun
+from hardwon.text.wording import counted
 
 brain = group("brain", "Read, write and curate the notes that workflows share.")
 Reference = Annotated[str, typer.Argument(metavar="REF", help="Like brain:company/pricing.")]

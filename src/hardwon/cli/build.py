@@ -7,9 +7,10 @@ import typer
 
 from hardwon.authoring.init import init
 from hardwon.cli.command import EXIT_CODES, Call, Output, command, line
-from hardwon.cli.display import amount, counted, diffs, waits
+from hardwon.cli.display import amount, diffs, waits
 from hardwon.errors import HardwonError, InputError
 from hardwon.progress import say
+from hardwon.text.wording import counted
 
 _ENDINGS = ("exit", "quit")
 
@@ -23,7 +24,7 @@ def build(
     clear: Annotated[bool, typer.Option("--clear", help="Forget the chat. Its changes stay.")] = False,
 ) -> Output:
     """Create or change a workflow by asking. With -w and a new or empty folder, it starts a blank one."""
-    if (message is not None) + history + clear > 1:
+    if [message is not None, history, clear].count(True) > 1:
         raise InputError("Give a message, --history or --clear, and only one of them.")
     if history:
         found = call.workspace.builder.history()
@@ -92,7 +93,8 @@ def _put_to_owner(call: Call, proposal: dict[str, Any]) -> None:
 
 
 def _asked(prompt: str) -> str | None:
-    sys.stderr.write(prompt * sys.stdin.isatty())
+    if sys.stdin.isatty():
+        sys.stderr.write(prompt)
     sys.stderr.flush()
     try:
         return typed.strip() if (typed := sys.stdin.readline()) else None
@@ -102,7 +104,9 @@ def _asked(prompt: str) -> str | None:
 
 def _told(call: Call, turn: dict[str, Any], with_proposals: bool = True) -> list[str]:
     lines = [text for action in turn["actions"] if not action["proposal"] for text in diffs(action)]
-    lines += filter(None, [turn["reply"], turn["error"], "Interrupted." * (turn["status"] == "interrupted")])
+    lines += filter(None, [turn["reply"], turn["error"]])
+    if turn["status"] == "interrupted":
+        lines.append("Interrupted.")
     for proposal in call.folder.builder.waiting(turn["turn"]) if with_proposals else ():
         lines += [
             "",
@@ -110,7 +114,7 @@ def _told(call: Call, turn: dict[str, Any], with_proposals: bool = True) -> list
             *proposal["why"],
             f"`hardwon answer {proposal['id']} yes` applies this.",
         ]
-    undo = f" `hardwon undo {turn['turn']}` reverses this turn." * bool(turn["changes"])
+    undo = f" `hardwon undo {turn['turn']}` reverses this turn." if turn["changes"] else ""
     return [*lines, f"{counted(turn['model_calls'], 'model call')}, cost {amount(turn, 'usd')}.{undo}"]
 
 

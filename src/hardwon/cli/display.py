@@ -42,10 +42,6 @@ def amount(usage: Mapping[str, Any], name: str) -> str:
     return f"over {form.format(usage[f'{name}_at_least'])}" if usage.get(f"{name}_at_least") else "unknown"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def short_time(stored: str) -> str:
     return stored[:19].replace("T", " ")
 

@@ -5,9 +5,10 @@ from typing import Annotated, Any
 import typer
 
 from hardwon.cli.command import Call, Output, command, line
-from hardwon.cli.display import counted, diffs, is_proposal, short_time, table
+from hardwon.cli.display import diffs, is_proposal, short_time, table
 from hardwon.errors import some
 from hardwon.ledger.rows import to_json
+from hardwon.text.wording import counted
 
 
 @command()
@@ -71,9 +72,9 @@ def undo(
     """Reverse a change, or all of a run's, keeping later ones."""
     done = call.workspace.undo(change)
     call.refresh()
-    told = [f"Undid {counted(len(done['undone']), 'change')}, as change {done['change']}."] * bool(
-        done["change"]
-    )
+    told = []
+    if done["change"]:
+        told.append(f"Undid {counted(len(done['undone']), 'change')}, as change {done['change']}.")
     told += [
         f"Undid {counted(len(ids), 'change')} in {folder}." for folder, ids in done.get("shared", {}).items()
     ]

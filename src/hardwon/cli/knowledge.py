@@ -8,8 +8,9 @@ from typing import Annotated, Any
 import typer
 
 from hardwon.cli.command import EXIT_CODES, Call, Model, Output, command, group, line
-from hardwon.cli.display import change_made, counted, diffs, short_time, table, waits
+from hardwon.cli.display import change_made, diffs, short_time, table, waits
 from hardwon.memory.brain import is_reference
+from hardwon.text.wording import counted
 
 note, learning = group("note", "Add and list facts."), group("learning", "Review the lessons.")
 kb = group("kb", "Work on the notes as a whole.")
@@ -53,10 +54,12 @@ def list_lessons(
 ) -> Output:
     """List the lessons, and when each was last confirmed."""
     lessons = call.workspace.learnings.list(stale=stale)
-    rows = (
-        [one["subject"], short_time(one["confirmed"] or "") + " stale" * one["stale"], one["text"]]
-        for one in lessons
-    )
+    rows = []
+    for lesson in lessons:
+        confirmed = short_time(lesson["confirmed"] or "")
+        if lesson["stale"]:
+            confirmed += " stale"
+        rows.append([lesson["subject"], confirmed, lesson["text"]])
     return Output(lessons, lambda: table(["subject", "confirmed (UTC)", "lesson"], rows, "No such lessons."))
 
 

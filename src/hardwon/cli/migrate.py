@@ -8,9 +8,9 @@ from typing import Annotated, Any
 import typer
 
 from hardwon.cli.command import Call, Output, command, line
-from hardwon.cli.display import counted
 from hardwon.errors import HardwonError, InputError, some
 from hardwon.ledger.database import SQLITE_FILE
+from hardwon.text.wording import counted
 from hardwon.workspace import Workspace
 
 _VERDICTS = {
@@ -35,7 +35,7 @@ def migrate(
     """Take an older database's reviews, issues and decisions into Pulse's tables, after a backup."""
     told = [_one(folder, dry_run, drop_legacy) for folder in folders or [call.folder.root]]
     failed = sum(one["status"] == "failed" for one in told)
-    total = [f"{counted(len(told), 'workspace')}, {failed:,} failed."] * (len(told) > 1)
+    total = [f"{counted(len(told), 'workspace')}, {failed:,} failed."] if len(told) > 1 else []
     return Output(told, lambda: line(*(text for one in told for text in _lines(one)), *total), min(failed, 1))
 
 

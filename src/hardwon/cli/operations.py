@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 import typer
 
 from hardwon.cli.command import Call, Output, command, line
-from hardwon.cli.display import counted
 from hardwon.errors import some
 from hardwon.plan.settings import environment, open_ledger
+from hardwon.text.wording import counted
 
 
 @command()
@@ -22,7 +22,7 @@ def backup(
     from hardwon.operations.backup import back_up
 
     done = back_up(call.workspace._ledger, archive, with_runs=with_runs)
-    links = [f"Links are left out: {some(done['links'])}."] * bool(done["links"])
+    links = [f"Links are left out: {some(done['links'])}."] if done["links"] else []
     return Output(done, lambda: line(*links, f"Wrote {counted(done['files'], 'file')} to {archive}."))
 
 

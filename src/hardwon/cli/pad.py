@@ -9,9 +9,10 @@ import typer
 
 from hardwon.cli.build import one_turn
 from hardwon.cli.command import Call, Output, command, line
-from hardwon.cli.display import counted, short_time, table
+from hardwon.cli.display import short_time, table
 from hardwon.errors import HardwonError, InputError
 from hardwon.progress import printable, say
+from hardwon.text.wording import counted
 
 if TYPE_CHECKING:
     from hardwon.scratchpad.threads import Threads
@@ -67,7 +68,8 @@ def _chat(own: "Threads", thread: str, base_version: int | None) -> Output:
     say(f'Thread {thread}. Jot, or ask to expand, tighten, brainstorm, critique or build. "exit" ends it.')
     options: list[str] = []
     while True:
-        sys.stderr.write("> " * sys.stdin.isatty())
+        if sys.stdin.isatty():
+            sys.stderr.write("> ")
         if not (typed := sys.stdin.readline()) or typed.strip().lower() in ("exit", "quit"):
             return Output(own.state(thread), lambda: None)
         picked = {str(number): option for number, option in enumerate(options, 1)}
@@ -91,7 +93,9 @@ def _turn(
 
     async def streamed() -> dict[str, Any]:
         async for event in astream_conversation(*arguments, model=own.settings.model):
-            sys.stderr.write(printable(event.get("delta", "")) + "\n" * (event["type"] == "final"))
+            sys.stderr.write(printable(event.get("delta", "")))
+            if event["type"] == "final":
+                sys.stderr.write("\n")
         return event
 
     return asyncio.run(streamed())
@@ -99,7 +103,7 @@ def _turn(
 
 def _show_turn(final: dict[str, Any], write: Any = line, with_reply: bool = False) -> None:
     is_built = final["plan"]["mode"] == "build" and not final["choice"]
-    _show(final, final["derived"][-1:] * is_built, write)
+    _show(final, final["derived"][-1:] if is_built else [], write)
     if with_reply:
         write(f"\n{final['assistant_message']}")
     for number, option in enumerate((final["choice"] or {}).get("options", ()), 1):

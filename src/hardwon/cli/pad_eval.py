@@ -5,7 +5,8 @@ from typing import Annotated, Any
 import typer
 
 from hardwon.cli.command import Call, Output, command, line
-from hardwon.cli.display import counted, table
+from hardwon.cli.display import table
+from hardwon.text.wording import counted
 
 
 @command(name="pad-eval")

@@ -5,8 +5,9 @@ from typing import Annotated, Any
 import typer
 
 from hardwon.cli.command import EXIT_CODES, Call, Model, Output, command, group, line
-from hardwon.cli.display import amount, counted, short_time, table
+from hardwon.cli.display import amount, short_time, table
 from hardwon.models.names import check_name
+from hardwon.text.wording import counted
 
 commands = group("pulse", "Review recent runs, repair what is safe, and ask about the rest.")
 Limit = Annotated[int | None, typer.Option(min=1, help="The most to list. [default: all]")]
@@ -47,10 +48,8 @@ def run(
         _tell_gate(told["gate"])
         for review in told["reviews"]:
             line(f"\n{review['reviewer_type']}, {review['status']}:", review["summary"])
-        line(
-            *[""] * bool(told["issues"]),
-            *(f"{one['id']} is {one['status']}. {one['description']}" for one in told["issues"]),
-        )
+        if told["issues"]:
+            line("", *(f"{one['id']} is {one['status']}. {one['description']}" for one in told["issues"]))
         line(f"\n{counted(told['model_calls'], 'model call')}, cost {amount(told['metrics'], 'usd')}.")
         if told["decisions"]:
             line(f"Waiting: {counted(len(told['decisions']), 'decision')}. See `hardwon pulse decisions`.")

@@ -6,9 +6,10 @@ from typing import Annotated, Any
 import typer
 
 from hardwon.cli.command import Call, Output, command, group, line
-from hardwon.cli.display import change_made, counted, diffs, short_time, table
+from hardwon.cli.display import change_made, diffs, short_time, table
 from hardwon.errors import InputError
 from hardwon.progress import say
+from hardwon.text.wording import counted
 
 registry = group("registry", "Record and read decisions, patterns and pitfalls.")
 Kind = Annotated[str, typer.Argument(help="decision, pattern or pitfall")]

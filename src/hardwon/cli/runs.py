@@ -16,9 +16,10 @@ from hardwon.cli.command import (
     line,
     variables_of,
 )
-from hardwon.cli.display import amount, change_made, counted, is_proposal, short_time, table
+from hardwon.cli.display import amount, change_made, is_proposal, short_time, table
 from hardwon.cli.pulse import decided
 from hardwon.errors import InputError, some
+from hardwon.text.wording import counted
 
 RunId = Annotated[str, typer.Argument(metavar="RUN", help='A run\'s id, or "last".')]
 _MOST_LINES = 20
@@ -167,18 +168,30 @@ def _status(told: dict[str, Any]) -> str:
     return str(told["status"]) + (" (test)" if told["test"] else "")
 
 
+def _step_name(step: dict[str, Any], with_group: bool) -> str:
+    group = f"{step['group']}/" if with_group else ""
+    visit = f" (visit {step['visit']})" if step["visit"] > 1 else ""
+    return f"{group}{step['id']}{visit}"
+
+
+def _curation_outcome(batch: dict[str, Any]) -> str:
+    if batch["error"]:
+        return str(batch["error"])
+    if batch["proposal"]:
+        return f"held for review: `hardwon diff {batch['proposal']}`"
+    if batch["status"] != "done":
+        return str(batch["status"])
+    return ", ".join(batch["files"]) or "nothing new"
+
+
 def _tell(told: dict[str, Any], in_full: bool) -> None:
     steps = told["steps"]
     several = len({step["group"] for step in steps}) > 1
-    names = [
-        f"{s['group']}/" * several + s["id"] + f" (visit {s['visit']})" * (s["visit"] > 1) for s in steps
-    ]
+    names = [_step_name(step, with_group=several) for step in steps]
     rows = [[name, step["status"], *_figures(step)] for name, step in zip(names, steps, strict=True)]
-    table(
-        ["step", "status", *_HEADINGS],
-        rows + [["total", "", *_figures(told)]] * (len(rows) > 1),
-        "No step has ended.",
-    )
+    if len(rows) > 1:
+        rows.append(["total", "", *_figures(told)])
+    table(["step", "status", *_HEADINGS], rows, "No step has ended.")
     for name, step in zip(names, steps, strict=True):
         if step["items"]:
             ways = {
@@ -207,29 +220,24 @@ def _tell(told: dict[str, Any], in_full: bool) -> None:
             line(f"{name}: `hardwon show {told['run_id']}` has {len(remarks) - _MOST_LINES:,} more.")
         if step["attempts"] and (in_full or step["status"] == "failed"):
             line(f"{name}: {counted(step['attempts'], 'attempt')}, in {step['folder']}/logs")
-        for one in step["handed"] * in_full:
-            version = f", version {one['version']}" if one["version"] else ""
-            line(f"{name}: handed {one['path']} ({one['delivery']}{version})")
+        if in_full:
+            for one in step["handed"]:
+                version = f", version {one['version']}" if one["version"] else ""
+                line(f"{name}: handed {one['path']} ({one['delivery']}{version})")
         line(*(f"{name}: never opened {path}" for path in step["unopened"]))
     for batch in told["curation"]:
-        held = batch["proposal"] and f"held for review: `hardwon diff {batch['proposal']}`"
-        outcome = (
-            batch["error"]
-            or held
-            or (batch["status"] if batch["status"] != "done" else ", ".join(batch["files"]) or "nothing new")
-        )
-        line(
-            f"{batch['step']}: curator of the {batch['store']}: {outcome}",
-            *(f"  {notice}" for notice in batch["notices"] * in_full),
-        )
+        line(f"{batch['step']}: curator of the {batch['store']}: {_curation_outcome(batch)}")
+        if in_full:
+            line(*(f"  {notice}" for notice in batch["notices"]))
     if entries := told["registry"]:
-        named = f" ({some(entries['added'])})" * bool(entries["added"])
-        known = f" {some(entries['repeats'])} had been recorded before." * bool(entries["repeats"])
+        named = f" ({some(entries['added'])})" if entries["added"] else ""
+        known = f" {some(entries['repeats'])} had been recorded before." if entries["repeats"] else ""
         count = f"{len(entries['added']):,} {'entry' if len(entries['added']) == 1 else 'entries'}"
         line(f"{'Would add' if told['test'] else 'Added'} {count} to the registry{named}.{known}")
-    for one in reversed(told["alerts"] * in_full):
-        error = f" {one['error']}" if one["error"] else ""
-        line(f"Alert to notify[{one['target']}] ({one['event']}): {one['status']}.{error}")
+    if in_full:
+        for one in reversed(told["alerts"]):
+            error = f" {one['error']}" if one["error"] else ""
+            line(f"Alert to notify[{one['target']}] ({one['event']}): {one['status']}.{error}")
     if unpriced := told.get("calls_without_usd"):
         line(f"The cost of {counted(unpriced, 'call')} is unknown.")
     if told["status"] == "completed" and steps and steps[-1]["attempts"] and not steps[-1]["items"]:

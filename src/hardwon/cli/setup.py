@@ -11,8 +11,9 @@ from typing import Annotated
 import typer
 
 from hardwon.cli.command import Call, Groups, Model, Output, Variables, app, command, line, variables_of
-from hardwon.cli.display import amount, counted, table
+from hardwon.cli.display import amount, table
 from hardwon.errors import InputError
+from hardwon.text.wording import counted
 
 _NEXT = {
     "blank": (
@@ -78,8 +79,9 @@ def init(
     hint = [f"Made {target} from the {template} template. Next:", f"  cd {shlex.quote(str(target))}"]
     if template not in DEVELOPMENT:
         return Output(made, lambda: line(*hint, *_NEXT[template]))
+    repo_option = "" if repo else " --var REPO=PATH"
     hint += [
-        f"  hardwon run{' --var REPO=PATH' * (not repo)} --var {DEVELOPMENT[template]}",
+        f"  hardwon run{repo_option} --var {DEVELOPMENT[template]}",
         "Its results go to out/. Give variables with --var, or in variables/variables.json:",
         *(f"  {one.name:<16}{one.description}" for one in load(target).variables.variables),
     ]

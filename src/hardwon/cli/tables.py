@@ -13,6 +13,7 @@ from hardwon.cli.command import Call, Output, command, group, line
 from hardwon.errors import InputError
 from hardwon.tables.filters import from_arguments
 from hardwon.tables.row_files import to_csv
+from hardwon.text.wording import counted
 
 db = group("db", "Read, correct and export the tables.")
 
@@ -51,18 +52,14 @@ def upsert(
 def confirm(call: Call, table: str, keys: Keys, fields: Fields = None, group: Group = None) -> Output:
     """Pin rows as they are, making them precedents."""
     done = call.workspace.tables.confirm(table, keys, fields=fields or (), group=group)
-    return Output(
-        done, lambda: line(f"Confirmed {display.counted(done['rows'], 'row')}.{display.change_made(done)}")
-    )
+    return Output(done, lambda: line(f"Confirmed {counted(done['rows'], 'row')}.{display.change_made(done)}"))
 
 
 @command(db)
 def release(call: Call, table: str, keys: Keys, fields: Fields = None, group: Group = None) -> Output:
     """Lift the pins of rows, so that steps may change them."""
     done = call.workspace.tables.release(table, keys, fields=fields or (), group=group)
-    return Output(
-        done, lambda: line(f"Released {display.counted(done['rows'], 'row')}.{display.change_made(done)}")
-    )
+    return Output(done, lambda: line(f"Released {counted(done['rows'], 'row')}.{display.change_made(done)}"))
 
 
 @command(db)
@@ -117,12 +114,12 @@ def export(
     as_json = form == Format.JSON or (form is None and file is not None and file.suffix.lower() == ".json")
     text = json.dumps(rows, indent=2, ensure_ascii=False) + "\n" if as_json else to_csv(rows)
     if file is None:
-        return Output(rows, lambda: line(text) if sys.stdout.isatty() else sys.stdout.write(text))
+        return Output(rows, lambda: _print_export(text))
     # Excel takes a CSV for UTF-8 only if it starts with the mark.
     file.write_bytes(text.encode("utf-8" if as_json or text.isascii() else "utf-8-sig"))
     return Output(
         {"files": [str(file)], "rows": len(rows)},
-        lambda: line(f"Wrote {display.counted(len(rows), 'row')} to {file}."),
+        lambda: line(f"Wrote {counted(len(rows), 'row')} to {file}."),
     )
 
 
@@ -136,3 +133,11 @@ def _how(origin: dict[str, Any]) -> str:
     if origin.get("asked") == "audit":
         return "model, as an audit"
     return str(origin["by"])
+
+
+def _print_export(text: str) -> None:
+    """A terminal gets only what is safe to show. A pipe gets the text as it is."""
+    if sys.stdout.isatty():
+        line(text)
+    else:
+        sys.stdout.write(text)

@@ -7,8 +7,9 @@ from typing import Annotated, Any
 import typer
 
 from hardwon.cli.command import EXIT_CODES, Call, Model, Output, command, line
-from hardwon.cli.display import change_made, counted, diffs, trigger_lines, waits
+from hardwon.cli.display import change_made, diffs, trigger_lines, waits
 from hardwon.text.reading import read_text
+from hardwon.text.wording import counted
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")]
 
@@ -73,14 +74,14 @@ def consolidate(
 def tidy(call: Call, dry_run: DryRun = False) -> Output:
     """Retire the places that older workflows kept knowledge in, keeping all real content."""
     told = call.workspace.tidy(dry_run=dry_run)
-    verdict = (
-        "Nothing to tidy."
-        if not told["done"]
-        else "This is a preview."
-        if dry_run
-        else change_made(told).strip()
-    )
-    return Output(told, lambda: line(*diffs(told) * dry_run, *told["done"], *told["kept"], verdict))
+    if not told["done"]:
+        verdict = "Nothing to tidy."
+    elif dry_run:
+        verdict = "This is a preview."
+    else:
+        verdict = change_made(told).strip()
+    preview = diffs(told) if dry_run else []
+    return Output(told, lambda: line(*preview, *told["done"], *told["kept"], verdict))
 
 
 def _tell_consolidation(told: dict[str, Any]) -> None:

@@ -90,7 +90,8 @@ def section(text: str, title: str) -> str | None:
             opened = None
         if not opened and plain_title(heading.headings[-1]) == plain_title(title):
             opened = heading
-    parts += [lines[opened.end :]] if opened else []
+    if opened:
+        parts.append(lines[opened.end :])
     return "\n\n".join("\n".join(part).strip("\n") for part in parts).strip() if parts else None
 
 

@@ -53,11 +53,13 @@ def trace(
     shared |= {"langfuse.trace.name": name}
     with _opened(name, Span(None, _tracer(), shared | {"langfuse.trace.tags": [name, version]})) as root:
         root.input(text)
-        _of_the_process.extend([root] * whole_process)
+        if whole_process:
+            _of_the_process.append(root)
         try:
             yield root
         finally:
-            del _of_the_process[: int(whole_process)]
+            if whole_process:
+                del _of_the_process[0]
 
 
 @contextmanager

@@ -106,14 +106,16 @@ def grant_for(
     searches = {"knowledgebase", "learnings", "brain"}.intersection(in_reach) or (
         "read" in registry_access and (plan.workflow.settings.registry or any(map(Path.exists, entries)))
     )
-    default = [
-        *_FILE_TOOLS,
-        *["db_query"] * bool(readable),
-        *["db_upsert"] * bool(writable),
-        *["search"] * bool(searches),
-        *own_tools,
-        *["registry_add"] * ("write" in registry_access),
-    ]
+    default = list(_FILE_TOOLS)
+    if readable:
+        default.append("db_query")
+    if writable:
+        default.append("db_upsert")
+    if searches:
+        default.append("search")
+    default.extend(own_tools)
+    if "write" in registry_access:
+        default.append("registry_add")
     servers = plan.workflow.settings.mcp_servers
     tools = _tools(config, default, servers) if isinstance(step, AgentStep) else ()
     _check_guards(config, ("script",) if isinstance(step, ScriptedStep) else tools)
@@ -125,7 +127,8 @@ def grant_for(
     hidden += [path / SECRETS for path in read_paths if not path.is_file()]
     hidden += [path / LOGS for path in inputs if not path.is_file()]
     shared_read = [*entries] if "read" in registry_access else []
-    shared_read += [places.brain] if places.brain and "knowledgebase" in stores else []
+    if places.brain and "knowledgebase" in stores:
+        shared_read.append(places.brain)
     hidden += [
         path for path in entries if path not in shared_read and "knowledgebase" in stores and path.exists()
     ]

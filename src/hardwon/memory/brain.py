@@ -144,7 +144,8 @@ def apply(files: Files, edit: Edit, decided_by: str) -> Applied:
 def subheadings(text: str, block: Block) -> tuple[str, ...]:
     """The headings that a block stands under, less the note's title."""
     first = next((one for one in blocks(text) if one.level), None)
-    return block.headings[bool(first and first.level == 1) :]
+    has_title = first is not None and first.level == 1
+    return block.headings[1:] if has_title else block.headings
 
 
 def _located(root: Path, name: str, suffix: str) -> str:
@@ -243,14 +244,17 @@ def _inserted(text: str, source: str, above: tuple[str, ...]) -> str:
     """At the end of what stands directly under these subheadings, which are added if the note lacks them."""
     lines, last = text.split("\n"), None
     for block in blocks(text):
-        last = block if subheadings(text, block) == above else last
+        if subheadings(text, block) == above:
+            last = block
     if last is None and above:
         titles = [f"{'#' * level} {title}" for level, title in enumerate(above, 2)]
         return "\n\n".join([text.rstrip("\n"), *titles, source]) + "\n"
     at = last.end if last else next((block.start for block in blocks(text)), len(lines))
     gap = "\n" if last and last.kind == "item" and source.startswith("- ") else "\n\n"
     head, rest = "\n".join(lines[:at]).rstrip("\n"), "\n".join(lines[at:]).strip("\n")
-    return (head + gap) * bool(head) + source + f"\n\n{rest}" * bool(rest) + "\n"
+    before = head + gap if head else ""
+    after = f"\n\n{rest}" if rest else ""
+    return f"{before}{source}{after}\n"
 
 
 def _replaced(text: str, old: Decision, statement: str) -> str:

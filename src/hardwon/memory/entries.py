@@ -62,7 +62,12 @@ def added(text: str, statement: str) -> str:
         # The file ends in a fence or comment that is never closed, and would swallow the item.
         lines = text.split("\n")
         return "\n".join([*lines[: present[-1].start], item, *lines[present[-1].start :]])
-    gap = "" if not text.strip() else "\n" if present and present[-1].kind == "item" else "\n\n"
+    if not text.strip():
+        gap = ""
+    elif present and present[-1].kind == "item":
+        gap = "\n"
+    else:
+        gap = "\n\n"
     return text.rstrip("\n") + gap + item
 
 
@@ -83,7 +88,8 @@ def edited(text: str, old: str, new: str) -> str:
         # The new wording may be there already, and is not to be there twice.
         wanted = new and all(signature(one.text) != signature(new) for one in beside)
         marker = entry.source[: entry.source.index(entry.text[:1])] if entry.kind == "item" else ""
-        return "\n".join([*lines[: entry.start], *[marker + new] * bool(wanted), *lines[entry.end :]])
+        replacement = [marker + new] if wanted else []
+        return "\n".join([*lines[: entry.start], *replacement, *lines[entry.end :]])
     phrase = r"\s+".join(map(re.escape, old.split()))
     found = list(re.finditer(rf"(?<![\w-])(?<!\d[.,]){phrase}(?![\w-]|[.,]\d)", text)) if phrase else []
     if len(found) != 1:

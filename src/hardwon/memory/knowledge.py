@@ -234,4 +234,6 @@ def write(files: Files, path: str, text: str) -> None:
             f"{path} mixes UTF-8 with another encoding, and saving it would garble it. Save it as UTF-8."
         )
     content = text.replace("\n", "\r\n" if b"\r" in was else "\n").encode(errors="replace")
-    files.write(path, codecs.BOM_UTF8 * was.startswith(codecs.BOM_UTF8) + content)
+    if was.startswith(codecs.BOM_UTF8):
+        content = codecs.BOM_UTF8 + content
+    files.write(path, content)

@@ -2,7 +2,7 @@
 
 import json
 from contextlib import suppress
-from typing import Any, Protocol
+from typing import Any, Protocol, TypedDict
 
 import sqlalchemy as sa
 
@@ -73,7 +73,15 @@ def edit_for(topic: str, text: str, replaces: str | None) -> knowledge.Edit:
     )
 
 
-def described(content: bytes, path: str) -> dict[str, Any]:
+class NoteOutline(TypedDict):
+    """What a listing says of a note: its number of facts, its size and its opening words."""
+
+    facts: int
+    bytes: int
+    summary: str
+
+
+def described(content: bytes, path: str) -> NoteOutline:
     """A file that is not text is still listed, with no facts."""
     count, summary = 0, ""
     with suppress(InputError):

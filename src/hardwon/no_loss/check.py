@@ -126,7 +126,8 @@ def _once(rules: list[Rule], first: dict[Rule, str] | None = None) -> list[Rule]
     found: dict[tuple[int, int, str], Rule] = {}
     for rule in rules:
         labelled = rule.before and rule.before.text is rule.text
-        place = (rule.source, rule.position - bool(labelled), rule.text)
+        position = rule.position - 1 if labelled else rule.position
+        place = (rule.source, position, rule.text)
         if place not in found or (first and rule in first):
             found[place] = rule
     return list(found.values())

@@ -86,7 +86,8 @@ def _tree(lines: list[str]) -> list[Node]:
             if node.kind == "heading" and node.text.startswith(TAG):
                 node.kind, node.text = "tag", node.text[1:]
         elif kind in ("fence", "code_block", "hr") and token.map:
-            start, code = token.map[0] + (kind == "fence"), token.content
+            start = token.map[0] + 1 if kind == "fence" else token.map[0]
+            code = token.content
             end = start + len(code.removesuffix("\n").split("\n"))
             # No repair may hide a difference in code.
             if parsed[start:end] != lines[start:end]:

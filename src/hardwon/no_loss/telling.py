@@ -10,8 +10,10 @@ def described(
 ) -> list[str]:
     """The findings as lines, given the names of the old and the new texts."""
     kinds = [("lost", report.lost, old), ("changed", report.changed, old)]
+    if with_added:
+        kinds.append(("added", report.added, new))
     lines = []
-    for kind, findings, names in kinds + [("added", report.added, new)] * with_added:
+    for kind, findings, names in kinds:
         for one in findings:
             lines.append(f"{names[one.source]}:{one.line}: {kind}: {' '.join(one.text.split())}")
             if kind == "changed":

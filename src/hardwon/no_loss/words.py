@@ -155,7 +155,8 @@ def _without_emphasis(text: str) -> str:
             if opens and (end - start > 1 or not (extension or after[0] == "/")):
                 opened[mark].append(range(start, end))
                 # "***" may be closed in two parts.
-                opened[mark] += [range(start, end)] * (end - start == 3)
+                if end - start == 3:
+                    opened[mark].append(range(start, end))
         for at in marks:
             characters[at] = _GAP
     return "".join(characters)

@@ -25,7 +25,9 @@ _SHORT_FORMS = {
 
 def _switch(on: str, off: str) -> BeforeValidator:
     def worded(value: Any) -> Any:
-        return on if value is True else off if value is False else value
+        if isinstance(value, bool):
+            return on if value else off
+        return value
 
     return BeforeValidator(worded)
 

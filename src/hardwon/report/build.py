@@ -125,10 +125,9 @@ def _title(widget: Widget) -> str:
     subject = named[-1] if named else source.removesuffix(".json")
     if widget.measured:
         subject = f"{'total' if widget['sum'] else 'mean'} {widget.measured}"
-    title = (f"{subject} by {widget['group_by']}" if widget["group_by"] else subject).replace("_", " ")
+    title: str = (f"{subject} by {widget['group_by']}" if widget["group_by"] else subject).replace("_", " ")
+    title = title[:1].upper() + title[1:]
+    if not widget.where:
+        return title
     is_simple = len(widget.where) == 1 and not widget["filter"].startswith("{")
-    return (
-        title[:1].upper()
-        + title[1:]
-        + (f" ({widget['filter']})" if is_simple else " (filtered)" * bool(widget.where))
-    )
+    return f"{title} ({widget['filter']})" if is_simple else f"{title} (filtered)"

@@ -42,7 +42,9 @@ def cell(value: Any) -> str:
     """A whole number stays as it is, since it may be a year or an id."""
     if isinstance(value, list) and not any(isinstance(one, dict | list) for one in value):
         value = ", ".join(map(text_of, value))
-    text = "" if value is None else f"{value:.12g}" if isinstance(value, float) else text_of(value)
+    if value is None:
+        return ""
+    text = f"{value:.12g}" if isinstance(value, float) else text_of(value)
     return text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]}…"
 
 

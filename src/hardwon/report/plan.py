@@ -49,7 +49,9 @@ class Widget:
 
     @property
     def measure(self) -> Measure:
-        return "sum" if self["sum"] else "mean" if self["mean"] else "count"
+        if self["sum"]:
+            return "sum"
+        return "mean" if self["mean"] else "count"
 
     @property
     def measured(self) -> str | None:

@@ -34,8 +34,9 @@ def _parser() -> "MarkdownIt":
 
 
 def _opening(address: object) -> str:
-    target = f' href="{escape(str(address))}" target="_blank" rel="noopener noreferrer"'
-    return f"<a{target * bool(address)}>"
+    if not address:
+        return "<a>"
+    return f'<a href="{escape(str(address))}" target="_blank" rel="noopener noreferrer">'
 
 
 def _link(_: Any, tokens: Sequence["Token"], index: int, *rest: Any) -> str:

@@ -67,10 +67,7 @@ class ListRows:
                 own.append(number)
             elif given not in (None, ""):
                 skipped += 1
-        groups = [
-            Group(label, sum(own) / (len(own) if measure == "mean" else 1) if own else None)
-            for label, own in numbers.items()
-        ]
+        groups = [Group(label, _measured(own, measure)) for label, own in numbers.items()]
         groups = filters.ordered(filters.ordered(groups, "label", vars), order_by, vars)
         return Grouped(groups[:limit], len(groups), skipped)
 
@@ -82,3 +79,10 @@ def number_of(value: Any) -> float | None:
 
 
 Rows = TableRows | ListRows
+
+
+def _measured(numbers: list[float], measure: str) -> float | None:
+    """A group's mean or sum. A group with no numbers has neither."""
+    if not numbers:
+        return None
+    return sum(numbers) / len(numbers) if measure == "mean" else sum(numbers)

@@ -11,6 +11,7 @@ from hardwon.report.sources import WidgetError, index_of, steps_of, walk
 from hardwon.tables import filters
 from hardwon.tables.paging import MAX_PAGE
 from hardwon.text.json_schema import text_of
+from hardwon.text.wording import counted
 
 Shown = dict[str, Any]
 MAX_TEXT, MAX_COLUMNS = 100_000, 50
@@ -69,10 +70,15 @@ def _of_value(widget: Widget, value: Any) -> Shown:
             widget, "path", f'this is an object, so "path" must name a value in it.{did_you_mean("", value)}'
         )
     if widget.kind in ("table", "chart") or widget.where or widget.measured:
-        wants = "filter" if widget.where else widget.measure if widget.measured else widget.kind
+        if widget.where:
+            wants = "filter"
+        elif widget.measured:
+            wants = widget.measure
+        else:
+            wants = widget.kind
         raise WidgetError(widget, "path", f'a {wants} needs a list, and this is "{text_of(value):.60}".')
     text = text_of(value)
-    cut = [f"The first {MAX_TEXT:,} of {len(text):,} characters."] * (len(text) > MAX_TEXT)
+    cut = [f"The first {MAX_TEXT:,} of {len(text):,} characters."] if len(text) > MAX_TEXT else []
     if widget.kind == "stat":
         return {"value": text[:MAX_TEXT] if cut else value, "notes": cut}
     return {"text": text[:MAX_TEXT], "notes": cut}
@@ -113,7 +119,8 @@ def _groups(widget: Widget, rows: Rows) -> Shown:
     by, order_by = widget["group_by"], widget["order_by"]
     if order_by:
         name = order_by.removeprefix("-")
-        order_by = "-" * (name != order_by) + ("value" if name in ("value", widget.measure) else "label")
+        column = "value" if name in ("value", widget.measure) else "label"
+        order_by = f"-{column}" if order_by.startswith("-") else column
     # A line runs in the order of its labels, and keeps its end when it is too long.
     from_end = widget["type"] == "line" and not order_by
     order_by = order_by or ("-label" if from_end else "-value")
@@ -178,11 +185,15 @@ def _limit(widget: Widget) -> int:
 
 
 def _part(shown: int, total: int, things: str, from_end: bool = False) -> list[str]:
-    return [f"The {'last' if from_end else 'first'} {shown:,} of {total:,} {things}."] * (shown < total)
+    if shown >= total:
+        return []
+    return [f"The {'last' if from_end else 'first'} {shown:,} of {total:,} {things}."]
 
 
 def _left_out(count: int, field: str | None) -> list[str]:
-    return [f'Left out: {count:,} row{"s" * (count > 1)} whose "{field}" is not a number.'] * bool(count)
+    if not count:
+        return []
+    return [f'Left out: {counted(count, "row")} whose "{field}" is not a number.']
 
 
 def _finite(widget: Widget, number: float) -> float:

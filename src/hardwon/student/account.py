@@ -11,6 +11,7 @@ from hardwon.student import bounds, trust
 from hardwon.student.assessment import Assessment
 from hardwon.student.form import Form
 from hardwon.student.teachers import Model, Owner
+from hardwon.text.wording import plural
 
 ONE_ANSWER = (
     "Every example has the same answer, so there is nothing to tell apart. It needs some with another."
@@ -72,7 +73,7 @@ def of_evidence(owner: Owner, unseen: Sequence[str]) -> list[str]:
         )
     if unseen:
         notices.append(
-            f"The student has never seen the choice{'s' if unseen[1:] else ''} {some(unseen, 5)}."
+            f"The student has never seen the {plural('choice', len(unseen))} {some(unseen, 5)}."
             " Items that are unlike its examples go to the model."
         )
     return notices

@@ -23,9 +23,8 @@ class _Field:
     @property
     def sizes(self) -> list[int]:
         """A list is a yes or a no for each choice. Leaving an optional field out is a choice too."""
-        if self.is_list:
-            return [2] * (len(self.choices) + self.is_optional)
-        return [len(self.choices) + self.is_optional]
+        count = len(self.choices) + 1 if self.is_optional else len(self.choices)
+        return [2] * count if self.is_list else [count]
 
     def encode(self, answer: Mapping[str, Any]) -> list[int] | None:
         if self.name not in answer:

@@ -193,11 +193,9 @@ class Student:
             return False
         self._from_owner.update(truth)
         guesses = self._from_owner.guesses(_cells(recorded))
-        lead = sum(
-            (guesses[mark].label == one.label) - (self._model.record[mark] == one.label)
-            for mark, one in recorded.items()
-        )
-        return lead > 0
+        student_right = sum(guesses[mark].label == one.label for mark, one in recorded.items())
+        model_right = sum(self._model.record[mark] == one.label for mark, one in recorded.items())
+        return student_right > model_right
 
     def _break(self, error: HardwonError) -> None:
         self._assessment, self._obstacle, self._is_broken = None, str(error), True

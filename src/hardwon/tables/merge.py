@@ -199,7 +199,8 @@ def _write(
             merged.unchanged += 1
         else:
             merged.updated += 1
-        merged.pinned += new.pinned != (old.pinned if old else frozenset())
+        if new.pinned != (old.pinned if old else frozenset()):
+            merged.pinned += 1
         edits.append((key, old, new))
     if faults:
         raise InputError(f'{some(faults, separator="; ")} (the row_schema of "{table.name}").')

@@ -55,9 +55,8 @@ def page(
     reader, field = Reader(connection), (order_by or "").removeprefix("-")
     only = [certainty.is_unconfirmed(reader, answers or ())] if unconfirmed else []
     ranks = [] if order_by or answers is None else [certainty.rank(reader, answers).label("rank")]
-    found = Selection(
-        connection, table, where, [field] * bool(order_by), search=search, only=only, extra=ranks
-    )
+    sort_fields = [field] if order_by else []
+    found = Selection(connection, table, where, sort_fields, search=search, only=only, extra=ranks)
     order = (
         ordering(found.cells[field], field != order_by) if order_by else [found.rows.c.rank for _ in ranks]
     )

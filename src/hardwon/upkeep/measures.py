@@ -87,7 +87,7 @@ def repeats(texts: Mapping[str, str]) -> dict[str, list[tuple[int, int, int, set
                 begin, _, others = spans.pop() if spans and start <= spans[-1][1] else (start, 0, set())
                 others.update(shared[mark])
                 spans.append((begin, start + SHORTEST_REPEAT, others))
-        ends = list(accumulate(len(line) + bool(line) for line in lines[name]))
+        ends = list(accumulate(len(line) + 1 if line else 0 for line in lines[name]))
         found[name] = [
             (bisect_right(ends, a), bisect_right(ends, b - 1), b - a, others - {name})
             for a, b, others in spans

@@ -138,9 +138,8 @@ def cut(description: str) -> list[Piece]:
             or (not pieces and section in ("", "goal"))
         )
         text = "\n".join(lines[first.start : last.end])
-        pieces.append(
-            Piece(text, first.start, last.end, chain, chain[section in TITLES :], first.kind == "item", stays)
-        )
+        scope = chain[1:] if section in TITLES else chain
+        pieces.append(Piece(text, first.start, last.end, chain, scope, first.kind == "item", stays))
     return pieces
 
 

@@ -59,14 +59,12 @@ def rearrange(step: str, description: str, placed: Mapping[Piece, str], room: Ro
         elif kind == "rule" and "rule" not in plain_title("".join(piece.headings[:1])) and not piece.scope:
             result.moved[piece] = "Rules"
         elif kind in ("technique", "fact", "shared") and piece.can_leave and len(piece.scope) < _DEEPEST:
-            is_note = kind == "fact" and room.has_notes and piece.may_be_note
-            leaving[piece] = (
-                SHARED
-                if kind == "shared"
-                else f"{NOTES}/{slug(step)}"
-                if is_note
-                else f"{REFERENCES}/{slug(step)}"
-            )
+            if kind == "shared":
+                leaving[piece] = SHARED
+            elif kind == "fact" and room.has_notes and piece.may_be_note:
+                leaving[piece] = f"{NOTES}/{slug(step)}"
+            else:
+                leaving[piece] = f"{REFERENCES}/{slug(step)}"
     _fill_guides(leaving, room, left, result)
     result.description = _rewritten(description, result)
     return result
@@ -110,10 +108,11 @@ def _fill_guides(leaving: dict[Piece, str], room: Room, left: int, result: Rearr
             if len(_file(stem, [*present, piece])) > MOST_PER_GUIDE:
                 present = []
             size = len(_file(stem, [*present, piece]))
-            cost = size - len(_file(stem, present)) * bool(present)
-            if attached and (size > MOST_PER_GUIDE or cost > left):
-                continue
-            left -= cost * attached
+            cost = size - len(_file(stem, present)) if present else size
+            if attached:
+                if size > MOST_PER_GUIDE or cost > left:
+                    continue
+                left -= cost
             if not present:
                 open_files[stem] = present
                 files.append((stem, present))
@@ -167,7 +166,9 @@ def _joined(lines: list[str | None], inserted: dict[int, list[str]]) -> str:
             while kept and not kept[-1].strip():
                 kept.pop()
             continues = kept and kept[-1].startswith(("- ", "#")) and text.startswith("- ")
-            kept += [*[""] * bool(kept and not continues), text, ""]
+            if kept and not continues:
+                kept.append("")
+            kept += [text, ""]
             after_cut = True
         if line is None:
             after_cut = True

@@ -39,7 +39,8 @@ def tidy(files: Files) -> Tidied:
         return [path for path, text in authored.items() if path.startswith(among) and name in text]
 
     def unused(path: str, blocking: list[str]) -> bool:
-        told.kept += [f"{path} stays, because {blocking[0]} names it."] if blocking else []
+        if blocking:
+            told.kept.append(f"{path} stays, because {blocking[0]} names it.")
         return not blocking
 
     for folder in _step_folders(root):
@@ -68,18 +69,17 @@ def tidy(files: Files) -> Tidied:
             user for user, text in authored.items() if user.startswith("planning") and its_folder.search(text)
         ]
         others = [user for user in users(path) if user not in rewritable] + users(Path(path).name, ("code",))
-        if unused(path, others + by_folder * (path.count("/") > 1)):
+        if path.count("/") > 1:
+            others += by_folder
+        if unused(path, others):
             target = _fold(files, path)
             for user in rewritable:
                 if text := knowledge.readable(files, user):
                     knowledge.write(
                         files, user, re.sub(r"[\\/]+".join(map(re.escape, path.split("/"))), target, text)
                     )
-            told.done.append(
-                f"Fold {path} into {target}"
-                + f", and repoint {', '.join(rewritable)}" * bool(rewritable)
-                + "."
-            )
+            repointed = f", and repoint {', '.join(rewritable)}" if rewritable else ""
+            told.done.append(f"Fold {path} into {target}{repointed}.")
     return told
 
 
@@ -145,11 +145,8 @@ def _retire_graph(files: Files, told: Tidied) -> None:
     files.write(_GRAPH, None)
     if b"entity_count" in (files.read(_GRAPH_INDEX) or b""):
         files.write(_GRAPH_INDEX, None)
-    told.done.append(
-        f"Retire {_GRAPH}"
-        + f", keeping its {len(facts):,} facts in {len(by_topic):,} notes" * bool(facts)
-        + "."
-    )
+    keeping = f", keeping its {len(facts):,} facts in {len(by_topic):,} notes" if facts else ""
+    told.done.append(f"Retire {_GRAPH}{keeping}.")
 
 
 def _facts(graph: dict[str, Any]) -> Iterator[tuple[str, str]]:

@@ -175,7 +175,7 @@ def read(text: str, kind: Kind) -> Read:
 
 def written(entry_id: str, title: str, fields: Mapping[str, str], level: int) -> str:
     # A closing run of # would not be read back as part of the title.
-    closed = " #" * title.endswith("#")
+    closed = " #" if title.endswith("#") else ""
     return "\n".join(
         [f"{'#' * level} {entry_id}: {title}{closed}", "", *map(field_item, fields, fields.values())]
     )

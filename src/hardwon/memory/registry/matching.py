@@ -107,7 +107,7 @@ def told(entry: Entry) -> str:
     parts = [f"{name}: {kept[name]:.{_LONGEST_FIELD}}" for name in names if kept[name]]
     line = " | ".join([f"{entry.id}: {entry.title}", *parts])
     is_cut = len(line) > _LONGEST_ENTRY or any(len(text) > _LONGEST_FIELD for text in kept.values())
-    return line[:_LONGEST_ENTRY] + " (cut: a search for its id gives it whole)" * is_cut
+    return f"{line[:_LONGEST_ENTRY]} (cut: a search for its id gives it whole)" if is_cut else line
 
 
 class _InHand:
@@ -139,7 +139,8 @@ class _InHand:
                 any(fnmatch.fnmatchcase("/".join(file), glob) for file in self._files for glob in globs)
             )
         if parts in self._runs or any(parts[start:] in self._whole for start in range(len(parts))):
-            return len(parts) + 100 * bool(_FILE.fullmatch(parts[-1]))
+            file_bonus = 100 if _FILE.fullmatch(parts[-1]) else 0
+            return len(parts) + file_bonus
         return 0
 
 

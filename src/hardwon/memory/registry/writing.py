@@ -42,7 +42,12 @@ class New:
         for raw, value in fields.items():
             spaced = " ".join(raw.replace("_", " ").split())
             name = usual.get(spaced.casefold().replace("-", " "), spaced)
-            parts = value if isinstance(value, list) else [] if value is None else [value]
+            if isinstance(value, list):
+                parts = value
+            elif value is None:
+                parts = []
+            else:
+                parts = [value]
             text = re.sub(r"\r\n?", "\n", ", ".join(map(text_of, parts))).strip("\n").rstrip()
             if not _NAME.fullmatch(name):
                 raise InputError(f'"{raw:.50}" cannot name a field. Use a few plain words, such as "Impact".')
@@ -175,9 +180,12 @@ def set_status(change: Change, folder: str, entry_id: str, status: str) -> Entry
     elif name:
         lines[entry.places[name][0]] = f"{lines[entry.places[name][0]].rstrip()} {status}"
     else:
-        at = entry.start + 1 + (lines[entry.start + 1 : entry.start + 2] == [""])
-        is_list = lines[at : at + 1] and lines[at].startswith("- ")
-        lines[at:at] = [entries.field_item(STATUS, status), *[""] * (not is_list)]
+        at = entry.start + 1
+        if at < len(lines) and lines[at] == "":
+            at += 1
+        is_list = at < len(lines) and lines[at].startswith("- ")
+        item = entries.field_item(STATUS, status)
+        lines[at:at] = [item] if is_list else [item, ""]
     file.write("\n".join(lines))
     return replace(entry, fields=file.find(number).fields)
 

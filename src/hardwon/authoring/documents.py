@@ -42,7 +42,10 @@ class Documents:
         with self._ledger.change(OWNER, reason or f"Edited {path}") as change:
             if (digest(change.read(path)) or "") != version:
                 raise ConflictError(f"{path} has changed since you opened it, so it was not saved.")
-            knowledge.write(change, path, text) if text.strip() else change.write(path, None)
+            if text.strip():
+                knowledge.write(change, path, text)
+            else:
+                change.write(path, None)
             saved = digest(change.read(path)) or ""
         refresh_index(self._ledger)
         warnings = soul.faults(self._ledger.root) if path == SOUL else []

@@ -60,9 +60,14 @@ def init(folder: Path, template: str, repo: Path | None = None) -> list[str]:
     for path, content in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(content)
+    names = list(_IGNORED)
+    if template in DEVELOPMENT:
+        names.append("out/")
+    if template == "outreach":
+        names.append("outbox/")
     with (folder / ".gitignore").open("a") as ignored:
-        names = [*_IGNORED, *["out/"] * (template in DEVELOPMENT), *["outbox/"] * (template == "outreach")]
-        ignored.write("\n" * bool(ignored.tell()) + "\n".join(names) + "\n")
+        gap = "\n" if ignored.tell() else ""
+        ignored.write(gap + "\n".join(names) + "\n")
     return [*files, ".gitignore"]
 
 

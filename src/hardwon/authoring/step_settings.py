@@ -51,6 +51,11 @@ class StepSettings:
         def shown(paths: tuple[Path, ...]) -> list[str]:
             return [str(path).removeprefix(f"{stored.root}/") for path in paths]
 
+        registry_access = []
+        if grant.registry:
+            registry_access.append("reads")
+        if grant.records_in:
+            registry_access.append("adds")
         return {
             **_outlined(plan, plan.steps[step]),
             "version": _version(stored, step),
@@ -62,8 +67,10 @@ class StepSettings:
                 "reads_tables": list(grant.readable_tables),
                 "writes_tables": list(grant.writable_tables),
                 "curated": list(grant.curated),
-                "registry": [*["reads"] * bool(grant.registry), *["adds"] * bool(grant.records_in)],
-                "guides": [one.path + f" ({one.refusal})" * bool(one.refusal) for one in grant.guides],
+                "registry": registry_access,
+                "guides": [
+                    f"{one.path} ({one.refusal})" if one.refusal else one.path for one in grant.guides
+                ],
                 "read_paths": shown(grant.read_paths),
                 "write_paths": shown(grant.write_paths),
                 "secrets": list(grant.secrets),

@@ -174,7 +174,10 @@ def _move_step(asked: Request) -> Call:
     if len(steps) != 2 or len(places) != 1:
         raise RefusedError('To move a step, say "move NAME after NAME" or "move NAME before NAME".')
     order = [None, *(step for step in asked.desk.run.workflow.raw_steps if step != steps[0])]
-    return "move_step", {"step": steps[0], "after": order[order.index(steps[1]) - (places == ["before"])]}
+    position = order.index(steps[1])
+    if places == ["before"]:
+        position -= 1
+    return "move_step", {"step": steps[0], "after": order[position]}
 
 
 def _setting(asked: Request) -> Call:

@@ -67,7 +67,10 @@ class TurnEdits(PlanEdits):
             entries = files.setdefault(VARIABLES, {}).setdefault(kind, [])
             known = {entry["name"]: entry for entry in entries}
             if name in known:
-                entries.remove(known[name]) if fields is None else known[name].update(fields)
+                if fields is None:
+                    entries.remove(known[name])
+                else:
+                    known[name].update(fields)
             elif fields is None:
                 raise InputError(f'"{name}" is not among the {kind}.' + did_you_mean(name, known))
             else:

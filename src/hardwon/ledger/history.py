@@ -4,7 +4,7 @@ import difflib
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypedDict
 
 import sqlalchemy as sa
 
@@ -49,7 +49,8 @@ def log(
     elif path:
         under = (file_edits.c.path == path) | file_edits.c.path.startswith(path + "/", autoescape=True)
         touching = [sa.select(file_edits.c.change_id).where(under)]
-        touching += [sa.select(row_edits.c.change_id)] if path == "db" else []
+        if path == "db":
+            touching.append(sa.select(row_edits.c.change_id))
         query = query.where(sa.or_(*map(changes.c.id.in_, touching)))
     entries = {row.id: {**row._mapping, "files": [], "rows": {}} for row in connection.execute(query)}
     # Bounded from above, so that a change made meanwhile is not picked up half way.
@@ -120,7 +121,19 @@ def owners_edits(connection: sa.Connection, table: str, since: int) -> dict[str,
     return edited
 
 
-def reviewed_rows(connection: sa.Connection, since: int) -> Iterator[dict[str, Any]]:
+class ReviewedRow(TypedDict):
+    """A step's answer that the owner has confirmed or corrected."""
+
+    table: str
+    row: dict[str, Any]
+    # For each field that the owner altered, the step's value and then the owner's.
+    corrected: dict[str, list[Any]]
+    # The step and the run that wrote the answer, as the row's origin has them.
+    step: Any
+    run: Any
+
+
+def reviewed_rows(connection: sa.Connection, since: int) -> Iterator[ReviewedRow]:
     """Steps' answers that the owner has pinned after a change, with the fields that were "corrected"."""
     query = sa.select(row_edits).join(changes, changes.c.id == row_edits.c.change_id)
     query = query.where(row_edits.c.change_id > since, changes.c.actor == OWNER.actor, _SHOWN)
@@ -129,8 +142,13 @@ def reviewed_rows(connection: sa.Connection, since: int) -> Iterator[dict[str, A
         if old and new and (pinned := (new.pinned - old.pinned) & old.by_step):
             pairs = {name: [old.data.get(name), new.data.get(name)] for name in sorted(pinned)}
             corrected = {name: pair for name, pair in pairs.items() if not same(*pair)}
-            origin = {name: old.origin.get(name) for name in ("step", "run")}
-            yield {"table": edit.table_name, "row": new.data, "corrected": corrected, **origin}
+            yield ReviewedRow(
+                table=edit.table_name,
+                row=new.data,
+                corrected=corrected,
+                step=old.origin.get("step"),
+                run=old.origin.get("run"),
+            )
 
 
 def removed_lines(connection: sa.Connection, path: str) -> Iterator[str]:

@@ -134,8 +134,11 @@ def _amend(current: Pass, repair: Repair, edit: Edit) -> None:
             raise InputError("The step is told that already.")
         title, _, rest = there.partition("\n")
         # First in the file, so that it falls under no heading that is there.
-        edit.files[path] = f"{title}\n\n{addition}" + f"\n{rest.strip()}\n" * bool(rest.strip())
-        edit.fields["description"] = amended(before, [*dropped, *moving], "", [path] * (path not in named))
+        edit.files[path] = f"{title}\n\n{addition}"
+        if rest.strip():
+            edit.files[path] += f"\n{rest.strip()}\n"
+        new_guides = [] if path in named else [path]
+        edit.fields["description"] = amended(before, [*dropped, *moving], "", new_guides)
         old, new = [before, there], [edit.files[path]]
     report = check_no_loss(old, [edit.fields["description"], *new], allow_added=True)
     if not report.ok:
@@ -157,7 +160,8 @@ def _guide(current: Pass, step: str, kind: str, named: list[str], size: int) -> 
     folder, title = (REFERENCES, "# Instructions\n") if kind == "technique" else (NOTES, "# Notes\n")
     draft = knowledge.Draft(current.ledger.root)
     for number in count(1):
-        path = f"{folder}/{knowledge.slug(step)}{f'-{number}' * (number > 1)}.md"
+        suffix = f"-{number}" if number > 1 else ""
+        path = f"{folder}/{knowledge.slug(step)}{suffix}.md"
         text = knowledge.read(draft, path)
         if text is None or (path in named and text.startswith(title) and len(text) + size < MOST_PER_GUIDE):
             break

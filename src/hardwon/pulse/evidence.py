@@ -7,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from hardwon.agent import delivery
+from hardwon.ledger.history import ReviewedRow
 from hardwon.ledger.rows import to_json
 from hardwon.ledger.schema import runs
 from hardwon.memory import knowledge
@@ -27,7 +28,8 @@ def steps(current: Pass, names: Iterable[str]) -> dict[str, str]:
         parts = [
             to_json(raw | {"agent_configs": workflow.raw_configs.get(name, {}).get("agent_configs", {})})
         ]
-        parts += [f"Its table: {table.declared.model_dump_json(exclude_defaults=True)}"] if table else []
+        if table:
+            parts.append(f"Its table: {table.declared.model_dump_json(exclude_defaults=True)}")
         if isinstance(unit.step, ScriptedStep):
             text += "\n" + knowledge.readable(knowledge.Draft(workflow.root), unit.step.script)
         guides = [
@@ -52,13 +54,13 @@ def run_line(told: dict[str, Any]) -> str:
     return f"{told['run_id']}, {told['status']}: {shown}"
 
 
-def tally(reviewed: list[dict[str, Any]]) -> tuple[Counter[str], Counter[str]]:
+def tally(reviewed: list[ReviewedRow]) -> tuple[Counter[str], Counter[str]]:
     """For each step, how many answers the owner corrected, and how many they reviewed."""
     corrected = Counter(one["step"] for one in reviewed if one["corrected"])
     return corrected, Counter(one["step"] for one in reviewed)
 
 
-def corrections(reviewed: list[dict[str, Any]]) -> str:
+def corrections(reviewed: list[ReviewedRow]) -> str:
     corrected = [one for one in reviewed if one["corrected"]]
     counts, total = tally(reviewed)
     lines = [

@@ -54,6 +54,9 @@ def _validation_rate(connection: sa.Connection, consolidated: dict[str, str], af
         query = query.join(runs, runs.c.id == units.c.run).where(~runs.c.test, units.c.attempts > 0)
         query = query.where(units.c.time > time if after else units.c.time <= time)
         for unit in connection.execute(query.order_by(units.c.id.desc()).limit(_UNITS_EACH_SIDE)):
-            if unit.status == "completed" or "verdict" in unit.details:
-                passed, attempts = passed + (unit.status == "completed"), attempts + unit.attempts
+            if unit.status == "completed":
+                passed += 1
+                attempts += unit.attempts
+            elif "verdict" in unit.details:
+                attempts += unit.attempts
     return round(passed / attempts, 3) if attempts else None

@@ -29,9 +29,9 @@ def findings(current: Pass, subject: str, triggers: list[dict[str, Any]], forced
     for need, problem in _PROBLEMS.items():
         if own := [one for one in triggers if _need(one) == need]:
             details = bullets(f"{one['kind']}: {one['detail']}" for one in own[:10])
-            cure = f"`hardwon brain curate {subject}` can mend that.\n" * (
-                need == "curate" and not may_curate
-            )
+            cure = ""
+            if need == "curate" and not may_curate:
+                cure = f"`hardwon brain curate {subject}` can mend that.\n"
             yield Finding(
                 subject,
                 problem,

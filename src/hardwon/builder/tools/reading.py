@@ -58,7 +58,7 @@ class ReadFile(Tool):
     def run(self, desk: Desk) -> Outcome:
         text = decode(nofollow.read_bytes(_open_to_builder(desk, self.path), MAX_FILE_BYTES), self.path)
         end = self.offset + min(self.length, context_characters(desk.seat) // 8)
-        more = f"\n[It has {len(text):,} characters. Read on from offset {end}.]" * (end < len(text))
+        more = f"\n[It has {len(text):,} characters. Read on from offset {end}.]" if end < len(text) else ""
         return Outcome(f"Read {self.path}.", text[self.offset : end] + more)
 
 
@@ -104,7 +104,7 @@ def account(desk: Desk, run: dict[str, Any]) -> str:
         outputs = {(one.group_name, one.step, one.visit): one.output for one in connection.execute(query)}
     lines = [run["error"]] if run["error"] else []
     for step in run["steps"]:
-        items = f", {step['items']:,} items, {step['failed']:,} failed" * bool(step["items"])
+        items = f", {step['items']:,} items, {step['failed']:,} failed" if step["items"] else ""
         lines += [
             f"{step['id']}: {step['status']}{items}. Its files are in {step['folder']}.",
             *step["notices"],
@@ -112,7 +112,9 @@ def account(desk: Desk, run: dict[str, Any]) -> str:
         lines += [f"Item {one['item']}: {one['error']}" for one in step["failures"][:3]]
         if output := outputs.get((step["group"], step["id"], step["visit"])):
             text = text_of(output)
-            lines.append(f"Output: {text[:_LONGEST_OUTPUT]}" + " [...]" * (len(text) > _LONGEST_OUTPUT))
+            if len(text) > _LONGEST_OUTPUT:
+                text = f"{text[:_LONGEST_OUTPUT]} [...]"
+            lines.append(f"Output: {text}")
     return "\n".join(lines)
 
 

@@ -56,13 +56,12 @@ def due(current: Pass, forced: bool) -> Due:
         "cleared": cleared,
     }
     if fresh or cleared or forced:
-        why = (
-            f"Health triggers in {some(fresh)}."
-            if fresh
-            else "A trigger is gone."
-            if cleared
-            else "It was asked for."
-        )
+        if fresh:
+            why = f"Health triggers in {some(fresh)}."
+        elif cleared:
+            why = "A trigger is gone."
+        else:
+            why = "It was asked for."
         return Due("due", why, matter | {"triggers": triggers, "marks": marks, "forced": forced}, focus)
     return Due(
         "quiet",
@@ -95,11 +94,11 @@ def review(current: Pass, due: Due) -> Review:
         steps = [name for name in (own or current.plan.steps) if name not in matter["held"]]
         answer = reviewer.ask({"Health": seen, **evidence.steps(current, steps), **files}, findings)
         summary, findings = answer.summary, answer.findings
-    lines = [
-        f"Focus: {', '.join(due.focus) or 'none'}. {summary}",
-        *[f"It kept away from {some(matter['held'])}, which Plan Drift has flagged."] * bool(matter["held"]),
-        *[f"{len(matter['later'])} more subjects wait for the next pass."] * bool(matter["later"]),
-    ]
+    lines = [f"Focus: {', '.join(due.focus) or 'none'}. {summary}"]
+    if matter["held"]:
+        lines.append(f"It kept away from {some(matter['held'])}, which Plan Drift has flagged.")
+    if matter["later"]:
+        lines.append(f"{len(matter['later'])} more subjects wait for the next pass.")
     earlier = current.seen[NAME].get("marks", {})
     marks = {
         name: mark for name, mark in matter["marks"].items() if name in triggers or earlier.get(name) == mark

@@ -53,16 +53,21 @@ def lines_of(name, blob, remark):
     old, new = (text.removesuffix("\n").split("\n") if text else [] for text in texts)
     lines = []
     for group in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(CONTEXT_LINES):
-        lines += ["..."] * bool(lines)
+        if lines:
+            lines.append("...")
         for kind, old_start, old_end, start, end in group:
             lines += [f"- {line}" for line in old[old_start:old_end] if kind != "equal"]
             lines += [f"{n + 1}{' ' if kind == 'equal' else '+'} {new[n]}" for n in range(start, end)]
     if not lines:
-        raise UnfitError("no line of it has changed" + f" ({remark})" * bool(remark))
+        detail = f" ({remark})" if remark else ""
+        raise UnfitError(f"no line of it has changed{detail}")
     if max(map(len, lines)) > LONGEST_LINE:
         raise UnfitError(f"it has a line of over {LONGEST_LINE:,} characters, as generated files do")
-    remark = "deleted" if after is None else "new file" if before is None else remark
-    return [f"({remark})"] * bool(remark) + lines
+    if after is None:
+        remark = "deleted"
+    elif before is None:
+        remark = "new file"
+    return [f"({remark})", *lines] if remark else lines
 
 
 def in_parts(lines):

@@ -30,7 +30,10 @@ def edited(data, edits):
         old, new = (edit[side].replace("\r\n", "\n") for side in ("old", "new"))
         new = new.replace("\n", line_end)
         if not old:
-            text += line_end * (text.strip("\ufeff")[-1:] not in ("", "\n")) + new
+            content = text.strip("\ufeff")
+            if content and not content.endswith("\n"):
+                text += line_end
+            text += new
             continue
         found = places(old, text)
         if len(found) != 1:
@@ -91,7 +94,10 @@ def write(changes):
             for one in done:
                 path, before = repository.ROOT / one, changes[one][0]
                 with suppress(OSError):
-                    path.unlink() if before is None else path.write_bytes(before)
+                    if before is None:
+                        path.unlink()
+                    else:
+                        path.write_bytes(before)
             top, slash, _ = name.partition("/")
             cure = f"Make the empty {'folder' if slash else 'file'} {top} in the repository"
             sys.exit(
@@ -117,11 +123,13 @@ def main():
     if not step.is_test():
         write(changes)
     patch = PATCH.read_bytes().decode(errors="replace")
+    if len(patch) > SHOWN_OF_A_PATCH:
+        patch = patch[:SHOWN_OF_A_PATCH] + "\n(cut)"
     step.give(
         request=given["request"],
         summary=answer["summary"],
         changed=sorted({*changes, *(earlier["changed"] if earlier else ())}),
-        patch=patch[:SHOWN_OF_A_PATCH] + "\n(cut)" * (len(patch) > SHOWN_OF_A_PATCH),
+        patch=patch,
         faults=faults,
     )
 

@@ -4,7 +4,8 @@ import repository
 import step
 
 applied, earlier = step.output_of("apply"), step.output_of("test")
-attempt, failure, tests = earlier["attempt"] + 1 if earlier else 1, None, "No test command was run."
+attempt = earlier["attempt"] + 1 if earlier else 1
+failure, tests = None, "No test command was run."
 if applied["faults"]:
     failure = "The edits were refused, and none of them was made. " + " ".join(applied["faults"])
 elif not applied["changed"]:
@@ -12,8 +13,15 @@ elif not applied["changed"]:
 elif step.variable("TEST") and not step.is_test():
     passed, tests = repository.run_tests()
     failure = None if passed else f"The edits were made, and the tests fail. {tests}"
+
+if not failure:
+    next_step = "record"
+elif attempt < step.number("ATTEMPTS"):
+    next_step = "read"
+else:
+    next_step = "report"
 step.give(
-    next="record" if not failure else "read" if attempt < step.number("ATTEMPTS") else "report",
+    next=next_step,
     attempt=attempt,
     failure=failure,
     tests=tests,

@@ -184,16 +184,16 @@ class Guard:
             if people and path in ("/", "/pad"):
                 return invitation(401, "Jot down ideas, rework them, and build things from them.")
             return PlainTextResponse("Open the link that `hardwon serve` printed.", 401, challenge)
-        other_ways = f" The Scratchpad also takes a sign-in, or the secret as {_PROXY_HEADER}." * bool(people)
-        why = f"Send the server's token as `Authorization: Bearer`.{other_ways}"
+        why = "Send the server's token as `Authorization: Bearer`."
+        if people:
+            why += f" The Scratchpad also takes a sign-in, or the secret as {_PROXY_HEADER}."
         return JSONResponse({"error": why}, 401, challenge)
 
     def _signed_in(self, request: HTTPConnection) -> Response:
         """The token leaves the address bar, and a cookie takes its place."""
         rest = request.url.remove_query_params("token").query
-        response = RedirectResponse(
-            "/" + quote(request.scope["path"].lstrip("/")) + f"?{rest}" * bool(rest), 303
-        )
+        path = "/" + quote(request.scope["path"].lstrip("/"))
+        response = RedirectResponse(f"{path}?{rest}" if rest else path, 303)
         response.set_cookie(*self._access.cookie, httponly=True, secure=request.url.scheme == "https")
         return response
 

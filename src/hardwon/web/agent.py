@@ -55,7 +55,7 @@ async def _events(
             turn = astream_conversation(user, run.thread_id, message, base, skill_id=skill)
             first = asyncio.ensure_future(anext(turn))
             # With nobody left to read a failure, it is still on the stored message.
-            first.add_done_callback(lambda done: done.cancelled() or done.exception())
+            first.add_done_callback(_ignore_failure)
             await asyncio.sleep(0)
         yield unsent.pop()
         yield _snapshot(stored)
@@ -145,3 +145,9 @@ def _object(value: object, name: str) -> Json:
     if not isinstance(value, dict | None):
         raise InputError(f"{name} should be an object.")
     return value or {}
+
+
+def _ignore_failure(done: asyncio.Future[Any]) -> None:
+    """Asking for the exception keeps asyncio from logging it as never retrieved."""
+    if not done.cancelled():
+        done.exception()

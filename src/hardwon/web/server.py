@@ -51,7 +51,12 @@ def serve(served: Served, access: Access, host: str, port: int, announce: Callab
         raise InputError(
             f"Cannot listen on {host}, port {port}: {why}. Try another --port or --host."
         ) from None
-    shown = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    if host in ("0.0.0.0", "::"):
+        shown = "localhost"
+    elif ":" in host:
+        shown = f"[{host}]"
+    else:
+        shown = host
     announce(f"http://{shown}:{listener.getsockname()[1]}")
     # An access log would hold the token that the link carries.
     config = uvicorn.Config(

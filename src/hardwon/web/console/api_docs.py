@@ -36,7 +36,7 @@ def _inputs(document: dict[str, Any], route: dict[str, Any]) -> list[list[str]]:
             (name, "body", one, name in body.get("required", ())) for name, one in body["properties"].items()
         ]
     return [
-        [name, place, _type(schema), "yes" * needed, schema.get("description", "")]
+        [name, place, _type(schema), "yes" if needed else "", schema.get("description", "")]
         for name, place, schema, needed in found
     ]
 

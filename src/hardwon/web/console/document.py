@@ -80,6 +80,6 @@ class Document:
             parts.markdown("\n".join(text.split("\n")[header_length(text) :]))
 
     def _traced(self, line: dict[str, Any]) -> list[Any]:
-        author = line["actor"] + f", for {line['step']}" * bool(line["step"])
+        author = f"{line['actor']}, for {line['step']}" if line["step"] else line["actor"]
         change = self._view.link("history/show", change=line["change"])
         return [line["line"], line["text"], partial(ui.link, author, change), parts.when(line["time"])]

@@ -58,7 +58,12 @@ class View:
 
 def link(name: str, section: str = "", **query: object) -> str:
     given = urlencode({key: value for key, value in query.items() if value is not None})
-    return f"/w/{quote(name)}" + f"/{section}" * bool(section) + f"?{given}" * bool(given)
+    address = f"/w/{quote(name)}"
+    if section:
+        address += f"/{section}"
+    if given:
+        address += f"?{given}"
+    return address
 
 
 def page(path: str) -> Callable[[Callable[..., Awaitable[None]]], None]:
@@ -113,7 +118,8 @@ def _navigation(workspace: str | None, current: str) -> tuple[ui.label, ui.eleme
         if workspace:
             ui.label(workspace).classes("workspace")
         for section, (title, icon) in SECTIONS.items() if workspace else ():
-            with ui.link(target=link(workspace or "", section)).classes("on" * (section == current)) as entry:
+            with ui.link(target=link(workspace or "", section)) as entry:
+                entry.classes("on" if section == current else "")
                 ui.icon(icon)
                 ui.label(title)
             if section == "inbox":
@@ -211,7 +217,10 @@ class Live(Generic[Value]):
                     self._box.clear()
                 self._shown = value
                 with self._box:
-                    notice(value.why, "bad") if isinstance(value, _Fault) else self._draw(value)
+                    if isinstance(value, _Fault):
+                        notice(value.why, "bad")
+                    else:
+                        self._draw(value)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from nicegui import ui
 
 from hardwon.ledger.rows import same
 from hardwon.text.json_schema import text_of
+from hardwon.text.wording import counted
 from hardwon.web.console import parts
 from hardwon.web.console.frame import Live, View, act, page
 
@@ -32,7 +33,7 @@ async def history(view: View, path: str | None = None, before: int | None = None
 
 def change_table(view: View, changes: list[dict[str, Any]]) -> None:
     def touched(change: dict[str, Any]) -> str:
-        rows = [f"{count:,} row{'s' * (count != 1)} of {table}" for table, count in change["rows"].items()]
+        rows = [f"{counted(count, 'row')} of {table}" for table, count in change["rows"].items()]
         files = change["files"]
         return ", ".join([*rows, *(files if len(files) <= 3 else [f"{len(files):,} files"])])
 

@@ -27,8 +27,11 @@ async def knowledge(view: View, path: str = SOUL, query: str = "") -> None:
             ui.label(shelf).classes("shelf")
             for one in files[:_MOST_LISTED]:
                 entry = ui.link(_title(one), view.link("knowledge", path=one))
-                entry.classes("on" * (one == path and not query))
-            parts.muted("None yet") if not files else parts.more(len(files) - _MOST_LISTED)
+                entry.classes("on" if one == path and not query else "")
+            if files:
+                parts.more(len(files) - _MOST_LISTED)
+            else:
+                parts.muted("None yet")
 
     def draw_hits(hits: list[Any]) -> None:
         if not hits:

@@ -17,7 +17,10 @@ def buttons(view: View) -> None:
     async def export() -> None:
         if (notes := await act(workspace.kb.export)) is not None:
             whole = "\n".join(f"<!-- {note['path']} -->\n{note['text']}" for note in notes)
-            ui.download.content(whole.encode(), "notes.md") if notes else ui.notify("There are no notes.")
+            if notes:
+                ui.download.content(whole.encode(), "notes.md")
+            else:
+                ui.notify("There are no notes.")
 
     async def clear() -> None:
         if await parts.agreed("Remove every note? You can undo this in the history.", "Clear the notes"):

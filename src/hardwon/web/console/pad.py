@@ -12,8 +12,8 @@ from hardwon.scratchpad.threads import Threads
 from hardwon.web.console import parts
 from hardwon.web.console.frame import Live, act, shell, visitor
 from hardwon.web.console.pad_chat import chat
-from hardwon.web.console.pad_desk import Desk, Json
 from hardwon.web.console.pad_sheet import Sheet, Tabs, handovers
+from hardwon.web.console.pad_thread import Json, ThreadView
 
 
 @ui.page("/pad", response_timeout=120)
@@ -27,20 +27,20 @@ async def pad(thread: str = "") -> RedirectResponse | None:
         except (HardwonError, OSError) as error:
             parts.notice(str(error), "bad")
             return None
-        desk = Desk(threads, thread)
+        view = ThreadView(threads, thread)
         with main.threads:
-            desk.part(lambda: desk.state["threads"], partial(_threads, thread)).classes(remove="stack")
+            view.part(lambda: view.state["threads"], partial(_threads, thread)).classes(remove="stack")
         with main.actions:
             parts.quiet_button("Memory", partial(_memory, threads))
-            parts.quiet_button("Delete", partial(_delete, desk))
+            parts.quiet_button("Delete", partial(_delete, view))
             parts.quiet_button("New Thread", lambda: ui.navigate.to(_link(None)), "add")
-        with ui.element().classes("desk"):
-            chat(desk)
+        with ui.element().classes("thread-view"):
+            chat(view)
             with ui.element().classes("stack"):
-                Sheet(desk)
-                handovers(desk)
-                Tabs(desk)
-        await desk.live.refresh()
+                Sheet(view)
+                handovers(view)
+                Tabs(view)
+        await view.live.refresh()
     return None
 
 
@@ -51,14 +51,15 @@ def _link(thread: str | None) -> str:
 def _threads(current: str, recent: list[Json]) -> None:
     for one in recent:
         entry = ui.link(one["title"] or parts.when(one["updated"]), _link(one["id"]))
-        entry.props("aria-current=page" * (one["id"] == current))
+        if one["id"] == current:
+            entry.props("aria-current=page")
 
 
-async def _delete(desk: Desk) -> None:
+async def _delete(view: ThreadView) -> None:
     is_agreed = await parts.agreed(
         "Delete this thread, with its pad and tabs? It cannot be undone.", "Delete"
     )
-    if is_agreed and await desk.change(desk.threads.delete):
+    if is_agreed and await view.change(view.threads.delete):
         ui.navigate.to("/pad")
 
 

@@ -5,16 +5,16 @@ from functools import partial
 from nicegui import ui
 
 from hardwon.web.console import parts
-from hardwon.web.console.pad_desk import Desk, Json
+from hardwon.web.console.pad_thread import Json, ThreadView
 
 _MESSAGES_SHOWN = 200
 
 
-def chat(desk: Desk) -> None:
+def chat(view: ThreadView) -> None:
     async def send() -> None:
-        if (message := (field.value or "").strip()) and desk.state and not desk.stage:
+        if (message := (field.value or "").strip()) and view.state and not view.stage:
             field.value = ""
-            if not await desk.send(message):
+            if not await view.send(message):
                 field.value = "\n".join(filter(None, [message, field.value]))
 
     def progress(told: tuple[str, str]) -> None:
@@ -30,15 +30,15 @@ def chat(desk: Desk) -> None:
     def skills(told: tuple[list[Json], bool]) -> None:
         with parts.line().classes("tight"):
             for skill in told[0]:
-                build = partial(desk.send, f"Build the {skill['name'].lower()}", skill["id"])
+                build = partial(view.send, f"Build the {skill['name'].lower()}", skill["id"])
                 one = parts.small_button(skill["name"], build, "o_auto_awesome")
                 one.enabled, one.props["title"] = told[1], skill["description"]
 
     with ui.element().classes("chat stack"):
         with ui.element().classes("transcript").props("role=log"), ui.element().classes("stack"):
-            desk.part(lambda: (desk.state["messages"], bool(desk.stage)), lambda told: _messages(desk, *told))
-            desk.part(lambda: (desk.stage, desk.reply), progress)
-        desk.part(lambda: (desk.state["skills"], bool(desk.pad["body"]) and not desk.stage), skills)
+            view.part(lambda: (view.state["messages"], bool(view.stage)), lambda told: _messages(view, *told))
+            view.part(lambda: (view.stage, view.reply), progress)
+        view.part(lambda: (view.state["skills"], bool(view.pad["body"]) and not view.stage), skills)
         with parts.line().classes("composer"):
             field = ui.textarea(placeholder="Jot an idea, or ask for a change")
             field.props("autogrow autofocus aria-label=Message").classes("grow")
@@ -46,7 +46,7 @@ def chat(desk: Desk) -> None:
             button = ui.button("Send", on_click=send)
 
 
-def _messages(desk: Desk, messages: list[Json], is_busy: bool) -> None:
+def _messages(view: ThreadView, messages: list[Json], is_busy: bool) -> None:
     if not messages:
         advice = "Jot it down. Then ask to expand, tighten, brainstorm or critique."
         parts.empty("o_edit_note", "What is on your mind?", advice)
@@ -59,19 +59,19 @@ def _messages(desk: Desk, messages: list[Json], is_busy: bool) -> None:
             parts.notice(one["error"], "bad")
             if is_open:
                 with parts.line():
-                    parts.small_button("Send again", partial(desk.send, one["text"]), "refresh")
+                    parts.small_button("Send again", partial(view.send, one["text"]), "refresh")
         elif one.get("status") == "pending" and not is_busy:
             parts.muted("This is still being worked on.")
         if choice := one.get("choice"):
-            _choice(desk, choice, is_busy)
+            _choice(view, choice, is_busy)
 
 
-def _choice(desk: Desk, choice: Json, is_busy: bool) -> None:
+def _choice(view: ThreadView, choice: Json, is_busy: bool) -> None:
     with ui.element().classes("stack tight").props("role=group") as group:
         group.props["aria-label"] = choice["question"]
         parts.muted(choice["question"])
         for number, option in enumerate(choice["options"], 1):
-            with ui.element("button").classes("option").on("click", partial(desk.send, option), []) as button:
+            with ui.element("button").classes("option").on("click", partial(view.send, option), []) as button:
                 button.props["disabled"] = is_busy
                 ui.label(f"{number}. {option}")
                 if option == choice.get("recommended"):

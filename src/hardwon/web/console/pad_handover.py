@@ -3,9 +3,10 @@
 from nicegui import ui
 
 from hardwon.scratchpad import handover
+from hardwon.text.wording import plural
 from hardwon.web.console import parts
 from hardwon.web.console.frame import act, link, served
-from hardwon.web.console.pad_desk import Json
+from hardwon.web.console.pad_thread import Json
 
 
 def keep_as_knowledge(pad: Json) -> None:
@@ -13,7 +14,7 @@ def keep_as_knowledge(pad: Json) -> None:
         name, note = workflow.value, topic.value
         if kept := await act(lambda: handover.keep({"artifact": pad}, served().get(name).notes, note)):
             added = len(kept["changes"])
-            ui.notify(f"Added {added} fact{'s' * (added != 1)} to {kept['path']}.")
+            ui.notify(f"Added {added} {plural('fact', added)} to {kept['path']}.")
             dialog.close()
 
     with parts.form("Keep as knowledge", "Keep", keep) as dialog:

@@ -100,7 +100,7 @@ def figures(named: Mapping[str, object]) -> None:
 def table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """A cell is a value, or a function that draws one."""
     is_wide = len(headings) > 3
-    with ui.element().classes("scroll"), ui.element("table").classes("plain" + " wide" * is_wide):
+    with ui.element().classes("scroll"), ui.element("table").classes("plain wide" if is_wide else "plain"):
         with ui.element("tr"):
             for heading in headings:
                 with ui.element("th"):
@@ -111,7 +111,10 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
                     with ui.element("td") as place:
                         if is_wide:
                             place.props["data-name"] = headings[number]
-                        cell() if callable(cell) else ui.label(_shown(cell))
+                        if callable(cell):
+                            cell()
+                        else:
+                            ui.label(_shown(cell))
 
 
 def value(data: Any) -> None:
@@ -189,7 +192,9 @@ async def agreed(question: str, action: str) -> bool:
 
 
 def _shown(cell: Any) -> str:
-    return "" if cell is None else f"{cell:,}" if type(cell) is int else _cut(text_of(cell))
+    if cell is None:
+        return ""
+    return f"{cell:,}" if type(cell) is int else _cut(text_of(cell))
 
 
 def _cut(text: str) -> str:

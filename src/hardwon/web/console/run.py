@@ -79,9 +79,9 @@ def _steps(told: dict[str, Any], step_link: Any) -> None:
     several = len({step["group"] for step in told["steps"]}) > 1
     rows, remarks = [], []
     for step in told["steps"]:
-        name = (
-            f"{step['group']} / " * several + step["id"] + f" (visit {step['visit']})" * (step["visit"] > 1)
-        )
+        name = f"{step['group']} / {step['id']}" if several else step["id"]
+        if step["visit"] > 1:
+            name += f" (visit {step['visit']})"
         target = step_link(step["id"], group=step["group"], visit=step["visit"])
         counts = (step[key] for key in _COUNTED)
         rows.append([partial(ui.link, name, target), partial(parts.status, step["status"]), *counts])
@@ -133,7 +133,7 @@ async def step(
                         with ui.link(target=here(item=one["key"], offset=offset)) as entry:
                             ui.label(one["name"])
                             parts.status(one["by"] or one["status"])
-                        entry.classes("on" * (one["key"] == told["item"]))
+                        entry.classes("on" if one["key"] == told["item"] else "")
                     if offset:
                         ui.link("Earlier items", here(offset=max(offset - _PAGE, 0)))
                     if offset + _PAGE < told["total_items"]:

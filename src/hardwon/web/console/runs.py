@@ -26,7 +26,7 @@ async def runs(view: View, limit: int = 20) -> None:
                     [
                         partial(
                             ui.link,
-                            parts.when(one["started"]) + " (test)" * one["test"],
+                            parts.when(one["started"]) + (" (test)" if one["test"] else ""),
                             view.link("runs/show", run=one["run_id"]),
                         ),
                         partial(parts.status, one["status"]),

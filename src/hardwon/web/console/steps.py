@@ -52,7 +52,8 @@ async def steps(view: View, step: str | None = None) -> None:
     with ui.element().classes("split"):
         with ui.element().classes("menu"):
             for one in outline["steps"]:
-                ui.link(one["id"], view.link("steps", step=one["id"])).classes("on" * (one["id"] == step))
+                entry = ui.link(one["id"], view.link("steps", step=one["id"]))
+                entry.classes("on" if one["id"] == step else "")
         with ui.element().classes("stack"):
             await _settings(view, await run.io_bound(settings.view, step), outline["use_knowledgebase"])
 

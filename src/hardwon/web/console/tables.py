@@ -32,7 +32,7 @@ async def tables(view: View, table: str | None = None) -> None:
     with view.actions.classes("choices"):
         for one in declared:
             entry = ui.link(f"{one['name']} · {one['rows']:,}", view.link("tables", table=one["name"]))
-            entry.classes("on" * (one["name"] == table))
+            entry.classes("on" if one["name"] == table else "")
     await _Review(view, table).load()
 
 
@@ -143,7 +143,8 @@ class _Review:
                 return
             if (done := await act(write)) and done["change"]:
                 self._changes.append((done["change"], rows))
-                self._version += done["change"] == self._version + 1
+                if done["change"] == self._version + 1:
+                    self._version += 1
             stored = await act(partial(self._tables.rows_by_key, self._table, [row["key"] for row in rows]))
             for row in rows:
                 self._touched.add(row["key"])
@@ -179,7 +180,8 @@ class _Review:
         ]
         order = "" if self._order else ", the least certain first"
         first = self._offset + 1
-        self._count.text = f"{first:,} to {self._offset + shown:,} of {page['total']:,}{order}" * bool(shown)
+        last = self._offset + shown
+        self._count.text = f"{first:,} to {last:,} of {page['total']:,}{order}" if shown else ""
         self._back.enabled, self._on.enabled = self._offset > 0, self._offset + shown < page["total"]
 
 
@@ -192,4 +194,6 @@ def first_unseen(shown: Sequence[str], touched: Collection[str], now: Sequence[s
 def _cell(row: dict[str, Any], name: str) -> dict[str, Any]:
     text = "" if row["data"].get(name) is None else text_of(row["data"][name])
     is_cut = len(text) > _LONGEST_CELL
-    return {"text": text[:_LONGEST_CELL] + "…" * is_cut, "cut": is_cut, "pinned": name in row["pinned"]}
+    if is_cut:
+        text = text[:_LONGEST_CELL] + "…"
+    return {"text": text, "cut": is_cut, "pinned": name in row["pinned"]}

@@ -25,7 +25,9 @@ class _Part:
     shown: object = field(default_factory=object)
 
 
-class Desk:
+class ThreadView:
+    """The state that the chat, the sheet and the tabs of one page share."""
+
     def __init__(self, threads: Threads, thread: str) -> None:
         self.threads, self.thread, self.state = threads, thread, Json()
         # The older version that is being looked at.

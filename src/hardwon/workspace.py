@@ -13,9 +13,11 @@ from hardwon.authoring.check import check, require_sound
 from hardwon.authoring.documents import Documents
 from hardwon.authoring.edits import PlanEdits
 from hardwon.authoring.knowledge_base import KnowledgeBase
+from hardwon.authoring.registry import Registry
 from hardwon.authoring.step_settings import StepSettings
 from hardwon.authoring.undoing import undone
 from hardwon.errors import ConflictError, InputError
+from hardwon.importers.older_database.opening import open_with_older_tables
 from hardwon.inbox import proposals
 from hardwon.inbox import questions as inbox
 from hardwon.layout import NOTES, PLAN, copy_of
@@ -26,9 +28,7 @@ from hardwon.ledger.ledger import Ledger
 from hardwon.memory.knowledge import slug
 from hardwon.memory.learnings import Learnings
 from hardwon.memory.notes import Notes, refresh_index
-from hardwon.memory.registry.registry import Registry
 from hardwon.plan.facts import Facts
-from hardwon.plan.settings import open_ledger
 from hardwon.plan.workflow import load, places_of, read_snapshot
 from hardwon.progress import say
 from hardwon.pulse.pulse import Pulse
@@ -355,7 +355,7 @@ class Workspace:
     @cached_property
     def _ledger(self) -> Ledger:
         """For Hardwon's own layers too. The underscore keeps it out of the promised API."""
-        ledger = open_ledger(self.root)
+        ledger = open_with_older_tables(self.root)
         take_in_edits(ledger)
         return ledger
 

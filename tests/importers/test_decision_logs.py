@@ -9,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
+from hardwon.authoring.registry import Registry
 from hardwon.cli import app
 from hardwon.errors import InputError
-from hardwon.importers.decision_logs import files as log_files
 from hardwon.importers.decision_logs import importing
 from hardwon.memory.registry import matching
-from hardwon.memory.registry.registry import Registry, read_all
+from hardwon.memory.registry.registry import read_all
 
 LOG = """# Decision log
 
@@ -332,7 +332,7 @@ def test_bad_input_is_refused_and_adds_nothing(registry, take, tmp_path, monkeyp
     monkeypatch.setattr(importing, "MOST_ENTRIES", 1)
     with pytest.raises(InputError, match="limit of 1 entries"):
         take(LOG)
-    monkeypatch.setattr(log_files, "MOST_BYTES", 10)
+    monkeypatch.setattr("hardwon.importers.decision_logs.files.MOST_BYTES", 10)
     with pytest.raises(InputError, match="Import it in parts"):
         take(LOG)
     assert not stored(registry)

@@ -14,8 +14,8 @@ from hardwon.authoring.init import init
 from hardwon.importers.older_database import intake
 from hardwon.importers.older_database.issues import NO_ACTION
 from hardwon.importers.older_database.migration import migrate
+from hardwon.importers.older_database.opening import open_with_older_tables
 from hardwon.importers.older_database.values import moment
-from hardwon.ledger.database import Database
 
 A, B, C, D = (letter * 16 for letter in "abcd")
 PUL_A, PUL_B, PUL_C, PUL_D = (f"PUL-{letter * 8}" for letter in "ABCD")
@@ -285,20 +285,20 @@ def test_first_open_migrates_and_later_runs_change_nothing(project, old):
     assert old.sql("PRAGMA journal_mode") == [("wal",)]
     files = old.files()
     assert project.run(command="migrate")[0]["status"] == "current"
-    Database(old.root).close()
+    open_with_older_tables(old.root).close()
     assert old.files() == files
 
 
 def test_open_reads_legacy_rows_only_when_there_is_news(old, monkeypatch):
     migrate(old.usual().root)
     old.sql("UPDATE run_concerns SET status = 'resolved' WHERE fingerprint = ?", A)
-    Database(old.root).close()
+    open_with_older_tables(old.root).close()
     assert old.issues()[PUL_A] == "closed"
     assert old.issues()[old.decisions("issue_id")["q1"]] == "open"
     old.ask("mine too", source="step")
-    Database(old.root).close()
+    open_with_older_tables(old.root).close()
     monkeypatch.setattr("hardwon.importers.older_database.tables.read", None)
-    Database(old.root).close()
+    open_with_older_tables(old.root).close()
     assert len(old.backups()) == 2
 
 
@@ -307,7 +307,7 @@ def test_database_without_legacy_tables_is_left_alone(project, old):
     assert not old.file.exists()
     old.add("customers", name="Ada")
     assert (migrate(old.root).status, old.tables()) == ("no-legacy", {"customers"})
-    Database(old.root).close()
+    open_with_older_tables(old.root).close()
     assert old.backups() == []
 
 
@@ -365,7 +365,7 @@ def test_older_tables_with_our_names_are_set_aside_and_taken_in_once(old):
     old.add("pulse_decisions", id="d2", issue_id="17", question="Well?", status="answered", answer="no")
     old.sql("CREATE INDEX ix_pulse_reviews_created_at ON pulse_reviews (id)")
     old.sql("CREATE VIEW broken AS SELECT * FROM gone")
-    Database(old.root).close()
+    open_with_older_tables(old.root).close()
     assert old.sql("SELECT id FROM pulse_reviews ORDER BY id") == [("r1",), ("r2",)]
     assert old.issues("status, review_id") == {
         PUL_A: ("open", "r1"),
@@ -407,7 +407,7 @@ def test_result_that_differs_from_the_source_is_rolled_back(old, monkeypatch, fa
     write = intake.Intake.write
     monkeypatch.setattr(intake.Intake, "write", lambda self, db: (write(self, db), db.execute(fault)))
     before = old.usual().file.read_bytes()
-    for attempt in (lambda: migrate(old.root, drop_legacy=True), lambda: Database(old.root)):
+    for attempt in (lambda: migrate(old.root, drop_legacy=True), lambda: open_with_older_tables(old.root)):
         with pytest.raises(HardwonError, match=complaint):
             attempt()
     assert (old.file.read_bytes(), len(old.backups())) == (before, 1)
@@ -541,7 +541,7 @@ def test_open_takes_in_a_finding_seen_again_and_names_what_it_kept(old, capsys):
     migrate(old.root)
     old.sql("UPDATE pulse_issues SET description = 'Ours' WHERE id = ?", PUL_B)
     old.sql("UPDATE run_concerns SET text = 'Worse', last_seen_at = ?", DAY(5))
-    Database(old.root).close()
+    open_with_older_tables(old.root).close()
     assert old.issues("description") == {PUL_A: "Worse", PUL_B: "Ours"}
     assert f"kept as they are here: {PUL_B}" in capsys.readouterr().err
 

@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
+from hardwon.authoring.registry import Registry
 from hardwon.cli import app
 from hardwon.errors import ConflictError, InputError
 from hardwon.memory.registry import entries
-from hardwon.memory.registry.registry import Registry
 
 BY_HAND = """<!-- Keep this. -->
 # Decisions

@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.errors import InputError, did_you_mean, some
-from hardwon.importers.older_database.tables import BACKUPS
-from hardwon.layout import CONTRACT, PLAN, SETTINGS, STEP_CONFIG, TABLES, VARIABLES
+from hardwon.layout import BACKUPS, CONTRACT, PLAN, SETTINGS, STEP_CONFIG, TABLES, VARIABLES
 from hardwon.tables.copies import contract
 from hardwon.tables.declarations import parse_tables
 

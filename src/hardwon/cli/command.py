@@ -15,8 +15,9 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from hardwon.authoring.registry import Registry
 from hardwon.errors import HardwonError, InputError
-from hardwon.memory.registry.registry import Registry, shared_registry
+from hardwon.memory.registry.registry import shared_registry
 from hardwon.progress import printable, say
 from hardwon.run import launcher as child
 from hardwon.workspace import Workspace

@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
+from hardwon.authoring.registry import Registry
 from hardwon.cli.command import Call, Output, command, line
 from hardwon.errors import InputError
-from hardwon.memory.registry.registry import Registry, shared_registry
+from hardwon.memory.registry.registry import shared_registry
 from hardwon.workspace import Workspace
 
 _SKILL = "knowledge-persistence/SKILL.md"

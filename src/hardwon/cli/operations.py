@@ -8,7 +8,8 @@ import typer
 
 from hardwon.cli.command import Call, Output, command, line
 from hardwon.errors import some
-from hardwon.plan.settings import environment, open_ledger
+from hardwon.importers.older_database.opening import open_with_older_tables, take_in_older_tables
+from hardwon.plan.settings import environment
 from hardwon.text.wording import counted
 
 
@@ -46,6 +47,8 @@ def move_db(call: Call, to: Annotated[Literal["postgres", "sqlite"], typer.Argum
     from hardwon.operations.moving import move
 
     root = call.folder.root
+    if to == "postgres":
+        take_in_older_tables(root)
     done = move(root, to, environment(root).get("HARDWON_DATABASE_URL"))
     setting = "Keep HARDWON_DATABASE_URL set" if to == "postgres" else "Unset HARDWON_DATABASE_URL"
     told = f"Moved to {to}. {setting}, and restart any server or worker. The old copy is {done['kept']}."
@@ -62,7 +65,7 @@ def prune(
     """Remove old runs' folders. Rows, knowledge, history and the runs' summaries stay."""
     from hardwon.operations.pruning import prune
 
-    with closing(open_ledger(call.folder.root)) as ledger:
+    with closing(open_with_older_tables(call.folder.root)) as ledger:
         done = prune(ledger, days, keep, dry_run=dry_run)
     told = f"{counted(len(done['removed']), 'folder')} of runs, {done['bytes'] / 2**20:,.1f} MB."
     return Output(done, lambda: line(f"{'Would remove' if dry_run else 'Removed'} {told}"))

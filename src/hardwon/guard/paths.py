@@ -5,8 +5,7 @@ import sys
 from pathlib import Path
 
 from hardwon.errors import InputError
-from hardwon.importers.older_database.tables import BACKUPS
-from hardwon.layout import SECRETS, SETTINGS, STORES
+from hardwon.layout import BACKUPS, SECRETS, SETTINGS, STORES
 from hardwon.ledger.database import SCHEMA_NAME_FILE, SQLITE_FILE, STATE_FOLDER
 from hardwon.plan.workflow import Plan
 from hardwon.tables.copies import SET_ASIDE

@@ -15,7 +15,6 @@ import sqlalchemy as sa
 from filelock import BaseFileLock, FileLock
 
 from hardwon.errors import HardwonError, InputError
-from hardwon.importers.older_database.tables import has_news
 from hardwon.ledger.disk import place
 from hardwon.ledger.schema import FORMAT, VERSION_TABLE
 from hardwon.progress import say
@@ -48,9 +47,9 @@ class Database:
             self.schema = _postgres_schema(root) if url else None
             self._engine = _postgres(url, self.schema) if url else sqlite_engine(root, file)
             try:
-                if not url:
-                    self._adopt_file(root)
                 self._bring_up_to_date()
+                if not url:
+                    self._use_write_ahead_log()
             except BaseException:
                 self.close()
                 raise
@@ -143,12 +142,8 @@ class Database:
         is_cut = isinstance(error, sa.exc.OperationalError) and code.startswith(("08", "57P"))
         return is_cut or error.connection_invalidated
 
-    def _adopt_file(self, root: Path) -> None:
+    def _use_write_ahead_log(self) -> None:
         with self.read() as connection:
-            if has_news(driver(connection)):
-                from hardwon.importers.older_database.migration import migrate_on_open
-
-                migrate_on_open(connection, root)
             # The mode is stored in the file, so it is set only once an older file has its backup.
             connection.exec_driver_sql("PRAGMA journal_mode=WAL").close()
 

@@ -10,9 +10,9 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
+from hardwon.authoring.registry import Registry
 from hardwon.errors import HardwonError, did_you_mean
 from hardwon.mcp_server.tools import WRITING, RegistryTools, WorkflowTools
-from hardwon.memory.registry.registry import Registry
 from hardwon.workspace import Workspace
 
 _INSTRUCTIONS = (

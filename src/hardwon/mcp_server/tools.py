@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from hardwon.memory.registry.registry import Registry
+from hardwon.authoring.registry import Registry
 from hardwon.no_loss.check import check_no_loss
 from hardwon.workspace import Workspace
 

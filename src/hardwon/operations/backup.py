@@ -11,8 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from hardwon.errors import InputError
-from hardwon.importers.older_database.tables import BACKUPS
-from hardwon.layout import AUTHORED, PLAN, SECRETS, STORES
+from hardwon.layout import AUTHORED, BACKUPS, PLAN, SECRETS, STORES
 from hardwon.ledger.change import OWNER
 from hardwon.ledger.database import SCHEMA_NAME_FILE, SQLITE_FILE, STATE_FOLDER, Database
 from hardwon.ledger.ledger import Ledger

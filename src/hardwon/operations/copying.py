@@ -7,8 +7,8 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from hardwon.errors import HardwonError
-from hardwon.importers.older_database.backup import copy_into
 from hardwon.ledger import schema
+from hardwon.ledger.backup import copy_into
 from hardwon.ledger.database import SQLITE_FILE, Database
 
 _ROWS_AT_A_TIME = 2000

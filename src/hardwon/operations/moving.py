@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from hardwon.errors import ConflictError, InputError
-from hardwon.importers.older_database.tables import BACKUPS
+from hardwon.layout import BACKUPS
 from hardwon.ledger import runs, schema
 from hardwon.ledger.change import OWNER
 from hardwon.ledger.crash import crash_point

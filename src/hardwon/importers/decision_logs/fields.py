@@ -77,7 +77,7 @@ def arranged(parts: Iterable[tuple[str, str]], kind: Kind) -> dict[str, str]:
     return {name: fields[name] for name in (DATE, STATUS, *first) if first and name in fields} | fields
 
 
-def rows(table: Block) -> list[list[str]]:
+def table_rows(table: Block) -> list[list[str]]:
     """The header, then each row."""
     head, _, *rest = table.source.split("\n")
     lines = (line.strip().removeprefix("|").removesuffix("|") for line in (head, *rest))
@@ -148,7 +148,7 @@ def _status_line(block: Block) -> bool:
 
 def _pairs(table: Block) -> list[tuple[str, str]]:
     """The fields in a table of names and values, whether it runs down or across."""
-    found = rows(table)
+    found = table_rows(table)
     across = list(zip(*found, strict=False)) if len(found) == 2 else []
     for pairs in (across, found) if sum(plain_title(one) in KNOWN for one in found[0]) > 1 else (found,):
         if all(len(one) == 2 for one in pairs) and any(plain_title(one[0]) in KNOWN for one in pairs):

@@ -19,7 +19,7 @@ _IN_A_TEMPLATES_NAME = re.compile(
 )
 
 
-def under(path: Path) -> list[tuple[Path, PurePosixPath]]:
+def files_in(path: Path) -> list[tuple[Path, PurePosixPath]]:
     """Each file, with its name from the folder that was named. Raises InputError past the limits."""
     if not path.exists():
         raise InputError(f"{path} does not exist.")

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.errors import InputError
-from hardwon.importers.decision_logs import files as log_files
 from hardwon.importers.decision_logs import logs
 from hardwon.importers.decision_logs.fields import NOTES, ORIGIN
+from hardwon.importers.decision_logs.files import files_in, text_in
 from hardwon.importers.decision_logs.logs import Log, Record
 from hardwon.importers.decision_logs.references import References
 from hardwon.ledger.change import Change
@@ -75,9 +75,9 @@ def import_log(change: Change, folder: str, path: Path, kind: Kind | None) -> di
 def _read(path: Path, kind: Kind | None, files: Mapping[Kind, File], told: _Told) -> list[Log]:
     found, total = list[Log](), 0
     own = {file.text: file for file in files.values() if file.text}
-    for source, name in log_files.under(path):
+    for source, name in files_in(path):
         try:
-            text = log_files.text_in(source, name, is_named=source == path)
+            text = text_in(source, name, is_named=source == path)
             if text in own:
                 told.known += [entry.id for entry in own[text].entries]
                 told.notices.append(f"{name} is the registry's own {own[text].kind.file}.")

@@ -9,9 +9,17 @@ from pathlib import PurePosixPath
 from textwrap import shorten
 
 from hardwon.errors import InputError
-from hardwon.importers.decision_logs import blocks as log_blocks
-from hardwon.importers.decision_logs import fields as log_fields
-from hardwon.importers.decision_logs.fields import KNOWN, ORIGIN
+from hardwon.importers.decision_logs.blocks import as_meant
+from hardwon.importers.decision_logs.fields import (
+    KNOWN,
+    ORIGIN,
+    SHORT,
+    arranged,
+    field_name,
+    item_text,
+    named_parts,
+    table_rows,
+)
 from hardwon.importers.decision_logs.names import (
     PREFIXES,
     Name,
@@ -85,8 +93,8 @@ class _Section:
     @property
     def has_fields(self) -> bool:
         """A list of patterns may well have one called "Files" or "Location"."""
-        names = {plain_title(name) for name, _ in log_fields.named_parts(self.body)} & KNOWN
-        return bool(names & _TELLING) or (len(names) > 1 and not names <= log_fields.SHORT)
+        names = {plain_title(name) for name, _ in named_parts(self.body)} & KNOWN
+        return bool(names & _TELLING) or (len(names) > 1 and not names <= SHORT)
 
 
 def read(text: str, file: PurePosixPath, kind: Kind | None, *, is_named: bool) -> Log:
@@ -94,7 +102,7 @@ def read(text: str, file: PurePosixPath, kind: Kind | None, *, is_named: bool) -
 
     Plain sections, bullets and rows are entries only in a file that `is_named`, or whose name says so.
     """
-    found, unclosed = log_blocks.as_meant(text, "it")
+    found, unclosed = as_meant(text, "it")
     reader = _Reader(text, file, kind, found)
     records = reader.records(is_named or bool(kind or kind_of_many(file.stem)))
     prose = [block for block in found if block.start not in reader.used and block.kind != "rule"]
@@ -218,7 +226,7 @@ class _Reader:
         if is_placeholder(replace(own, title=title)):
             raise InputError("it is a template.")
         name = replace(own, title=title, date=top.name.date or named.date)
-        parts = log_fields.named_parts([block for block in self._blocks if block is not top.heading])
+        parts = named_parts([block for block in self._blocks if block is not top.heading])
         if top.name.label and top.name.number != own.number:
             parts.append((ORIGIN, f"Its heading has the id {top.name.label}."))
         elif top.name.label:
@@ -230,11 +238,11 @@ class _Reader:
     def _of_section(self, section: _Section) -> Record:
         self.used |= {block.start for block in (section.heading, *section.content)}
         heading = replace(section.heading, headings=section.heading.headings[:-1])
-        return self._record(heading, section.name, log_fields.named_parts(section.content))
+        return self._record(heading, section.name, named_parts(section.content))
 
     def _of_item(self, item: Block, category: str) -> Record:
         self.used.add(item.start)
-        text = log_fields.item_text(item)
+        text = item_text(item)
         name = name_of(text.partition("\n")[0], self._prefixes)
         name = name if name.prefix else Name(name.title, date=name.date) if name.date else Name(text)
         bold = re.match(r"\*\*(.{1,120}?)[:.]?\*\*", name.title)
@@ -242,14 +250,14 @@ class _Reader:
         return self._record(item, name, [*([("Category", category)] if category else []), ("", text)])
 
     def _of_table(self, table: Block) -> Iterator[Record]:
-        head, *rows = log_fields.rows(table)
+        head, *rows = table_rows(table)
         names = [plain_title(cell) for cell in head]
         titles = [names.index(one) for one in ("title", "decision", "pattern", "pitfall") if one in names]
         if not titles or all(any(_LINK_ONLY.fullmatch(cell) for cell in row) for row in rows):
             return
         self.used.add(table.start)
         for line, row in enumerate(rows, table.start + 2):
-            columns = [*map(log_fields.field_name, head), *[""] * len(row)]
+            columns = [*map(field_name, head), *[""] * len(row)]
             name = name_of(row[0], self._prefixes, is_file=True)
             name = name if name.label and not name.title else Name("")
             parts = [one for one in list(zip(columns, row, strict=False))[bool(name.label) :] if one[1]]
@@ -264,7 +272,7 @@ class _Reader:
             date = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", date)
             is_dated = any(plain_title(one) == "date" for one, _ in parts)
             parts = [*parts, (ORIGIN, f"Dated {date}.")] if is_dated else [(DATE, date), *parts]
-        fields = log_fields.arranged(parts, kind)
+        fields = arranged(parts, kind)
         # With no status of its own: "Use X (superseded by D-4)", or its place under "## Rejected".
         marks = re.findall(r"[(\[]((?:\w+|\w+ by [^)\]]+))[)\]]", name.title)
         marks += [re.sub(r"(?i) (?:decisions|patterns|pitfalls|adrs)$", "", one.title) for one in above[:1]]

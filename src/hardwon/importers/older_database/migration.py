@@ -11,10 +11,11 @@ import sqlalchemy as sa
 
 from hardwon.errors import HardwonError, InputError, some
 from hardwon.importers.older_database import tables
-from hardwon.importers.older_database.backup import RECOVER, back_up, copy_into
 from hardwon.importers.older_database.intake import Intake
 from hardwon.importers.older_database.validation import validate
 from hardwon.importers.older_database.values import is_pulses
+from hardwon.layout import BACKUPS
+from hardwon.ledger.backup import RECOVER, back_up, copy_into
 from hardwon.ledger.crash import crash_point
 from hardwon.ledger.database import SQLITE_FILE, driver, open_lock, sqlite_engine, stored_format, upgrade
 from hardwon.ledger.schema import FORMAT
@@ -63,7 +64,8 @@ def migrate(root: Path, *, dry_run: bool = False, drop_legacy: bool = False) -> 
 
 
 def migrate_on_open(connection: sa.Connection, root: Path) -> None:
-    usable = stored_format(connection) == FORMAT
+    """The caller holds the open lock. A failure stops the open only if Pulse has no tables of ours yet."""
+    usable = stored_format(connection) >= _FIRST_FORMAT_WITH_PULSE
     try:
         with _explained():
             done = _migrate(connection, root, drop_legacy=False)
@@ -106,7 +108,7 @@ def _migrate(connection: sa.Connection, root: Path | None, drop_legacy: bool) ->
     changes = format_found < FORMAT or notes or dropped or askers or any(t.changed() for t in intake.targets)
     backup, renamed = None, {}
     if changes and root:
-        backup = back_up(root / SQLITE_FILE, root / tables.BACKUPS).relative_to(root).as_posix()
+        backup = back_up(root / SQLITE_FILE, root / BACKUPS).relative_to(root).as_posix()
         crash_point("after-backup")
     if format_found < FORMAT:
         renamed = tables.set_aside(database)

@@ -9,7 +9,6 @@ from contextlib import contextmanager
 
 from hardwon.errors import HardwonError, some
 
-BACKUPS = "db/migrations/.backups"
 STAMP = "stamp"
 
 AUDIT = "pulse_module_audit"

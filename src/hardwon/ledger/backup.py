@@ -1,4 +1,4 @@
-"""Copies a database that may be in use, and proves the copy sound."""
+"""Copies a SQLite database that may be in use, and proves the copy sound."""
 
 import hashlib
 import shutil
@@ -69,7 +69,7 @@ def _quick_verdict(copy: sqlite3.Connection) -> str:
 
 
 def back_up(file: Path, folder: Path) -> Path:
-    """The caller holds the write lock, so the backup has exactly the rows that it goes on to migrate."""
+    """The caller holds the write lock, so the backup has exactly the rows that it goes on to change."""
     # An older workspace's own .gitignore knows nothing of this folder.
     place(folder / ".gitignore", b"*\n")
     partial = folder / ".partial"

@@ -5,7 +5,6 @@ import shutil
 import tarfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -22,17 +21,21 @@ _LEFT_OUT = (STATE_FOLDER, ".git", ".venv", SCHEMA_NAME_FILE, BACKUPS)
 
 def back_up(ledger: Ledger, archive: Path, *, with_runs: bool) -> dict[str, Any]:
     """Runs go on. Their commits wait while the database and the files with history are copied."""
-    root, archive, links = ledger.root, archive.expanduser().resolve(), list[str]()
+    root, archive = ledger.root, archive.expanduser().resolve()
+    links: list[str] = []
     if archive.exists() or not archive.parent.is_dir():
         raise InputError(f"{archive} is there already, or its folder is not. Name a new file.")
     with TemporaryDirectory(prefix=".hardwon-backup-", dir=archive.parent) as made:
         staged, unfinished = Path(made, "workspace"), Path(made, "archive")
-        left_out = [*(root / name for name in _LEFT_OUT), Path(made), *[root / "runs"] * (not with_runs)]
+        left_out = [*(root / name for name in _LEFT_OUT), Path(made)]
+        if not with_runs:
+            left_out.append(root / "runs")
         with ledger.rehearsal(OWNER) as change:
             staged.mkdir()
             sources = {SQLITE_FILE: as_sqlite(change.connection, root, staged)}
             for file in _files(root, left_out, links):
-                sources[name := file.relative_to(root).as_posix()] = file
+                name = file.relative_to(root).as_posix()
+                sources[name] = file
                 if name.split("/")[0] in (*AUTHORED, *STORES):
                     (staged / name).parent.mkdir(parents=True, exist_ok=True)
                     sources[name] = Path(shutil.copy2(file, staged / name))
@@ -67,8 +70,8 @@ def restore(archive: Path, folder: Path) -> dict[str, Any]:
             raise InputError(f"{archive} cannot be restored: {error}.") from None
         if not (staged / PLAN).is_file() or not (staged / SQLITE_FILE).is_file():
             raise InputError(f"{archive} is not a backup of a workspace.")
-        with closing(Database(staged)):
-            pass
+        # Opening it proves that this Hardwon can read it.
+        Database(staged).close()
         staged.rename(folder)
     return {"workspace": str(folder)}
 
@@ -76,11 +79,11 @@ def restore(archive: Path, folder: Path) -> dict[str, Any]:
 def _files(root: Path, left_out: list[Path], links: list[str]) -> Iterator[Path]:
     for folder, inner, names in os.walk(root):
         inner[:] = [name for name in inner if Path(folder, name) not in left_out]
-        for path in (Path(folder, name) for name in (*inner, *names)):
-            is_private = path.name.split(".")[:2] == SECRETS.split(".") or str(path).startswith(
-                str(root / SQLITE_FILE)
-            )
+        for name in (*inner, *names):
+            path = Path(folder, name)
+            is_secret = name == SECRETS or name.startswith(f"{SECRETS}.")
+            is_database = str(path).startswith(str(root / SQLITE_FILE))
             if path.is_symlink():
                 links.append(path.relative_to(root).as_posix())
-            elif path.is_file() and path not in left_out and not is_private:
+            elif path.is_file() and path not in left_out and not is_secret and not is_database:
                 yield path

@@ -26,11 +26,8 @@ def copy_tables(source: sa.Connection, target: sa.Connection) -> None:
             copied += len(chunk)
         if target.scalar(sa.select(sa.func.count()).select_from(table)) != copied:
             raise HardwonError(f"The copy of {table.name} is not whole. Nothing was changed.")
-        if (
-            target.dialect.name == "postgresql"
-            and (serial := table.autoincrement_column) is not None
-            and copied
-        ):
+        serial = table.autoincrement_column
+        if target.dialect.name == "postgresql" and serial is not None and copied:
             sequence = sa.func.pg_get_serial_sequence(table.name, serial.name)
             target.execute(sa.select(sa.func.setval(sequence, sa.func.max(serial))))
 

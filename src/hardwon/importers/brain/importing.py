@@ -33,7 +33,7 @@ def import_notes(
         contents = {path: change.read(path) or b"" for path in targets}
         draft, left = repointed(change.root, root, targets)
         _require_no_open_run(change, draft)
-        clashes, copies = _copy(there := Draft(root), targets, contents)
+        clashes, copies = _copy(Draft(root), targets, contents)
         told = {
             "notes": [
                 {"path": path, "reference": brain.reference(target)} for path, target in targets.items()
@@ -46,22 +46,25 @@ def import_notes(
         if targets and not clashes and not dry_run:
             with shared.beside(change, root) as copying:
                 # Another workflow may have written there before this had the lock.
-                clashes, copies = _copy(there := Draft(root), targets, contents)
+                there = Draft(root)
+                clashes, copies = _copy(there, targets, contents)
                 if not clashes:
                     copying.write_checked(there.files)
             told["brain_change"] = copying.id
-        if clashes or dry_run or not targets:
-            status = "rejected" if clashes else "preview" if targets else "unchanged"
-            return told | {"status": status, "clashes": clashes} | ({"files": []} if clashes else {})
+        if clashes:
+            return told | {"status": "rejected", "clashes": clashes, "files": []}
+        if dry_run or not targets:
+            return told | {"status": "preview" if targets else "unchanged", "clashes": []}
         crash_point("after-brain-copy")
         try:
-            for target in (target for target, copy in copies.items() if read_or_none(root / target) != copy):
-                raise ConflictError(f"{brain.reference(target)} is not on disk as it was copied.")
+            for target, copy in copies.items():
+                if read_or_none(root / target) != copy:
+                    raise ConflictError(f"{brain.reference(target)} is not on disk as it was copied.")
             for path, (before, after) in draft.files.items():
                 change.require(path, contents.get(path, before))
                 change.write(path, after)
         except ConflictError as error:
-            cure = f" `hardwon brain undo {copying.id}` takes the copies back." * bool(copying.id)
+            cure = f" `hardwon brain undo {copying.id}` takes the copies back." if copying.id else ""
             raise ConflictError(f"{error} Every local note stays.{cure}") from None
     refresh_index(ledger)
     return told | {"status": "applied", "change": change.id, "clashes": []}
@@ -80,17 +83,21 @@ def _targets(
         near = Path(name).resolve() if name.isprintable() else workspace
         inside = near.relative_to(workspace).as_posix() if near.is_relative_to(workspace / NOTES) else name
         pattern = knowledge.topic_of(f"{posixpath.normpath(inside)}/".replace(f"{NOTES}/", "", 1).rstrip("/"))
-        pattern = "*" if name.strip() and not pattern and NOTES in inside else pattern
-        chosen += (found := [topics[topic] for topic in _matching(pattern, list(topics))])
-        if not found and not _matching(pattern, there) and not _matching(posixpath.basename(pattern), there):
+        if name.strip() and not pattern and NOTES in inside:
+            pattern = "*"
+        if found := _matching(pattern, list(topics)):
+            chosen += [topics[topic] for topic in found]
+        elif _matching(pattern, there) or _matching(posixpath.basename(pattern), there):
+            notices.append(f'"{name}" is in Brain already, and has no local copy.')
+        else:
             raise InputError(f'No note in {NOTES} matches "{name:.80}".' + did_you_mean(pattern, topics))
-        notices += [f'"{name}" is in Brain already, and has no local copy.'] * (not found)
     common = posixpath.commonpath([posixpath.dirname(path) for path in chosen] or [NOTES])
     targets: dict[str, str] = {}
     for path in dict.fromkeys(chosen):
         target = brain.path_of(root, f"{folder}/{path.removeprefix(f'{common}/')}")
-        for twin in (other for other in targets if targets[other] == target):
-            raise InputError(f"{twin} and {path} would both be {brain.reference(target)}. Rename one.")
+        for twin, taken in targets.items():
+            if taken == target:
+                raise InputError(f"{twin} and {path} would both be {brain.reference(target)}. Rename one.")
         targets[path] = target
     return targets, notices
 
@@ -98,7 +105,7 @@ def _targets(
 def _matching(pattern: str, topics: list[str]) -> list[str]:
     if pattern in topics:
         return [pattern]
-    if {*pattern} & {*"*?["}:
+    if any(wildcard in pattern for wildcard in "*?["):
         return [topic for topic in topics if fnmatchcase(topic, pattern)]
     below = [topic for topic in topics if topic.startswith(f"{pattern}/")]
     slugs = [*map(knowledge.slug, pattern.split("/"))]

@@ -40,13 +40,16 @@ def repointed(workspace: Path, root: Path, targets: Mapping[str, str]) -> tuple[
     texts = {path: text for path, text in knowledge.authored(draft).items() if path != NOTES_INDEX}
 
     def renamed(text: str) -> str:
-        for mention, reference in names if "knowledgebase" in text else ():
-            text = mention.sub(partial(lambda new, _: new, reference), text)
+        if "knowledgebase" not in text:
+            return text
+        for mention, reference in names:
+            # A backslash in a replacement would begin an escape.
+            text = mention.sub(reference.replace("\\", "\\\\"), text)
         return text
 
     for path, text in texts.items():
         if path == PLAN:
-            new = _PROSE_IN_A_PLAN.sub(lambda found: found[1] + _in_json(found[2], renamed), text)
+            new = _with_prose_edited(text, renamed)
         elif path.endswith(".md") and path not in targets:
             new = _LINK.sub(partial(_relinked, path, targets), renamed(text))
         else:
@@ -60,8 +63,10 @@ def repointed(workspace: Path, root: Path, targets: Mapping[str, str]) -> tuple[
     notices = []
     for path, text in texts.items():
         text = text if path in targets else knowledge.readable(draft, path)
-        for note in targets if "knowledgebase" in text or path.startswith("code/") else ():
-            is_code = path.startswith("code/") and not path.endswith(".md")
+        if "knowledgebase" not in text and not path.startswith("code/"):
+            continue
+        is_code = path.startswith("code/") and not path.endswith(".md")
+        for note in targets:
             if is_code and (Path(note).name in text or _FOLDER.search(text)):
                 faults.append(f"{path} may read {note} from the disk.")
             elif _mention(note).search(text):
@@ -88,9 +93,19 @@ def _mention(path: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![A-Za-z0-9/.\\:])(?<![A-Za-z0-9][-_])(?:\.\.?/)*/?{spelt}(?![^\W_]|\.\w)")
 
 
-def _in_json(literal: str, edit: Callable[[str], str]) -> str:
-    text = json.loads(literal)
-    return literal if (new := edit(text)) == text else json.dumps(new, ensure_ascii=False)
+def _with_prose_edited(plan: str, edit: Callable[[str], str]) -> str:
+    """The plan's JSON with each description and message edited, and all else spelt as it was."""
+
+    def edited(found: re.Match[str]) -> str:
+        text = json.loads(found[2])
+        new = edit(text)
+        return found[0] if new == text else found[1] + json.dumps(new, ensure_ascii=False)
+
+    return _PROSE_IN_A_PLAN.sub(edited, plan)
+
+
+def _with_prose_replaced(plan: str, old: str, new: str) -> str:
+    return _with_prose_edited(plan, lambda text: new if text == old else text)
 
 
 def _relinked(source: str, targets: Mapping[str, str], link: re.Match[str]) -> str:
@@ -107,10 +122,10 @@ def _templates(workflow: Workflow, plans: list[Plan], targets: Mapping[str, str]
             meant = [note for note in notes if any(fnmatchcase(note, pattern) for pattern in patterns)]
             if not any(note in targets for note in meant):
                 continue
-            for note in (note for note in meant if note not in targets):
+            if left := [note for note in meant if note not in targets]:
                 raise InputError(
                     f'Step "{step}" names {named[0]}, whose variable can also choose'
-                    f" {note}. Import those notes together. Nothing was imported."
+                    f" {left[0]}. Import those notes together. Nothing was imported."
                 )
             fixed = named[1].partition("{{")[0].count("/")
             rest = named[1].split("/")[fixed:]
@@ -145,9 +160,7 @@ def _name_what_folders_held(draft: Draft, plans: list[Plan], root: Path, targets
             if (path := f"planning/steps/{step}.md") in workflow.snapshot and workflow.snapshot[path] == text:
                 knowledge.write(draft, path, new)
             else:
-                swap = partial(lambda old, new, found: new if found == old else found, text, new)
-                edit = partial(lambda swap, found: found[1] + _in_json(found[2], swap), swap)
-                knowledge.write(draft, PLAN, _PROSE_IN_A_PLAN.sub(edit, knowledge.readable(draft, PLAN)))
+                knowledge.write(draft, PLAN, _with_prose_replaced(knowledge.readable(draft, PLAN), text, new))
 
 
 def _with_guides(description: str, references: list[str]) -> str:
@@ -181,11 +194,10 @@ def _losses(draft: Draft, plans: list[Plan], root: Path, targets: Mapping[str, s
             was = [moved.get(file, file) for file in named]
             now = [file for file in _handed(new, new.steps[name]) if file not in moved]
             paths = [readable_path(old, text) for text in old.configs[name].read_paths]
-            paths += (
-                [draft.root / step.for_each.source] if isinstance(step, AgentStep) and step.for_each else []
-            )
+            if isinstance(step, AgentStep) and step.for_each:
+                paths.append(draft.root / step.for_each.source)
+            where = f'Step "{name}" of the group "{old.group}"' if len(plans) > 1 else f'Step "{name}"'
             for note, target in moved.items():
-                where = f'Step "{name}"' + f' of the group "{old.group}"' * (len(plans) > 1)
                 shown = note.relative_to(draft.root)
                 if any(note.is_relative_to(path) and draft.root in path.parents for path in paths):
                     yield f"{where} reads {shown} through read_paths or for_each, which cannot name Brain."

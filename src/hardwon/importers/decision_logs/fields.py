@@ -35,12 +35,14 @@ def named_parts(body: Sequence[Block]) -> list[tuple[str, str]]:
     while body and body[-1].kind == "rule":
         body = body[:-1]
     for block in body:
-        gap, end = [""] * (block.start > end), block.end
+        gap = [""] if block.start > end else []
+        end = block.end
         name, lines = parts[-1]
         title = plain_title(block.headings[-1]) if block.level else ""
         if block.level and (not section or block.level <= section or title == "status"):
             parts.append(_heading(block.headings[-1]))
-            section, opened_by = block.level * (title not in ("metadata", "meta")), "heading"
+            section = 0 if title in ("metadata", "meta") else block.level
+            opened_by = "heading"
         elif section and not (block is body[-1] and _status_line(block) and plain_title(name) != "status"):
             lines += [*gap, block.source]
         elif block.kind == "table" and (pairs := _pairs(block)):
@@ -74,7 +76,9 @@ def arranged(parts: Iterable[tuple[str, str]], kind: Kind) -> dict[str, str]:
     fields |= _status(fields, next((text for name, text in parts if not name), ""))
     # A briefing cuts a long entry short, and knows the area and the gist by their usual names only.
     first = [name for name in fields if any(name.casefold() in names[1:] for names in leading)]
-    return {name: fields[name] for name in (DATE, STATUS, *first) if first and name in fields} | fields
+    if not first:
+        return fields
+    return {name: fields[name] for name in (DATE, STATUS, *first) if name in fields} | fields
 
 
 def table_rows(table: Block) -> list[list[str]]:
@@ -150,7 +154,9 @@ def _pairs(table: Block) -> list[tuple[str, str]]:
     """The fields in a table of names and values, whether it runs down or across."""
     found = table_rows(table)
     across = list(zip(*found, strict=False)) if len(found) == 2 else []
-    for pairs in (across, found) if sum(plain_title(one) in KNOWN for one in found[0]) > 1 else (found,):
+    known_in_header = [one for one in found[0] if plain_title(one) in KNOWN]
+    readings = (across, found) if len(known_in_header) > 1 else (found,)
+    for pairs in readings:
         if all(len(one) == 2 for one in pairs) and any(plain_title(one[0]) in KNOWN for one in pairs):
             return [(field_name(name), value) for name, value in pairs if plain_title(name) in KNOWN]
     return []

@@ -46,7 +46,7 @@ def import_log(change: Change, folder: str, path: Path, kind: Kind | None) -> di
         known = _known(records, file.entries, told)
         given = _numbered([record for record in records if record not in known], file, told)
         firsts = {number: record for record, number in reversed(given.items())}
-        numbers |= {record: (known if record in known else given)[record] for record in records}
+        numbers |= {record: known[record] if record in known else given[record] for record in records}
         new |= {*firsts.values()}
     references = References(numbers)
     queued: dict[Kind, list[_Written]] = {one: [] for one in files}
@@ -57,9 +57,11 @@ def import_log(change: Change, folder: str, path: Path, kind: Kind | None) -> di
                 queued[near.kind].append(_prose(blocks, near, references, told))
                 continue
             entry_id = near.kind.id(numbers[near])
-            (told.added if near in new else told.known).append(entry_id)
             if near in new:
+                told.added.append(entry_id)
                 queued[near.kind].append(_entry(near, numbers[near], references, change.author.actor))
+            else:
+                told.known.append(entry_id)
     if noted := [one.kind.id(n) for one, n in numbers.items() if one in new and NOTES in one.fields]:
         told.notices.append(f'Text under no field\'s name is kept in "{NOTES}" of {", ".join(noted)}.')
     if unset := sum(one.kind == DECISION and not one.fields.get(STATUS) for one in new):
@@ -95,9 +97,8 @@ def _read(path: Path, kind: Kind | None, files: Mapping[Kind, File], told: _Told
         if (total := total + len(log.records)) > MOST_ENTRIES:
             raise InputError(f"{path} is over the limit of {MOST_ENTRIES:,} entries. Import it in parts.")
         found.append(log)
-        told.notices += [
-            f"{name}: colour codes are dropped, and other control characters are \ufffd."
-        ] * bool(UNFIT.search(text))
+        if UNFIT.search(text):
+            told.notices.append(f"{name}: colour codes are dropped, and other control characters are \ufffd.")
         told.notices += [
             f"{name}, line {line}: a code fence or comment is never closed. It ends at the next heading."
             for line in log.unclosed
@@ -118,13 +119,17 @@ def _known(records: list[Record], present: list[Entry], told: _Told) -> dict[Rec
     known = {one: prints[mark] for one in records if (mark := _fingerprint(one)) in prints}
     claimed, candidates = {*known.values()}, dict[object, list[tuple[Entry, str, int | None]]]()
     for entry, origin in origins:
-        was = (int(origin["number"]) if origin["number"] else None) if origin else entry.number
+        was: int | None = entry.number
+        if origin:
+            was = int(origin["number"]) if origin["number"] else None
         for key in (was, entry.title.casefold(), tuple(words(entry.field(entry.kind.gist[0])))):
             candidates.setdefault(key, []).append((entry, Path(origin["file"]).name if origin else "", was))
     for record in (one for one in records if one not in known):
         gist = tuple(words(record.fields.get(record.kind.gist[0], "")))
         for key in (record.name.number, record.name.title.casefold(), gist):
-            for entry, file, was in candidates.get(key, []) if key not in (None, ()) else []:
+            if key in (None, ()):
+                continue
+            for entry, file, was in candidates.get(key, []):
                 if record in known:
                     break
                 if _is_repeat(record, entry):
@@ -156,10 +161,11 @@ def _is_earlier_form(record: Record, entry: Entry, file: str, was: int | None) -
     """Of the file, the title and most of the words, two are the same, and so is the id or the date."""
     ours, theirs = {*_said(entry.fields)}, {*_said(record.fields)}
     is_alike = len(ours & theirs) > max(0.7 * len(ours | theirs), 4) or (ours == theirs and bool(ours))
-    same = [file == record.file.name, entry.title.casefold() == record.name.title.casefold(), is_alike]
+    is_same_title = entry.title.casefold() == record.name.title.casefold()
+    are_two_same = [file == record.file.name, is_same_title, is_alike].count(True) >= 2
     if record.name.number is None:
-        return was is None and same[1] and sum(same) > 1 and (is_alike or _same_day(record, entry))
-    return record.name.number in (was, entry.number) and sum(same) > 1
+        return was is None and is_same_title and are_two_same and (is_alike or _same_day(record, entry))
+    return record.name.number in (was, entry.number) and are_two_same
 
 
 def _same_day(record: Record, entry: Entry) -> bool:
@@ -202,15 +208,21 @@ def _in_order(log: Log, held: set[str], references: References) -> list[tuple[Re
         if isinstance(one, Block):
             run.append(one)
         else:
-            found += [*([(one, run)] if run else []), (one, [])]
+            if run:
+                found.append((one, run))
+            found.append((one, []))
             run = []
-    return found + [(log.records[-1], run)] * bool(run)
+    if run:
+        found.append((log.records[-1], run))
+    return found
 
 
 def _prose(blocks: list[Block], near: Record, references: References, told: _Told) -> _Written:
     text, end = "", blocks[0].start
     for block in blocks:
-        text, end = text + "\n" * (1 + (block.start > end)) + block.source, block.end
+        gap = "\n\n" if block.start > end else "\n"
+        text += gap + block.source
+        end = block.end
     heading = f"From {near.file}, line {blocks[0].start + 1}"
     told.notices.append(f'Text that is in no entry is quoted in {near.kind.file} under "{heading}".')
     changes: dict[str, str] = {}
@@ -229,7 +241,8 @@ def _entry(record: Record, number: int, references: References, actor: str) -> _
         fields[FORMER_ID] = ", ".join(filter(None, [name.label, fields.get(FORMER_ID)]))
     if not any(one.casefold() == RECORDED_BY.casefold() for one in fields):
         fields[RECORDED_BY] = f"{actor} (import)"
-    origin = f"{record.file}{f', as {name.label}' * bool(name.label)} (fingerprint {_fingerprint(record)})"
+    label = f", as {name.label}" if name.label else ""
+    origin = f"{record.file}{label} (fingerprint {_fingerprint(record)})"
     fields[ORIGIN] = "\n\n".join(filter(None, [origin, _renamed(changes), fields.pop(ORIGIN, "")]))
     return number, title, fields
 

@@ -153,7 +153,8 @@ class _Reader:
             peer = next((one for one in path if one.level == new.level), None)
             if new.is_field and peer and not peer.is_field and not new.name.label:
                 # "## Context" belongs to the "## ADR-1" above it.
-                new.level += 0.5 * bool(peer.name.label or peer is path[0].under[0])
+                if peer.name.label or peer is path[0].under[0]:
+                    new.level += 0.5
             elif new.name.prefix and (owner := next((one for one in path if one.name.prefix), None)):
                 # "### ADR-2" below "## ADR-1" is the next entry, unless it is in one of its sections.
                 is_like = new.name.prefix == owner.name.prefix or new.name.prefix in ("adr", "pf")
@@ -181,12 +182,17 @@ class _Reader:
             else:
                 inner = [] if is_marked and one.has_fields else list(self._entries(one, has_ids))
                 is_entry = is_marked or (one.has_fields and not one.is_field and bool(one.name.title))
-                found.append((one, inner or [one] * is_entry))
+                if is_entry and not inner:
+                    inner = [one]
+                found.append((one, inner))
         # Beside entries that have no id or date, a plain section is one more.
         own = [one for one, inner in found if inner and inner[0] is one]
         are_plain = bool(own) and not has_ids and not any(one.name.label or one.name.date for one in own)
         for one, inner in found:
-            yield from inner or [one] * (are_plain and bool(one.body) and not one.is_field)
+            if inner:
+                yield from inner
+            elif are_plain and one.body and not one.is_field:
+                yield one
 
     def _plain(self, section: _Section, *, is_top: bool = False) -> Iterator[Record]:
         """With no such section: the rows of a table, the bullets of a list, or else each section."""
@@ -231,7 +237,9 @@ class _Reader:
             parts.append((ORIGIN, f"Its heading has the id {top.name.label}."))
         elif top.name.label:
             name = replace(name, label=top.name.label, prefix=top.name.prefix or own.prefix)
-        parts = [*front.items(), *parts, *([(ORIGIN, fenced(self.header))] if self.header else [])]
+        parts = [*front.items(), *parts]
+        if self.header:
+            parts.append((ORIGIN, fenced(self.header)))
         self.used |= {-1, *(block.start for block in self._blocks)}
         return self._record(replace(top.heading, start=0, headings=()), name, parts)
 
@@ -244,10 +252,12 @@ class _Reader:
         self.used.add(item.start)
         text = item_text(item)
         name = name_of(text.partition("\n")[0], self._prefixes)
-        name = name if name.prefix else Name(name.title, date=name.date) if name.date else Name(text)
+        if not name.prefix:
+            name = Name(name.title, date=name.date) if name.date else Name(text)
         bold = re.match(r"\*\*(.{1,120}?)[:.]?\*\*", name.title)
         name = replace(name, title=bold[1] if bold else _first_words(name.title))
-        return self._record(item, name, [*([("Category", category)] if category else []), ("", text)])
+        parts = [("Category", category), ("", text)] if category else [("", text)]
+        return self._record(item, name, parts)
 
     def _of_table(self, table: Block) -> Iterator[Record]:
         head, *rows = table_rows(table)
@@ -260,7 +270,10 @@ class _Reader:
             columns = [*map(field_name, head), *[""] * len(row)]
             name = name_of(row[0], self._prefixes, is_file=True)
             name = name if name.label and not name.title else Name("")
-            parts = [one for one in list(zip(columns, row, strict=False))[bool(name.label) :] if one[1]]
+            cells = list(zip(columns, row, strict=False))
+            if name.label:
+                cells = cells[1:]
+            parts = [(column, text) for column, text in cells if text]
             if parts:
                 title = _first_words("".join(row[titles[0] : titles[0] + 1]))
                 yield self._record(replace(table, start=line), replace(name, title=title), parts)
@@ -287,8 +300,13 @@ class _Reader:
         names = {plain_title(one) for one, _ in parts}
         places = [*reversed(at.headings), self._file.stem, self._file.parent.name]
         by_place = next(filter(None, map(kind_of_many, places)), None)
-        by_fields = PITFALL if {"area", "issue"} <= names else PATTERN if "rule" in names else None
-        by_fields = DECISION if names & {"decision", "decision outcome"} else by_fields
+        by_fields = None
+        if names & {"decision", "decision outcome"}:
+            by_fields = DECISION
+        elif {"area", "issue"} <= names:
+            by_fields = PITFALL
+        elif "rule" in names:
+            by_fields = PATTERN
         if name.prefix == "p" and by_place == PITFALL and "rule" not in names:
             return PITFALL
         return PREFIXES.get(name.prefix) or self._kind or by_fields or by_place or DECISION

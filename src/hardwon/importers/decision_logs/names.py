@@ -61,7 +61,7 @@ def name_of(text: str, prefixes: frozenset[str] = frozenset(), *, is_file: bool 
             rest = text[found.end() :]
             if dated := _DATED.match(rest):
                 rest, date = rest[dated.end() :], f"{date} {dated[1]}".strip()
-            opened = "~~" * text.startswith("~~")
+            opened = "~~" if text.startswith("~~") else ""
             return Name(opened + rest, found["label"], prefix, int(found["number"]), date)
     return Name(text, date=date)
 
@@ -93,4 +93,8 @@ def is_placeholder(name: Name) -> bool:
 
 def kind_of_many(title: str) -> Kind | None:
     found = _OF_MANY.fullmatch(plain_title(title))
-    return found and (PITFALL if found["pitfall"] else PATTERN if found["pattern"] else DECISION)
+    if not found:
+        return None
+    if found["pitfall"]:
+        return PITFALL
+    return PATTERN if found["pattern"] else DECISION

@@ -38,9 +38,12 @@ class References:
                 if not (now := self._moved(linked[0])):
                     return found[0]
                 label = self.mended(found["text"], linked[0], changes)
-                return f"[{label}]({found['target']})" + f" ({now})" * (now not in label)
+                link = f"[{label}]({found['target']})"
+                return link if now in label else f"{link} ({now})"
             number = found["number"] or found["bare"]
-            meant = number and self._meant((found["prefix"] or "").casefold(), int(number), within)
+            if not number:
+                return found[0]
+            meant = self._meant((found["prefix"] or "").casefold(), int(number), within)
             if meant and (now := self._moved(meant)):
                 changes[found[0]] = now
                 return now

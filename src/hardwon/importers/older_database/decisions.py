@@ -56,8 +56,9 @@ def decisions_of(source: Source, names: Names, issues: Issues) -> dict[str, Deci
         originals[row["question"], moment(row["created_at"])] = decision
     for row in source[DECISIONS]:
         # The older program copied its inputs into its compact table, so one decision may be in both.
-        same = (row["id"], row["question"]), (row["question"], moment(row["created_at"]))
-        if not (original := originals.get(same[0]) or originals.get(same[1])):
+        by_id = originals.get((row["id"], row["question"]))
+        original = by_id or originals.get((row["question"], moment(row["created_at"])))
+        if not original:
             add(DECISIONS, row, row["issue_id"], row["options"], row["answer"])
             continue
         original.origins.append(row)
@@ -77,8 +78,9 @@ def _asked(row: Row, options: str) -> dict[str, str | None]:
         else:
             unread.append(option)
     rest = plain(unread if isinstance(listed, list) else listed)
+    question = lines(row["question"]) or "No question was recorded."
     return {
-        "question": lines(lines(row["question"]) or "No question was recorded.", rest and f"Options: {rest}"),
+        "question": lines(question, f"Options: {rest}") if rest else question,
         "options": json.dumps(choices, ensure_ascii=False),
         "created_at": moment(row["created_at"], row["answered_at"]),
     }

@@ -45,7 +45,10 @@ class Finding:
 
 def public_id(text: str) -> str:
     text = text.strip()
-    return text and f"PUL-{text[4:] if text.upper().startswith('PUL-') else text}"
+    if not text:
+        return ""
+    bare = text[len("PUL-") :] if text.upper().startswith("PUL-") else text
+    return f"PUL-{bare}"
 
 
 def findings_of(source: Source, names: Names) -> list[Finding]:
@@ -88,9 +91,9 @@ def _finding(concern: Row, details: list[Row], fixes: dict[str, str], names: Nam
 
 def _told(detail: str) -> list[str]:
     value = parsed(detail)
-    return (
-        [plain(value.get("summary")), plain(value.get("evidence"))] if type(value) is dict else [plain(value)]
-    )
+    if isinstance(value, dict):
+        return [plain(value.get("summary")), plain(value.get("evidence"))]
+    return [plain(value)]
 
 
 def _compact(issue: Row, names: Names) -> Finding:

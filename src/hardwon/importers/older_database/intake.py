@@ -128,8 +128,12 @@ class Intake:
             ):
                 return str(issue)
         wanted = decision.issue or decision.wanted
-        why = f"its issue {wanted} was {'closed' if wanted in issues.rows else 'missing'}"
-        why = why if wanted else "it had no issue"
+        if not wanted:
+            why = "it had no issue"
+        elif wanted in issues.rows:
+            why = f"its issue {wanted} was closed"
+        else:
+            why = f"its issue {wanted} was missing"
         key = next(key for key in _own_keys(name) if key not in issues.names.given)
         issue = issues.names.give(key, f"PUL-{key[:8].upper()}")
         issues.rows[issue] = {

@@ -23,7 +23,7 @@ class Issues:
     def named(self, text: str) -> str | None:
         """The issue that an old id, a finding's id or a fingerprint stands for."""
         name = self.aliases.get(public_id(text).upper())
-        return name and self.folded.get(name, name)
+        return self.folded.get(name, name) if name else None
 
 
 def issues_of(source: Source, names: Names, reviews: Mapping[str, str], held: Iterable[str]) -> Issues:
@@ -70,7 +70,11 @@ def _by_id(findings: list[Finding], names: Names) -> dict[str, list[Finding]]:
     findings.sort(key=lambda one: (one.compact, one.key not in names.given, not one.stored, one.created))
     for finding in findings:
         # A compact row is the older program's copy of whichever finding showed its id.
-        shared = (shown if finding.compact else stored if finding.stored else {}).get(finding.shown.upper())
+        shared = None
+        if finding.compact:
+            shared = shown.get(finding.shown.upper())
+        elif finding.stored:
+            shared = stored.get(finding.shown.upper())
         if shared:
             names.given.setdefault(finding.key, shared)
         longer = public_id(finding.fingerprint.upper()) or finding.shown

@@ -125,6 +125,8 @@ def _migrate(connection: sa.Connection, root: Path | None, drop_legacy: bool) ->
     crash_point("after-stamp")
     connection.commit()
     crash_point("after-migration")
+    if askers:
+        dropped.append(f"Pulse's rows of {tables.INPUTS}")
     kinds = {target.name.removeprefix("pulse_"): target for target in intake.targets}
     return Migration(
         "migrated" if changes else "current",
@@ -133,7 +135,7 @@ def _migrate(connection: sa.Connection, root: Path | None, drop_legacy: bool) ->
         kept=sorted(name for target in intake.targets for name in target.conflicts),
         merged=len(intake.issues.folded),
         retired=dict(sorted(intake.reviews.retired.items())),
-        dropped=dropped + [f"Pulse's rows of {tables.INPUTS}"] * bool(askers),
+        dropped=dropped,
         backup=backup,
         renamed=renamed,
     )

@@ -21,9 +21,8 @@ def reviews_of(source: Source, names: Names) -> Reviews:
     found = Reviews()
     compact = defaultdict[tuple[str | None, ...], list[Row]](list)
     for row in source[REVIEWS]:
-        compact[row["pulse_run_id"], reviewer(row["reviewer_type"]), row["status"], row["summary"]].append(
-            row
-        )
+        content = (row["pulse_run_id"], reviewer(row["reviewer_type"]), row["status"], row["summary"])
+        compact[content].append(row)
 
     def add(key: str, module: str, review: Row, *origins: Row) -> None:
         if not (kind := reviewer(module)):
@@ -53,7 +52,8 @@ def reviews_of(source: Source, names: Names) -> Reviews:
             "created_at": row["recorded_at"] or copy["created_at"],
         }
         key = names.key(AUDIT, row["workspace_path"], module, run or row["recorded_at"])
-        add(key, module, defaultdict(str, review), row, *[copy] * bool(copy["reviewer_type"]))
+        origins = [row, copy] if copy["reviewer_type"] else [row]
+        add(key, module, defaultdict(str, review), *origins)
     for rows in compact.values():
         for row in rows:
             add(names.key(REVIEWS, row["id"]), row["reviewer_type"], row, row)

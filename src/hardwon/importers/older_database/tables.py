@@ -133,10 +133,12 @@ def drop(database: sqlite3.Connection, sources: set[str]) -> None:
 
 def refuse_if_used(database: sqlite3.Connection, dropped: list[str]) -> None:
     """SQLite drops a table that a view, trigger or foreign key needs, and fails only when that is used."""
+    if not dropped:
+        return
     going = {*dropped, *(name for table, name in present(database).items() if table in dropped)}
     listing = "SELECT type, name, lower(tbl_name), sql FROM sqlite_master WHERE type != 'index' ORDER BY name"
     uses = []
-    for kind, name, owner, sql in database.execute(listing).fetchall() if dropped else ():
+    for kind, name, owner, sql in database.execute(listing).fetchall():
         pattern = r"\breferences\W+(\w+)" if kind == "table" else r"\w+"
         if owner not in going:
             needed = going.intersection(re.findall(pattern, _NOT_NAMES.sub(" ", sql).lower()))

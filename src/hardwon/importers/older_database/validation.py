@@ -48,12 +48,8 @@ def _reviews(source: tables.Source, intake: Intake, stored: dict[str, Row]) -> I
                 continue
             review = stored.get(name, defaultdict(str))
             found = [review[column] for column in ("pulse_run_id", "reviewer_type", "status", "summary")]
-            if shared[name] != 1 or found != [
-                row["pulse_run_id"],
-                reviewer(row[module]),
-                row[status],
-                row[summary],
-            ]:
+            expected = [row["pulse_run_id"], reviewer(row[module]), row[status], row[summary]]
+            if shared[name] != 1 or found != expected:
                 yield f'the {row[module]} of pass "{row["pulse_run_id"]}" is missing'
 
 

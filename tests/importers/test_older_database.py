@@ -467,6 +467,17 @@ def test_processes_that_open_together_migrate_once(project, old):
     assert (len(old.backups()), len(old.issues())) == (1, 2)
 
 
+@pytest.mark.parametrize("command", [["prune"], ["backup", "../all.tar.gz"], ["move-db", "postgres"]])
+def test_commands_of_operations_take_in_older_tables_first(project, old, command, request, monkeypatch):
+    before = old.usual().dump()
+    monkeypatch.chdir(old.root)
+    if "postgres" in command:
+        monkeypatch.setenv("HARDWON_DATABASE_URL", request.getfixturevalue("postgres"))
+    done = project.cli(*command)
+    assert (done.code, "Took in an older program's" in done.err) == (0, True)
+    assert before in [old.dump(backup) for backup in old.backups()]
+
+
 def test_git_ignores_backups_with_or_without_init(old, tmp_path):
     init(tmp_path / "new", "blank")
     backup = migrate(old.usual().root).backup

@@ -15,14 +15,18 @@ import sqlalchemy as sa
 from filelock import BaseFileLock, FileLock
 
 from hardwon.errors import HardwonError, InputError
+from hardwon.layout import BACKUPS
 from hardwon.ledger.disk import place
-from hardwon.ledger.schema import FORMAT, VERSION_TABLE
+from hardwon.ledger.schema import FORMAT
+from hardwon.ledger.upgrade import stored_format, upgrade_file, upgrade_schema
 from hardwon.progress import say
 
 SQLITE_FILE = "db/db.sqlite"
 SCHEMA_NAME_FILE = "db/.postgres-schema"
 STATE_FOLDER = ".hardwon"
 SHARED_FILE = f"{STATE_FOLDER}/ledger.sqlite"
+# A shared folder has no db/, and this is the one place in it that steps and Git do not see.
+SHARED_BACKUPS = f"{STATE_FOLDER}/.backups"
 # What PostgreSQL knows this process's connections by.
 PROCESS_NAME = f"hardwon-{uuid.uuid4().hex[:16]}"
 _BUSY_SECONDS, _SECONDS_BETWEEN_TRIES = 120, 0.25
@@ -47,7 +51,7 @@ class Database:
             self.schema = _postgres_schema(root) if url else None
             self._engine = _postgres(url, self.schema) if url else sqlite_engine(root, file)
             try:
-                self._bring_up_to_date()
+                self._bring_up_to_date(file)
                 if not url:
                     self._use_write_ahead_log()
             except BaseException:
@@ -147,14 +151,16 @@ class Database:
             # The mode is stored in the file, so it is set only once an older file has its backup.
             connection.exec_driver_sql("PRAGMA journal_mode=WAL").close()
 
-    def _bring_up_to_date(self) -> None:
+    def _bring_up_to_date(self, file: str) -> None:
         with self.read() as connection:
             if stored_format(connection) == FORMAT:
                 return
         with self.write() as connection:
             if self.schema:
-                connection.execute(sa.schema.CreateSchema(self.schema, if_not_exists=True))
-            upgrade(connection)
+                upgrade_schema(connection, self.schema)
+            else:
+                backups = BACKUPS if file == SQLITE_FILE else SHARED_BACKUPS
+                upgrade_file(connection, self.root / file, self.root / backups)
 
 
 def on_postgres(root: Path) -> Database | None:
@@ -167,16 +173,6 @@ def open_lock(root: Path) -> BaseFileLock:
     """Processes that open a workspace together take turns to create or migrate it."""
     (root / STATE_FOLDER).mkdir(exist_ok=True)
     return FileLock(root / STATE_FOLDER / "open.lock")
-
-
-def upgrade(connection: sa.Connection) -> None:
-    """Brings Hardwon's own tables to the current format, in the caller's transaction."""
-    from alembic import command
-    from alembic.config import Config
-
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", "hardwon.ledger:migrations")
-    command.upgrade(config, "head")
 
 
 def driver(connection: sa.Connection) -> sqlite3.Connection:
@@ -195,18 +191,6 @@ def _upsert(dialect: str, table: sa.Table, key: tuple[str, ...], columns: tuple[
     updates = {name: statement.excluded[name] for name in columns if name not in key}
     result: sa.Insert = statement.on_conflict_do_update(index_elements=key, set_=updates)
     return result
-
-
-def stored_format(connection: sa.Connection) -> int:
-    if not sa.inspect(connection).has_table(VERSION_TABLE):
-        return 0
-    stored = str(connection.scalar(sa.text(f"SELECT version_num FROM {VERSION_TABLE}")) or 0)
-    if not stored.isdecimal() or int(stored) > FORMAT:
-        raise InputError(
-            f"This workspace was stored in format {stored} by a newer Hardwon, and this one reads formats"
-            f" up to {FORMAT}. Upgrade Hardwon to open it. Nothing was changed."
-        )
-    return int(stored)
 
 
 def sqlite_engine(root: Path, file: str = SQLITE_FILE) -> sa.Engine:

@@ -17,8 +17,9 @@ from hardwon.importers.older_database.values import is_pulses
 from hardwon.layout import BACKUPS
 from hardwon.ledger.backup import RECOVER, back_up, copy_into
 from hardwon.ledger.crash import crash_point
-from hardwon.ledger.database import SQLITE_FILE, driver, open_lock, sqlite_engine, stored_format, upgrade
+from hardwon.ledger.database import SQLITE_FILE, driver, open_lock, sqlite_engine
 from hardwon.ledger.schema import FORMAT
+from hardwon.ledger.upgrade import apply_migrations, stored_format
 from hardwon.progress import say
 
 _FIRST_FORMAT_WITH_PULSE = 3
@@ -112,7 +113,7 @@ def _migrate(connection: sa.Connection, root: Path | None, drop_legacy: bool) ->
         crash_point("after-backup")
     if format_found < FORMAT:
         renamed = tables.set_aside(database)
-        upgrade(connection)
+        apply_migrations(connection)
         crash_point("after-upgrade")
     intake.write(database)
     crash_point("after-import")

@@ -93,7 +93,7 @@ def _anthropic(text: str, call: Json | None, reasoning: str, cut: bool, counted:
         "model": "claude-sonnet-4-6",
         "content": content,
         "stop_reason": "max_tokens" if cut else "tool_use" if call else "end_turn",
-        "usage": {"input_tokens": 1000 * counted, "output_tokens": 100 * counted},
+        "usage": {"input_tokens": 1000 if counted else 0, "output_tokens": 100 if counted else 0},
     }
 
 
@@ -212,7 +212,7 @@ def server(
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            self.body = body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             with lock:
                 reply = fake.replies[min(len(fake.requests), len(fake.replies) - 1)]
                 fake.requests.append(body)

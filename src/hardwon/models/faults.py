@@ -13,6 +13,8 @@ _FATAL = (
     exceptions.ModelNotFoundError,
     exceptions.ModelQuotaExceededError,
 )
+_CROWDED = (exceptions.ModelRateLimitError, exceptions.ModelOverloadedError)
+_CROWDED_STATUSES = (429, 529)
 _FATAL_STATUSES = (401, 402, 404, 405)
 _FATAL_CODES = ("invalid_api_key", "model_not_found", "insufficient_quota")
 # Finish reasons that pydantic-ai leaves unread: those of vLLM, DeepSeek, Mistral and Gemini.
@@ -22,7 +24,10 @@ _CUT_OFF = ("model_length", "repetition")
 
 @dataclass(frozen=True)
 class Fault:
-    """`rejected` means that the request itself was at fault, so a different one might pass."""
+    """`rejected` means that the request itself was at fault, so a different one might pass.
+
+    `crowded` means that the server has too many calls, so fewer might pass.
+    """
 
     message: str
     retry: bool = False
@@ -31,6 +36,7 @@ class Fault:
     rejected: bool = False
     too_long: bool = False
     billed: bool = False
+    crowded: bool = False
 
 
 class _FaultError(Exception):
@@ -86,9 +92,11 @@ def read_fault(error: Exception) -> Fault:
         unknown = "is not a valid model" in _words(error.body)
         fatal = isinstance(error, _FATAL) or status in _FATAL_STATUSES or unknown
         too_long = isinstance(error, exceptions.ModelContextWindowExceededError)
+        retry = _is_passing(status) and not fatal and not too_long
         return Fault(
             f"answered {status}: {_words(error.body)}",
-            retry=_is_passing(status) and not fatal and not too_long,
+            retry=retry,
+            crowded=retry and (isinstance(error, _CROWDED) or _is_crowded(status, error.body)),
             retry_after=error.retry_after,
             fatal=fatal,
             rejected=status in (400, 422) and not fatal and not too_long,
@@ -118,12 +126,18 @@ def _false_success(body: object) -> _FaultError:
         retry=_is_passing(status) and not fatal,
         fatal=fatal,
         rejected=status in (400, 422),
+        crowded=_is_crowded(status, body) and not fatal,
     )
     return _FaultError(fault)
 
 
 def _is_passing(status: int) -> bool:
     return status in (408, 409, 429) or status >= 500
+
+
+def _is_crowded(status: int, body: object) -> bool:
+    # Ollama says "server busy" when its queue is full. Any other 503 may be a server that is down.
+    return status in _CROWDED_STATUSES or (status == 503 and "busy" in _words(body).lower())
 
 
 def _words(body: object) -> str:

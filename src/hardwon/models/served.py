@@ -6,6 +6,7 @@ import os
 import random
 import re
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -20,6 +21,7 @@ from hardwon.models.answer_format import native_format
 from hardwon.models.call import Request
 from hardwon.models.failure import ModelError
 from hardwon.models.faults import Fault, finished, read_fault
+from hardwon.models.gate import Caller, Gate, TurnedAwayError
 from hardwon.models.names import PROVIDERS, split_name
 from hardwon.models.providers import build_model
 
@@ -35,26 +37,38 @@ class ServedModel:
         self._key = self._provider.key(os.environ)
         self._rejected_schemas: set[str] = set()
         self._takes_max_tokens = True
+        self._gate = Gate(name)
         try:
             self._model = build_model(self._provider_name, model, self._provider.url(os.environ), self._key)
         except Exception as error:
             raise self._error(Fault(f"could not be set up: {error}", fatal=True)) from None
 
     async def respond(self, request: Request) -> ModelResponse:
-        deadline = time.monotonic() + request.seconds
+        try:
+            return await self._respond(request, Caller(time.monotonic() + request.seconds))
+        except TurnedAwayError as error:
+            if error.seconds is None:
+                raise self._error(error.fault) from None
+            raise self._out_of_time(error.fault, error.seconds) from None
+
+    async def _respond(self, request: Request, caller: Caller) -> ModelResponse:
         answer_format = first_format = self._format(request)
         pauses, most = iter(RETRY_PAUSES), request.answer_tokens(self._provider.answer_tokens)
         while True:
+            await self._gate.enter(caller)
             sent_max_tokens = self._takes_max_tokens
             try:
                 response = await self._send(request, answer_format, most)
             except Exception as error:
                 fault = read_fault(error)
             else:
+                self._gate.answered()
                 # Only success without the format shows that the format was the trouble.
                 if answer_format is not first_format:
                     self._rejected_schemas.add(json.dumps(request.schema))
                 return response
+            finally:
+                self._gate.leave(caller)
             # OpenAI's reasoning models know the cap by a newer name, which many servers would ignore.
             if fault.rejected and sent_max_tokens and "Use 'max_completion_tokens'" in fault.message:
                 self._takes_max_tokens = False
@@ -72,13 +86,27 @@ class ServedModel:
             if fault.rejected and answer_format:
                 answer_format = None
                 continue
-            pause = next(pauses, None)
-            if not fault.retry or pause is None:
-                raise self._error(fault)
-            # The jitter keeps parallel calls from all coming back at once.
-            pause = (fault.retry_after or 0) + pause * random.uniform(0 if fault.retry_after else 0.75, 1)
-            if time.monotonic() + pause >= deadline:
-                raise self._error(replace(fault, fatal=False), f" No time is left to wait {pause:.0f} s.")
+            await self._back_off(caller, fault, pauses)
+
+    async def _back_off(self, caller: Caller, fault: Fault, pauses: Iterator[float]) -> None:
+        """Arrange the wait before another try, or raise if there is to be none."""
+        if fault.crowded:
+            self._gate.refused(caller, fault)
+            # Our own other calls may have been the cause, so this try is not counted.
+            if not caller.alone:
+                return
+        pause = next(pauses, None)
+        if not fault.retry or pause is None:
+            if fault.crowded:
+                self._gate.gave_up()
+            raise self._error(fault)
+        # The jitter keeps parallel calls from all coming back at once.
+        pause = (fault.retry_after or 0) + pause * random.uniform(0 if fault.retry_after else 0.75, 1)
+        if time.monotonic() + pause >= caller.deadline:
+            raise self._out_of_time(fault, pause)
+        if fault.crowded:
+            self._gate.hold(fault, pause)
+        else:
             await asyncio.sleep(pause)
 
     def _format(self, request: Request) -> OutputObjectDefinition | None:
@@ -118,6 +146,9 @@ class ServedModel:
             response = await model_request(self._model, messages, **options)
         # A stream that just stops looks whole. OpenRouter reports a break, and need give no other reason.
         return finished(response, needs_reason=bool(request.on_text) and self._provider_name != "openrouter")
+
+    def _out_of_time(self, fault: Fault, seconds: float) -> ModelError:
+        return self._error(replace(fault, fatal=False), f" No time is left to wait {seconds:.0f} s.")
 
     def _error(self, fault: Fault, advice: str = "") -> ModelError:
         # Keys as short as "x" or "none" are placeholders, and hiding those would garble the words.

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from concurrent import futures
 from typing import Protocol
 
+import anyio
 from pydantic_ai.messages import ModelMessage, ModelMessagesTypeAdapter, ModelResponse
 from pydantic_ai.usage import RequestUsage
 
@@ -127,7 +128,11 @@ def _load(name: str) -> _Model:
         return EmbeddedModel(name)
     from hardwon.models.served import ServedModel
 
-    return ServedModel(name)
+    model = ServedModel(name)
+    # The price list, and anyio's half for asyncio, would otherwise load while the first calls wait.
+    estimate_usd(name, 1, 1)
+    asyncio.run_coroutine_threadsafe(anyio.sleep(0), _event_loop()).result()
+    return model
 
 
 def _event_loop() -> asyncio.AbstractEventLoop:

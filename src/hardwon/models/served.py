@@ -40,6 +40,8 @@ class ServedModel:
         self._gate = Gate(name)
         try:
             self._model = build_model(self._provider_name, model, self._provider.url(os.environ), self._key)
+            # It is worked out on first use, which should not be a call.
+            _ = self._model.profile
         except Exception as error:
             raise self._error(Fault(f"could not be set up: {error}", fatal=True)) from None
 
@@ -118,7 +120,7 @@ class ServedModel:
     async def _send(
         self, request: Request, answer_format: OutputObjectDefinition | None, most: int
     ) -> ModelResponse:
-        settings = ModelSettings(max_tokens=most, max_retries=0)
+        settings = ModelSettings(max_tokens=most)
         if not self._takes_max_tokens:
             settings["extra_body"] = {"max_completion_tokens": settings.pop("max_tokens")}
         if self._provider_name == "anthropic":

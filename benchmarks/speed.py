@@ -131,8 +131,9 @@ def items(folder: Path, count: int, seconds: float) -> None:
 def rerun(folder: Path, count: int = 100_000) -> None:
     """The rows are saved as a run saves them, less the model, which would take a quarter of an hour."""
     import hardwon
-    from hardwon.agent.task import Options, Run
+    from hardwon.agent.task import Run
     from hardwon.ledger.change import Author
+    from hardwon.plan.options import Options
     from hardwon.plan.workflow import load
     from hardwon.run import receipts as saved_items
     from hardwon.sources.items import read_items

@@ -17,11 +17,11 @@ from hardwon import secrecy
 from hardwon.garbage import collect_rarely
 from hardwon.ledger.ledger import Ledger
 from hardwon.models.names import PROVIDERS
-from hardwon.run import launcher as child
+from hardwon.run import launcher
 
 collect_rarely()
 # These two would otherwise be much of the suite's time: starting Python, and building the commands.
-child.subprocess = SimpleNamespace(Popen=Forked, PIPE=subprocess.PIPE)
+launcher.subprocess = SimpleNamespace(Popen=Forked, PIPE=subprocess.PIPE)
 typer.testing._get_command = cache(typer.testing._get_command)
 # A shell's background job ignores Ctrl-C, and so would the commands that tests send it to.
 signal.signal(signal.SIGINT, signal.default_int_handler)

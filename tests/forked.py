@@ -15,7 +15,8 @@ processes = multiprocessing.get_context("forkserver")
 processes.set_forkserver_preload(
     [
         "hardwon.cli",
-        "hardwon.run.driver",
+        "hardwon.run.engine",
+        "hardwon.fleet.worker",
         "hardwon.run.agent_step",
         "hardwon.run.advisor",
         "hardwon.models.served",

@@ -10,7 +10,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from pad_model import Partner
 
 from hardwon import tracing
-from hardwon.scratchpad.voice import prompt_version
+from hardwon.scratchpad.writer import prompt_version
 
 
 @pytest.fixture

@@ -28,6 +28,30 @@ class StoppedError(HardwonError):
     """The run was cancelled or interrupted while this was under way."""
 
 
+class StepError(HardwonError):
+    """A step, or one item of it, failed. Other items and groups go on."""
+
+
+class UnansweredError(StepError):
+    """The model's server failed, so nothing is known to be wrong with the step or item itself."""
+
+
+class HaltError(HardwonError):
+    """Nothing more can succeed until the owner acts: a spent budget, a bad key."""
+
+
+class WaitingError(HardwonError):
+    """A step or item cannot go on until a person answers. Other items do."""
+
+
+class RejectedError(HardwonError):
+    """The owner rejected a call, which ends its step or item without failing the run."""
+
+
+class UncertainError(HardwonError):
+    """A call may or may not have happened."""
+
+
 def message_of(error: Exception) -> str:
     """An error that is not Hardwon's own is named by its type too."""
     return str(error) if isinstance(error, HardwonError) else f"{type(error).__name__}: {error}"

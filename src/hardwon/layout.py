@@ -46,3 +46,8 @@ def files_under(root: Path, top: str) -> Iterator[str]:
                     yield from files_under(root, f"{top}/{entry.name}")
                 elif entry.is_file(follow_symlinks=False):
                     yield f"{top}/{entry.name}"
+
+
+def shown(root: Path, path: Path) -> str:
+    """A path as a model or a person is told it."""
+    return str(path.relative_to(root) if path.is_relative_to(root) else path)

@@ -1,15 +1,14 @@
 """The Python API, which the command line uses too."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from hardwon.agent import outputs as records
-from hardwon.agent.task import Options, Run, open_index
+from hardwon.agent.task import Run
 from hardwon.authoring.brain import Brain
-from hardwon.authoring.check import check, require_sound
+from hardwon.authoring.check import check
 from hardwon.authoring.documents import Documents
 from hardwon.authoring.edits import PlanEdits
 from hardwon.authoring.knowledge_base import KnowledgeBase
@@ -18,10 +17,9 @@ from hardwon.authoring.step_settings import StepSettings
 from hardwon.authoring.undoing import undone
 from hardwon.errors import ConflictError, InputError
 from hardwon.importers.older_database.opening import open_with_older_tables
-from hardwon.inbox import proposals
-from hardwon.inbox import questions as inbox
+from hardwon.inbox import inbox, proposals, questions
 from hardwon.layout import NOTES, PLAN, copy_of
-from hardwon.ledger import history, provenance, runs
+from hardwon.ledger import history, outcomes, provenance, runs
 from hardwon.ledger.change import OWNER
 from hardwon.ledger.database import STATE_FOLDER
 from hardwon.ledger.ledger import Ledger
@@ -29,13 +27,14 @@ from hardwon.memory.knowledge import slug
 from hardwon.memory.learnings import Learnings
 from hardwon.memory.notes import Notes, refresh_index
 from hardwon.plan.facts import Facts
-from hardwon.plan.workflow import load, places_of, read_snapshot
+from hardwon.plan.options import Options
+from hardwon.plan.workflow import load, open_index, places_of, read_snapshot
 from hardwon.progress import say
 from hardwon.pulse.pulse import Pulse
-from hardwon.run import inspection
-from hardwon.run import launcher as child
+from hardwon.run import inspection, start
 from hardwon.run.catching_up import catch_up, take_in_edits
-from hardwon.run.start import Starter
+from hardwon.run.check import require_sound
+from hardwon.run.launcher import Launcher
 from hardwon.run.summary import summary
 from hardwon.search.hit import Hit
 from hardwon.tables import copies
@@ -61,18 +60,20 @@ class RunResult:
 class Workspace:
     """A workflow's folder. Its database is opened when first needed."""
 
+    _works_in_process = False
+
     def __init__(self, root: Path) -> None:
         self.root = root
 
     @classmethod
     def open(cls, path: str | Path | None = None) -> Self:
         """The workspace at this path, or else the nearest one that encloses the current folder."""
-        start = Path(path or ".").expanduser().resolve()
-        for folder in [start] if path else [start, *start.parents]:
+        first = Path(path or ".").expanduser().resolve()
+        for folder in [first] if path else [first, *first.parents]:
             if (folder / PLAN).is_file():
                 return cls(folder)
         where = (
-            f"{start} is not a workspace: it has no {PLAN}"
+            f"{first} is not a workspace: it has no {PLAN}"
             if path
             else f"No {PLAN} is here or in a folder above"
         )
@@ -99,7 +100,7 @@ class Workspace:
 
     @property
     def brain(self) -> Brain:
-        return Brain(self._ledger, self._work)
+        return Brain(self._launcher)
 
     @property
     def learnings(self) -> Learnings:
@@ -107,7 +108,7 @@ class Workspace:
 
     @property
     def kb(self) -> KnowledgeBase:
-        return KnowledgeBase(self._ledger, self._work)
+        return KnowledgeBase(self._launcher)
 
     @property
     def registry(self) -> Registry:
@@ -132,11 +133,11 @@ class Workspace:
     def builder(self) -> "Builder":
         from hardwon.builder.builder import Builder
 
-        return Builder(self._ledger, self._engine)
+        return Builder(self._launcher)
 
     @property
     def pulse(self) -> Pulse:
-        return Pulse(self._ledger, self._engine)
+        return Pulse(self._launcher)
 
     def report(self) -> dict[str, Any] | None:
         """The report plan's widgets over the stores as they are now. With no data there is none."""
@@ -161,11 +162,11 @@ class Workspace:
         self, step: str, *, dry_run: bool = False, model: str | None = None, again: bool = False
     ) -> dict[str, Any]:
         """Its "status" is "applied", "proposed", "rejected", "declined", "unchanged" or "preview"."""
-        from hardwon.authoring.consolidate import Consolidation
+        from hardwon.authoring.consolidate import consolidate
 
         catch_up(self._ledger)
-        consolidation = Consolidation(self._ledger, self._work, step, Options(model=model))
-        return consolidation.run(dry_run=dry_run, again=again)
+        killed = "The consolidation was killed. It changed all that it was to change, or nothing."
+        return self._launcher.result_of(consolidate, step, model, dry_run, again, if_killed=killed)
 
     def tidy(self, *, dry_run: bool = False) -> dict[str, Any]:
         ledger = self._ledger
@@ -212,14 +213,15 @@ class Workspace:
         options = Options(list(groups), step, dict(variables or {}), model, test, redo)
         require_sound(self.root, snapshot, options)
         run_id = runs.new_id()
-        Starter(self._ledger, self._work, wait).begin(run_id, snapshot, options)
+        catch_up(self._ledger)
+        start.begin(self._launcher, run_id, snapshot, options, wait=wait)
         return self._result(run_id)
 
     def resume(self, run: str | None = None, *, model: str | None = None, wait: bool = True) -> RunResult:
         """Go on with a run that was interrupted, failed or waits: by default the latest."""
-        told = self.show(run or runs.latest_unfinished(self._ledger))
-        run_id, in_turn = told["run_id"], told["status"] != "running"
-        Starter(self._ledger, self._work, wait).go_on(run_id, model, in_turn=in_turn)
+        run_id = runs.read(self._ledger, run).id if run else runs.latest_unfinished(self._ledger)
+        in_turn = runs.status_of(self._ledger, run_id) != "running"
+        start.go_on(self._launcher, run_id, model, in_turn=in_turn, wait=wait)
         return self._result(run_id)
 
     def cancel(self, run: str) -> dict[str, Any]:
@@ -227,8 +229,7 @@ class Workspace:
 
     def inbox(self) -> list[dict[str, Any]]:
         """Questions that runs wait on, then proposals, then Pulse's decisions."""
-        with self._ledger.database.read() as connection:
-            return inbox.waiting(self._ledger) + proposals.waiting(connection) + self.pulse.waiting()
+        return [entry.as_json() for entry in inbox.waiting(self._ledger)]
 
     def decide(self, proposal: str, *, approve: bool) -> dict[str, Any]:
         """Apply a proposal from the inbox as one change, or decline it for good."""
@@ -243,23 +244,12 @@ class Workspace:
 
         Where several runs asked, each goes on, and this gives the last.
         """
-        asking = inbox.answer(self._ledger, str(question), value)
-        for run_id in (run_id for run_id, goes_on in asking.items() if goes_on):
-            Starter(self._ledger, self._work, wait).go_on(run_id, None, in_turn=True)
-        return self._result([*asking][-1])
+        return self._go_on(questions.answer(self._ledger, str(question), value).runs, wait)
 
-    def respond(self, item: int | str, value: str) -> dict[str, Any]:
-        """Answer anything in the inbox: a question, a proposal or a decision. Waits for no run."""
-        kind = next((one["kind"] for one in self.inbox() if str(one["id"]) == str(item)), None)
-        if kind is None and item != "all" and "," not in str(item):
-            raise InputError(f'Nothing called "{item}" waits in the inbox.')
-        if kind == "proposal" and value.lower() not in ("yes", "no"):
-            raise InputError('A proposal takes "yes" or "no".')
-        if kind == "proposal":
-            return self.decide(str(item), approve=value.lower() == "yes")
-        if kind == "decision":
-            return self.pulse.decide(str(item), value)
-        return self.answer(item, value, wait=False).summary
+    def respond(self, item: int | str, value: str, *, wait: bool = False) -> dict[str, Any]:
+        """Answer a question, a proposal or a decision from the inbox. By default it waits for no run."""
+        answered = inbox.answer(self._ledger, str(item), value)
+        return self._go_on(answered.runs, wait).summary if answered.runs else answered.outcome
 
     def runs(self, limit: int | None = 20) -> list[dict[str, Any]]:
         with self._ledger.database.read() as connection:
@@ -271,7 +261,7 @@ class Workspace:
     def output(self, run: str, step: str) -> dict[str, Any]:
         """A step's latest output in a run, for each group in which it has passed."""
         with self._ledger.database.read() as connection:
-            return records.outputs_by_group(connection, runs.find(connection, run).id, step)
+            return outcomes.outputs_by_group(connection, runs.find(connection, run).id, step)
 
     def inspect(
         self,
@@ -307,7 +297,7 @@ class Workspace:
         require_sound(self.root, workflow.snapshot, options, to_run=False)
         with self._ledger.database.read() as connection:
             options = replace(options, last_success=runs.last_successes(connection, options.groups))
-        return preview(Run("RUN_ID", self._ledger, workflow, options).unit(options.groups[0], step, 1), item)
+        return preview(Run("RUN_ID", self._ledger, workflow, options).task(options.groups[0], step, 1), item)
 
     def log(
         self, path: str | None = None, *, limit: int | None = None, before: int | None = None
@@ -329,11 +319,8 @@ class Workspace:
                 current, removed = provenance.lines_of(connection, candidate)
                 if current or removed:
                     wanted = " ".join((text or "").casefold().split())
-                    return [
-                        one
-                        for one in current + removed * bool(text)
-                        if wanted in " ".join(one["text"].casefold().split())
-                    ]
+                    lines = current + removed if text else current
+                    return [one for one in lines if wanted in " ".join(one["text"].casefold().split())]
         raise InputError(f"No text of {path} is in history. For a table, use `hardwon log {path}`.")
 
     def diff(self, change: int | str) -> dict[str, Any]:
@@ -370,9 +357,12 @@ class Workspace:
         told = self.show(run_id)
         return RunResult(run_id, told["status"], told["model_calls"], told)
 
-    def _work(self, run_id: str | None = None) -> None:
-        self._engine(child.work, run_id)
+    @property
+    def _launcher(self) -> Launcher:
+        return Launcher(self._ledger, self._works_in_process)
 
-    def _engine(self, task: Callable[..., Any], *arguments: Any) -> Any:
-        """DBOS is one instance a process, and a caller may have many workspaces, so this is a child."""
-        return child.apart(self.root, task, *arguments)
+    def _go_on(self, asking: dict[str, bool], wait: bool) -> RunResult:
+        for run_id, goes_on in asking.items():
+            if goes_on:
+                start.go_on(self._launcher, run_id, None, in_turn=True, wait=wait)
+        return self._result([*asking][-1])

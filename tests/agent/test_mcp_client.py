@@ -16,7 +16,7 @@ from fake_model import call, results
 from mailing import SERVER, Mailing
 
 from hardwon.agent.mcp_client import Servers
-from hardwon.agent.task import UncertainError
+from hardwon.errors import UncertainError
 from hardwon.plan.servers import Server
 
 # It pages its tools, repeats a cursor, and ignores the end of its input and SIGTERM.

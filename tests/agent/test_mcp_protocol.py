@@ -11,9 +11,8 @@ import pytest
 
 from hardwon import secrecy
 from hardwon.agent.mcp_client import Servers
-from hardwon.agent.task import HaltError, UncertainError
 from hardwon.agent.tools import remote
-from hardwon.errors import StoppedError
+from hardwon.errors import HaltError, StoppedError, UncertainError
 from hardwon.plan.servers import Server
 
 ABOUT = {"protocolVersion": "2025-06-18", "capabilities": {}, "serverInfo": {"name": "x", "version": "1"}}

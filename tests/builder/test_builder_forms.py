@@ -2,10 +2,12 @@
 
 import pytest
 
+from hardwon.models import profiles
+
 
 @pytest.fixture
 def ask(project, model, monkeypatch):
-    monkeypatch.setattr("hardwon.curation.seat.Seat.is_small", True)
+    monkeypatch.setattr(profiles, "_NEARBY", profiles._EMBEDDED)
     project.plan({"id": "draft", "description": "## Rules\n- Be brief.\n\n## Guides\n"}, {"id": "send"})
 
     def turn(message, kind, form=None):

@@ -6,7 +6,7 @@ import pytest
 from fake_model import Raw, call, calls, results
 from project import LABEL
 
-from hardwon.curation import small_model
+from hardwon.curation import statements
 from hardwon.errors import RefusedError
 from hardwon.memory import knowledge
 
@@ -295,10 +295,10 @@ def test_clear_is_undoable_and_export_has_everything(project, tmp_path):
 def test_small_models_findings_are_checked_against_the_evidence_and_the_notes(project):
     project.workspace.notes.add("acme", "Acme has 80 employees.")
     draft, evidence = knowledge.Draft(project.root), "After a good year, Acme has 95 employees."
-    edit = small_model.edit_for(draft, "notes", "Acme's staff", "Acme has 95 employees.", evidence)
+    edit = statements.edit_for(draft, "notes", "Acme's staff", "Acme has 95 employees.", evidence)
     assert (edit["op"], edit["topic"], edit["old"]) == ("edit", "acme", "Acme has 80 employees.")
     with pytest.raises(RefusedError, match="does not say that"):
-        small_model.edit_for(draft, "notes", "acme", "Acme has 59 employees.", evidence)
+        statements.edit_for(draft, "notes", "acme", "Acme has 59 employees.", evidence)
 
 
 def test_same_words_about_another_topic_are_a_new_fact(project, model):

@@ -18,7 +18,7 @@ from test_tracing import collector  # noqa: F401
 
 from hardwon.errors import InputError
 from hardwon.ledger import leases
-from hardwon.ledger.schema import workers
+from hardwon.ledger.schema import claims, workers
 
 LEASE = 3
 
@@ -49,6 +49,15 @@ def ended(child, code=0):
 def engines(project):
     with project.workspace._ledger.database.read() as connection:
         return connection.execute(sa.select(workers)).all()
+
+
+def hired(project):
+    return [row.status for row in engines(project) if row.status != leases.ALONE]
+
+
+def runs_in_hand(project):
+    with project.workspace._ledger.database.read() as connection:
+        return set(connection.scalars(sa.select(claims.c.run)))
 
 
 class Gate:
@@ -142,7 +151,7 @@ def test_sigterm_hands_over_at_once_and_the_follower_outlasts_the_last_worker(sh
     ended(first)
     later.holds(2)
     second.terminate()
-    until(lambda: [row.status for row in engines(project)] == ["draining"])
+    until(lambda: hired(project) == ["draining"])
     later.opened.set()
     ended(second)
     out, err = ended(run)
@@ -188,7 +197,7 @@ def test_one_worker_has_several_runs_each_with_its_own_status_and_cancellation(s
     with pytest.raises(InputError, match="running in another process"):
         project.workspace.resume(kept)
     project.workspace.cancel(doomed)
-    until(lambda: [row.details["runs"] for row in engines(project)] == [[kept]])
+    until(lambda: runs_in_hand(project) == {kept})
     gate.opened.set()
     (question,) = until(project.workspace.inbox)
     done = project.cli("answer", question["id"], "yes", "--json")
@@ -230,9 +239,9 @@ def test_engine_that_freezes_with_the_ledgers_lock_is_cut_off(shared, project):
     script = """
 import os, signal, sys
 from hardwon import Workspace
-from hardwon.runtime import leases
+from hardwon.ledger import leases
 ledger = Workspace.open(sys.argv[1])._ledger
-with leases.held(ledger, print), ledger.database.write():
+with leases.Lease(ledger.database), ledger.database.write():
     os.kill(os.getpid(), signal.SIGSTOP)
 """
     environment = os.environ | {"HARDWON_LEASE_SECONDS": "1"}
@@ -240,7 +249,7 @@ with leases.held(ledger, print), ledger.database.write():
     with subprocess.Popen([sys.executable, "-c", script, project.root], env=environment) as frozen:
         try:
             os.waitpid(frozen.pid, os.WUNTRACED)
-            until(lambda: leases.bury_the_silent(database) or engines(project)[0].status == "dead")
+            until(lambda: leases.bury_the_gone(database) or engines(project)[0].status == "dead")
         finally:
             frozen.kill()
 
@@ -253,7 +262,7 @@ def test_lone_engine_on_another_machine_counts_as_running_until_it_falls_silent(
     run.kill()
     run.wait()
     assert project.workspace.show("last")["status"] == "interrupted"
-    database, (row,) = project.workspace._ledger.database, engines(project)
+    database, row = project.workspace._ledger.database, engines(project)[-1]
     for age, status in ((0, "running"), (10**6, "interrupted")):
         details = row.details | {"host": "elsewhere", "seconds": 0 if age else 600}
         with database.write() as connection:

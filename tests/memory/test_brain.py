@@ -7,9 +7,10 @@ import pytest
 from fake_model import call, calls, results
 from reviews import killed_at
 
-from hardwon.curation.small_model import beside_brain
+from hardwon.curation.statements import beside_brain
 from hardwon.errors import InputError
 from hardwon.importers.brain import importing
+from hardwon.models import profiles
 from hardwon.pulse.passes import run_pass
 
 NOTES = "knowledgebase/notes"
@@ -317,7 +318,7 @@ def test_a_small_model_only_names_subjects_and_starts_no_note_for_one_fact(
             else fact[:5]
         }
 
-    monkeypatch.setattr("hardwon.curation.seat.Seat.is_small", True)
+    monkeypatch.setattr(profiles, "_NEARBY", profiles._EMBEDDED)
     model.always(subject)
     assert project.run("curate", command="brain")["status"] == "applied"
     assert {one["topic"]: one["facts"] for one in project.workspace.brain.list()} == {

@@ -6,10 +6,11 @@ import threading
 
 import pytest
 import sqlalchemy as sa
+import stored_runs
 from reviews import Cast, finding, review
 
 from hardwon import HardwonError, Workspace
-from hardwon.ledger import runs, schema
+from hardwon.ledger import schema
 from hardwon.plan.settings import open_ledger
 
 
@@ -78,7 +79,7 @@ def test_pruning_keeps_rows_history_and_what_waits(project, model):
     waiting = project.run(code=3)
     project.write(f"runs/{waiting['run_id']}/kept", "x")
     assert project.run(command="prune")["removed"] == []
-    with runs.engine_lock(project.root, old["run_id"]):
+    with stored_runs.at_work(project.workspace._ledger, old["run_id"]):
         assert project.run("--older-than", 0, "--keep", 0, command="prune")["removed"] == []
     assert project.run("--older-than", 0, "--keep", 0, command="prune")["removed"] == [old["run_id"]]
     assert [path.name for path in (project.root / "runs").iterdir()] == [waiting["run_id"]]

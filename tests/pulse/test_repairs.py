@@ -8,6 +8,9 @@ from fake_model import Raw
 from reviews import CURE, LAID_OUT, Cast, finding, review, states
 
 from hardwon import InputError
+from hardwon.ledger import claims
+from hardwon.ledger.leases import Lease
+from hardwon.pulse import passes
 
 GUIDE = "learnings/_global/references/work.md"
 
@@ -185,10 +188,8 @@ def test_slow_reviewer_times_out_and_a_second_pass_is_refused(cast, project):
     release, second = threading.Event(), []
 
     def slow(_):
-        from filelock import FileLock, Timeout
-
-        with pytest.raises(Timeout):
-            FileLock(project.root / ".hardwon/pulse.lock", timeout=0).acquire()
+        with project.workspace._ledger.database.read() as connection:
+            assert claims.taken(connection, project.root, [passes.CLAIM])
         second.append("held")
         release.wait(30)
         return review()
@@ -200,10 +201,8 @@ def test_slow_reviewer_times_out_and_a_second_pass_is_refused(cast, project):
 
 
 def test_two_passes_never_overlap(cast, project):
-    from filelock import FileLock
-
     cast.passes()
-    with FileLock(project.root / ".hardwon/pulse.lock"):
+    with Lease(project.workspace._ledger.database) as lease, claims.held(lease, passes.CLAIM):
         second = project.start("pulse", "run")
         assert "Another pass" in second.communicate()[1] and second.returncode == 1
 

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from reviews import LAID_OUT, bloat, finding, review, states
 
 from hardwon import HardwonError
+from hardwon.inbox import decisions
 from hardwon.ledger.schema import pulse_decisions, pulse_issues, pulse_reviews
 from hardwon.pulse import records
 
@@ -182,7 +183,7 @@ def test_database_holds_the_rules(ledger):
         for issue_id in ("PUL-1", "PUL-2"):
             records.report(connection, issue_id, review_id, "A fault.", "Seen.")
         records.ask(connection, "PUL-1", records.Question("Mend it?"))
-        records.close(connection, "PUL-2", "Mended.")
+        decisions.close_issue(connection, "PUL-2", "Mended.")
     for refused in (
         sa.update(pulse_reviews).values(reviewer_type="goal_advisor"),
         sa.update(pulse_issues).filter_by(id="PUL-2").values(action_taken=" "),

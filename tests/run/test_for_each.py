@@ -4,13 +4,8 @@ import pytest
 from fake_model import Raw, call, item_of
 from project import LABEL
 
-from hardwon.agent.task import Options, Run
 from hardwon.ledger.change import OWNER
-from hardwon.ledger.journal import journaled
 from hardwon.ledger.rows import scan
-from hardwon.plan.workflow import load
-from hardwon.run.for_each import answer_all
-from hardwon.sources.items import read_items
 
 
 @pytest.fixture(autouse=True)
@@ -223,13 +218,6 @@ def test_new_answer_retires_the_rows_of_the_old_one_unless_pinned(project, model
     assert [row["tag"] for row in project.rows()] == ["y", "z"]
 
 
-def test_two_runs_at_once_add_an_item_to_a_keyless_table_once(project, model):
-    project.triage(count=1, table={"merge": "append", "key": []})
-    model.says(lambda _: project.workspace.run() and {"label": "a"})
-    project.run()
-    assert (len(model.requests), len(project.rows())) == (2, 1)
-
-
 def test_item_that_its_table_rejects_costs_no_call(project, model):
     project.triage(table={"row_schema": {"properties": {"size": {"type": "number"}}}})
     project.write("inbox.csv", "id,size\n1,n/a\n2,5\n")
@@ -264,12 +252,3 @@ def test_item_that_shows_the_model_nothing_is_pointed_out(project):
     project.triage(for_each={"source": "inbox.json", "fields": ["text"]})
     project.write("inbox.json", [{"id": 1, "text": "Hello"}, {"id": 2, "txet": "Hello"}])
     assert project.run()["steps"][0]["notices"] == ["These items have no field that the model is shown: 2."]
-
-
-def test_checkpoint_with_no_count_stands_for_one_item(project, model):
-    project.triage(count=3)
-    run = Run("0", project.workspace._ledger, load(project.root), Options(["default"]))
-    unit = run.unit("default", "work", 1)
-    with journaled([["item", {"value": None}], ["item", {"error": "failed", "message": "No."}]]):
-        assert answer_all(unit, read_items(unit)[0]) == {"failures": [['{"id": "002"}', "No."]]}
-    assert [item_of(request)["id"] for request in model.requests] == ["003"]

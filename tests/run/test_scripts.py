@@ -177,7 +177,7 @@ out([open(root + "/out/deep/log.txt").read(), online, "SECRET_TOKEN" in os.envir
 
 
 def test_without_a_sandbox_commands_run_only_if_the_owner_turns_it_off(project, monkeypatch):
-    for module in (sandbox.__name__, "hardwon.authoring.check"):
+    for module in (sandbox.__name__, "hardwon.run.check"):
         monkeypatch.setattr(f"{module}.sandbox_problem", lambda: "no Landlock")
     project.plan({"id": "work", "script": "out(1)"})
     assert '"sandbox": "off"' in project.run(code=2)["error"]

@@ -6,12 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import sqlalchemy as sa
+import stored_runs
 
-from hardwon.agent.task import Options
 from hardwon.inbox import alerts
-from hardwon.ledger import runs, schema
+from hardwon.ledger import schema
 from hardwon.plan.notifications import wishes
-from hardwon.plan.workflow import read_snapshot
 from hardwon.pulse import passes
 
 
@@ -22,9 +21,9 @@ def notify(project, *on):
 
 def stored_run(project, status=None, error=None, test=False):
     ledger = project.workspace._ledger
-    run_id = runs.create(ledger, read_snapshot(project.root), Options(["default"], test=test))
+    run_id = stored_runs.create(ledger, test=test)
     if status:
-        runs.finish(ledger, run_id, status, error, 1)
+        stored_runs.finish(ledger, run_id, status, error)
     return run_id
 
 
@@ -91,7 +90,7 @@ def test_a_sweep_finds_killed_runs_and_passes_over_the_rest(database_url, projec
     killed, unsaid, live = stored_run(project), stored_run(project, "failed", "Lost."), stored_run(project)
     stored_run(project, "completed")
     alerts.run_ended(ledger, stored_run(project, "failed", "A test.", test=True))
-    with runs.engine_lock(project.root, live):
+    with stored_runs.at_work(ledger, live):
         alerts.sweep(ledger, set())
         alerts.sweep(ledger, set())
     assert sorted(one["run_id"] for one in project.run(command="alerts")) == sorted([killed, unsaid])

@@ -8,14 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
+import stored_runs
 
 from hardwon import Workspace
-from hardwon.agent.task import Options
 from hardwon.inbox import alerts
-from hardwon.ledger import runs
-from hardwon.plan.workflow import read_snapshot
+from hardwon.ledger import claims, runs
+from hardwon.ledger.leases import Lease
 from hardwon.pulse import passes
-from hardwon.run import launcher as child
+from hardwon.run import launcher, start
 from hardwon.schedules import slots
 from hardwon.schedules.scheduler import Scheduler
 from hardwon.schedules.watch import watch, watching
@@ -27,15 +27,16 @@ class Bench:
     def __init__(self, project, clock, monkeypatch):
         self.project, self.clock, self.locks, self.running = project, clock, ExitStack(), []
         self.scheduler, self.ledger = Scheduler(project.workspace, clock), project.workspace._ledger
-        monkeypatch.setattr(child, "apart", self.engine)
-        monkeypatch.setattr(child, "behind", lambda work: work())
+        monkeypatch.setattr(launcher, "_in_a_child", self.engine)
+        for module in (launcher, start):
+            monkeypatch.setattr(module, "behind", lambda work: work())
         project.plan({"id": "work", "type": "human_input", "question": "Go on?"})
 
-    def engine(self, _root, task, *given):
-        return self.hold(*given) if task is child.work else task(self.ledger, *given)
+    def engine(self, _root, task, given):
+        return self.hold(*given) if task is start.work_on else task(self.ledger, *given)
 
-    def hold(self, run_id):
-        self.locks.enter_context(runs.engine_lock(self.project.root, run_id))
+    def hold(self, run_id, handed_by=None):
+        self.locks.enter_context(stored_runs.at_work(self.ledger, run_id, handed_by))
         self.running.append(run_id)
 
     def schedule(self, *entries, **settings):
@@ -48,7 +49,7 @@ class Bench:
 
     def finish(self):
         while self.running:
-            runs.finish(self.ledger, self.running.pop(), "completed", None, 1)
+            stored_runs.finish(self.ledger, self.running.pop())
         self.locks.close()
 
     @property
@@ -72,15 +73,15 @@ def bench(project, clock, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("cron", "start", "expected"),
+    ("cron", "first", "expected"),
     [
         ("30 1 * * *", "2026-11-01T04:00", ["2026-11-01T05:30"]),
         ("30 2 * * *", "2027-03-14T05:00", ["2027-03-14T07:00"]),
         ("0 * * * *", "2026-11-01T04:00", ["2026-11-01T05:00", "2026-11-01T07:00", "2026-11-01T08:00"]),
     ],
 )
-def test_a_wall_time_runs_once_when_the_clocks_change(bench, cron, start, expected):
-    bench.clock.set(start)
+def test_a_wall_time_runs_once_when_the_clocks_change(bench, cron, first, expected):
+    bench.clock.set(first)
     bench.schedule({"cron": cron, "timezone": "America/New_York"})
     for _ in range(24):
         bench.tick(minutes=10)
@@ -176,7 +177,7 @@ def test_a_claim_whose_scheduler_died_is_taken_up(database_url, bench, has_run):
     bench.clock.move(hours=1)
     [claimed] = slots.claim(bench.ledger, bench.clock())
     if has_run:
-        runs.create(bench.ledger, read_snapshot(bench.project.root), Options(["default"]), claimed.run)
+        stored_runs.create(bench.ledger, claimed.run)
     bench.tick(seconds=1)
     assert bench.running == []
     bench.tick(seconds=slots.CLAIM_SECONDS)
@@ -218,7 +219,7 @@ def test_pulse_follows_a_run_once_it_has_ended(bench):
 
 def test_pulse_on_its_own_schedule_skips_a_pass_under_way(bench):
     bench.schedule({"cron": "0 * * * *", "pulse": "only"})
-    with passes._alone(bench.ledger):
+    with Lease(bench.ledger.database) as lease, claims.held(lease, passes.CLAIM):
         bench.tick(hours=1)
     bench.tick(hours=1)
     assert (bench.told, bench.runs) == (["09:00 skipped", "10:00 started"], [])

@@ -9,9 +9,10 @@ from pad_model import Partner
 from pydantic_ai.messages import ModelResponse, TextPart
 
 from hardwon import HardwonError, run_conversation
+from hardwon.models import client
 from hardwon.scratchpad.claims import unsupported
 from hardwon.scratchpad.threads import Threads
-from hardwon.scratchpad.voice import Voice, prompt_version
+from hardwon.scratchpad.writer import prompt_version
 
 INVENTED = "Sales rose 35% at Acme."
 QUESTION = f"Confirm 35%, Acme: \u201c{INVENTED}\u201d"
@@ -146,7 +147,10 @@ def test_the_embedded_models_slips_do_not_reach_the_pad(monkeypatch):
         "The paragraph should be more concise.",
         json.dumps({"angles": ["{1. Thrift.", ",{2. Trust.", cut], "best": 1, "why": ""}),
     ]
-    monkeypatch.setattr(Voice, "_call", lambda *_, **__: ModelResponse([TextPart(answers.pop(0))]))
+    monkeypatch.setattr(client, "prepare", lambda _: None)
+    monkeypatch.setattr(
+        client, "call_model", lambda *_: client.Reply(ModelResponse([TextPart(answers.pop(0))]), 1, 1, 0)
+    )
     turn("Tools come back late.")
     body = "Tools come back late.\n\nThat hurts the next borrower."
     assert turn("Expand this")["artifact"]["body"] == body

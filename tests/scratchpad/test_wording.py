@@ -9,7 +9,7 @@ from hardwon.scratchpad.pad import Pad
 from hardwon.scratchpad.publishing import asks_to_publish
 from hardwon.scratchpad.settings import Settings
 from hardwon.scratchpad.targets import target
-from hardwon.scratchpad.voice import Voice
+from hardwon.scratchpad.writer import Writer
 
 REQUESTS = """Publish!
 Hey, publish this
@@ -82,7 +82,7 @@ def plan(monkeypatch):
     known = skills.available(Settings.read())
 
     def planned(message, model="openai:any"):
-        return settled(message, []) or interpret(Voice(Settings.read(model)), message, Pad(), known, "")
+        return settled(message, []) or interpret(Writer(Settings.read(model)), message, Pad(), known, "")
 
     return planned
 

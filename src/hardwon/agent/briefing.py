@@ -1,18 +1,20 @@
 """Everything that an agent step is told. The part that is the same for every item comes first."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypedDict
 
-from hardwon.agent import outputs as records
 from hardwon.agent import sharing
 from hardwon.agent.delivery import Delivery, deliver
-from hardwon.agent.task import Unit
+from hardwon.agent.task import Task
 from hardwon.guard.grant import WRITING_TOOLS, Grant
+from hardwon.layout import shown
+from hardwon.ledger import outcomes
 from hardwon.ledger.rows import to_json
 from hardwon.memory.registry import matching
-from hardwon.models.names import CHARACTERS_PER_TOKEN, context_tokens, split_name
-from hardwon.plan.steps import AgentStep, Step
-from hardwon.run import receipts as saved_items
+from hardwon.models.profiles import context_characters, profile_of
+from hardwon.plan.steps import AgentStep
+from hardwon.sources import items
 from hardwon.text.json_schema import text_of
 from hardwon.text.rendering import render
 
@@ -29,26 +31,31 @@ class Briefing(TypedDict):
     handed: list[dict[str, Any]]
 
 
-def brief(unit: Unit[AgentStep], outputs: dict[str, Any], item: dict[str, Any] | None = None) -> Briefing:
-    step, phases = unit.step, [phase.message for phase in unit.step.items]
-    with unit.run.ledger.database.read() as connection:
-        verdict = records.last_verdict(connection, unit)
-        given = deliver(connection, unit.grant, step.id)
-    entries = sharing.handed(unit, [outputs.get(name) for name in handed(step)], item)
+def brief(
+    task: Task[AgentStep],
+    outputs: dict[str, Any],
+    item: items.Item | None = None,
+    examples: Sequence[Sequence[Any]] = (),
+) -> Briefing:
+    """`examples` are confirmed rows, each as its fields and its answer."""
+    step, phases = task.step, [phase.message for phase in task.step.items]
+    with task.run.ledger.database.read() as connection:
+        verdict = outcomes.last_verdict(connection, task.key)
+        given = deliver(connection, task.grant, step.id)
+    entries = sharing.handed(task, [outputs.get(name) for name in handed(step)], item.fields if item else {})
     request = render(
         PROMPTS / "request.md",
         entries=[matching.told(entry) for entry in entries.entries],
         left_out=entries.left_out,
-        can_search="search" in unit.grant.tools,
-        inputs=[_input(unit, name, outputs) for name in handed(step)],
+        can_search="search" in task.grant.tools,
+        inputs=[_input(task, name, outputs) for name in handed(step)],
         verdict=verdict,
-        item=saved_items.shown(step, item["fields"]) if item else None,
+        item=items.shown(step, item.fields) if item else None,
         phase=phases[0] if phases else None,
     )
-    examples = [[to_json(shown), to_json(answer)] for shown, answer in (item or {}).get("examples", ())]
     return {
-        "system": _system(unit, given),
-        "examples": examples,
+        "system": _system(task, given),
+        "examples": [[to_json(fields), to_json(answer)] for fields, answer in examples],
         "turns": [request, *phases[1:]],
         "handed": [
             *given.records,
@@ -66,25 +73,23 @@ def repair(verdict: str, staged: bool) -> str:
     return render(PROMPTS / "repair.md", verdict=verdict, staged=staged)
 
 
-def review(unit: Unit[AgentStep]) -> str:
-    return render(PROMPTS / "review.md", contribution=unit.config.knowledgebase_contribution)
+def review(task: Task[AgentStep]) -> str:
+    return render(PROMPTS / "review.md", contribution=task.config.knowledgebase_contribution)
 
 
-def context_characters(unit: Unit[Step]) -> int:
-    return context_tokens(unit.model) * CHARACTERS_PER_TOKEN
-
-
-def _system(unit: Unit[AgentStep], given: Delivery) -> str:
-    step, grant = unit.step, unit.grant
+def _system(task: Task[AgentStep], given: Delivery) -> str:
+    step, grant = task.step, task.grant
     readable = grant.readable_tables if "db_query" in grant.tools else ()
     writable = grant.writable_tables if "db_upsert" in grant.tools else ()
     tables = [
         {
             **table.declared.model_dump(),
             "name": name,
-            "access": " and ".join(["read"] * (name in readable) + ["write"] * (name in writable)),
+            "access": " and ".join(
+                way for way, names in (("read", readable), ("write", writable)) if name in names
+            ),
         }
-        for name, table in unit.plan.workflow.tables.items()
+        for name, table in task.plan.workflow.tables.items()
         if name in (*readable, *writable)
     ]
     return render(
@@ -93,23 +98,23 @@ def _system(unit: Unit[AgentStep], given: Delivery) -> str:
         tools=grant.tools,
         given=given,
         stores={store: _access(grant, store) for store in ("learnings", "knowledgebase", "db")},
-        brain="note_add" in grant.tools and unit.plan.places.writes_brain,
-        contribution="note_add" in grant.tools and unit.config.knowledgebase_contribution,
-        read_paths=[unit.shown(path) for path in grant.read_paths],
-        write_paths=[unit.shown(path) for path in grant.write_paths],
+        brain="note_add" in grant.tools and task.plan.places.writes_brain,
+        contribution="note_add" in grant.tools and task.config.knowledgebase_contribution,
+        read_paths=[shown(task.plan.workflow.root, path) for path in grant.read_paths],
+        write_paths=[shown(task.plan.workflow.root, path) for path in grant.write_paths],
         tables=tables,
         for_each=step.for_each,
         precedents=step.precedents and step.precedents.count,
         partial=step.precedents and step.output_schema.fields.keys() - {*step.precedents.answer},
         phases=step.items[1:],
         schema=step.validation_schema,
-        fields=_in_words(step) if split_name(unit.model)[0] == "local" else None,
+        fields=None if profile_of(task.model).reads_schemas else _in_words(step),
         gives_json=step.gives_json,
     )
 
 
 def _in_words(step: AgentStep) -> dict[str, str] | None:
-    """A flat schema's fields. Shown the schema itself, the embedded model copies it into its answers."""
+    """A flat schema's fields. This is for a model that would copy the schema itself into its answers."""
     told = {}
     for name, field in step.output_schema.definition.get("properties", {}).items():
         kind = field.get("type") if isinstance(field, dict) else "object"
@@ -117,19 +122,16 @@ def _in_words(step: AgentStep) -> dict[str, str] | None:
             "enum" in field or kind in ("string", "integer", "number", "boolean")
         ):
             return None
-        what = (
-            f"one of {', '.join(map(text_of, field['enum']))}"
-            if "enum" in field
-            else "in plain words"
-            if kind == "string"
-            else kind
-        )
+        if "enum" in field:
+            what = f"one of {', '.join(map(text_of, field['enum']))}"
+        else:
+            what = "in plain words" if kind == "string" else str(kind)
         bounds = [
             f"{bound} {field[bound]}"
             for bound in ("minimum", "maximum", "pattern", "format")
             if bound in field
         ]
-        told[name] = "; ".join([str(what), *bounds, *filter(None, [field.get("description")])])
+        told[name] = "; ".join([what, *bounds, *filter(None, [field.get("description")])])
     return told
 
 
@@ -141,14 +143,14 @@ def _access(grant: Grant, store: str) -> str:
     return f"{reading} Change it with {' and '.join(tools)}." if tools else reading
 
 
-def _input(unit: Unit[AgentStep], step: str, outputs: dict[str, Any]) -> dict[str, Any]:
+def _input(task: Task[AgentStep], step: str, outputs: dict[str, Any]) -> dict[str, Any]:
     text = text_of(outputs.get(step))
     # With no way to open a file, a step is handed the whole of it, however long.
-    too_long = "read_file" in unit.grant.tools and len(text) > context_characters(unit) // 6
+    too_long = "read_file" in task.grant.tools and len(text) > context_characters(task.model) // 6
     return {
         "step": step,
         "missing": step not in outputs,
-        "path": unit.shown(unit.input_from(step)) if too_long else None,
+        "path": shown(task.plan.workflow.root, task.input_from(step)) if too_long else None,
         "size": f"{len(text):,}",
         "text": text,
     }

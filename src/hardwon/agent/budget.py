@@ -1,24 +1,26 @@
 """Limits on tokens and money, reserved in the database before each model call and settled after it."""
 
+import threading
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cache
-from typing import Any
+from functools import cache, cached_property
+from typing import Any, Protocol
 
 import sqlalchemy as sa
 
-from hardwon.agent.task import HaltError, Unit
-from hardwon.errors import StoppedError
-from hardwon.ledger import runs
-from hardwon.ledger.database import upsert
+from hardwon.errors import HaltError, StoppedError
+from hardwon.ledger.database import Database, upsert
+from hardwon.ledger.journal import TaskKey
+from hardwon.ledger.runs import Segment
 from hardwon.ledger.schema import calls, now, spend
 from hardwon.models.client import Reply, estimate_usd
-from hardwon.plan.steps import Step
+from hardwon.plan.options import Options
+from hardwon.plan.settings import Settings, StepLimits
 
 # Set aside for the answer, whose true size is known only afterwards.
 _ANSWER_TOKENS = 100
-# By run and step. A step that has answered at length has as much set aside from then on.
-_longest_answers: dict[tuple[str, str], int] = {}
+_SECONDS_BETWEEN_LOOKS = 0.05
 _SPENT = sa.select(spend).where(spend.c.scope.in_(sa.bindparam("scopes", expanding=True)))
 _ADD = (
     sa.update(spend)
@@ -31,122 +33,178 @@ _SETTLE = sa.update(calls).where(calls.c.id == sa.bindparam("call"))
 
 @dataclass(frozen=True)
 class Reservation:
-    call: int
-    scopes: list[str]
+    """What is set aside for one call."""
+
+    model: str
+    prompt_tokens: int
     tokens: int
     usd: float
     # The longest answer that the limits leave room for.
-    max_tokens: int
-    prompt_tokens: int
+    max_tokens: int | None
+    call: int = 0
+    scopes: tuple[str, ...] = ()
 
 
-def reserve(unit: Unit[Step], prompt_tokens: int) -> Reservation:
-    """Waits for the rate to allow a call, and raises HaltError if it would pass a limit.
+class Budget(Protocol):
+    def reserve(self, model: str, prompt_tokens: int) -> Reservation:
+        """Raises HaltError if the call would pass a limit. A call that dies unsettled keeps its estimate."""
 
-    A call that dies unsettled keeps its estimate.
-    """
-    while not isinstance(reserved := _reserved(unit, prompt_tokens), Reservation):
-        if unit.run.stop.wait(reserved):
-            raise StoppedError("Cancelled.")
-    return reserved
+    def settle(self, reserved: Reservation, reply: Reply, answer_tokens: int) -> None:
+        """`answer_tokens` is an estimate, for a server that reports no usage."""
 
-
-def share_spent(unit: Unit[Step]) -> float:
-    """Of whichever limit is the nearest to being reached."""
-    caps = _caps(unit)
-    with unit.run.ledger.database.read() as connection:
-        spent = _spent(connection, list(caps))
-    pairs = (pair for scope, (_, *most) in caps.items() for pair in zip(spent[scope], most, strict=True))
-    return max((used / most for used, most in pairs if most), default=0)
+    def release(self, reserved: Reservation, billed: bool) -> None:
+        """For a failed call. One that the provider charges for keeps its estimate."""
 
 
-def _caps(unit: Unit[Step]) -> dict[str, tuple[str, int | None, float | None]]:
-    """By scope: the setting, and the most tokens and dollars."""
-    settings, own, options = unit.run.workflow.settings, unit.config.limits, unit.run.options
-    limits = settings.limits
-    caps: dict[str, tuple[str, int | None, float | None]] = {
-        # A turn of the builder and its test runs share the allowance of one run.
-        f"run:{options.turn or unit.run.id}": ("limits.{} in workflow.json", limits.tokens, limits.usd),
-        f"day:{now()[:10]}": ("limits.{}_per_day in workflow.json", None, limits.usd_per_day),
-    }
-    if own.tokens is not None or own.usd is not None:
-        caps[f"step:{unit.run.id}:{unit.step.id}"] = ("this step's limits.{}", own.tokens, own.usd)
-    if options.pulse:
-        most = settings.pulse.limits
-        caps[f"pulse:{options.pulse}"] = ("pulse.limits.{} in workflow.json", most.tokens, most.usd)
-    return caps
+@dataclass
+class _Seen:
+    """What a step's calls have taken so far. As much is set aside for each from then on."""
+
+    longest_answer: int = _ANSWER_TOKENS
+    # None until the first call has been answered.
+    last_cost: float | None = None
+    # While the first call is out, the stop of the work that made it.
+    first_call: threading.Event | None = None
+
+    @property
+    def awaits_first_answer(self) -> bool:
+        return self.last_cost is None and self.first_call is not None and not self.first_call.is_set()
 
 
-def _reserved(unit: Unit[Step], prompt_tokens: int) -> Reservation | float:
-    """Or else the seconds to wait."""
-    limits, caps = unit.run.workflow.settings.limits, _caps(unit)
-    if unit.run.options.pulse:
-        cure = "Raise it, or leave the rest to the next pass."
-    elif unit.run.options.turn:
-        cure = "Raise it, then ask again."
-    else:
-        cure = f"Raise it, then `hardwon resume {unit.run.id}`."
-    answer = _longest_answers.get((unit.run.id, unit.step.id), _ANSWER_TOKENS)
-    tokens, price = prompt_tokens + answer, estimate_usd(unit.model, prompt_tokens, answer)
-    usd, room = price or 0.0, []
-    with unit.run.ledger.database.write(sync=False) as connection:
-        runs.require_live(connection, unit.run)
-        if pause := _pause(connection, limits.calls_per_minute):
-            return pause
-        spent = _spent(connection, list(caps))
-        for scope, (setting, most_tokens, most_usd) in caps.items():
-            used_tokens, used_usd = spent[scope]
-            if most_tokens is not None:
-                room.append(most_tokens - used_tokens - prompt_tokens)
-                if used_tokens + tokens > most_tokens:
-                    raise HaltError(
-                        f"The next call would pass the token limit of {most_tokens:,}"
-                        f" ({setting.format('tokens')}; {used_tokens:,} used). {cure}"
-                    )
-            if usd and most_usd is not None and used_usd + usd > most_usd:
-                raise HaltError(
-                    f"The next call would pass the spending limit of ${most_usd:g}"
-                    f" ({setting.format('usd')}; ${used_usd:.4f} spent). {cure}"
-                )
-            if usd and most_usd is not None and (of_a_token := _price_of_a_token(unit.model)):
-                room.append(answer + int((most_usd - used_usd - usd) / of_a_token))
-        totals = (
-            {"scope": one, "tokens": was[0] + tokens, "usd": was[1] + usd} for one, was in spent.items()
-        )
-        upsert(connection, spend, ["scope"], *totals)
-        call = {
-            **unit.key,
-            "time": now(),
-            "model": unit.model,
-            "status": "sent",
-            "usd": 0.0 if price == 0 else None,
+# By run and step.
+_seen: defaultdict[tuple[str, str], _Seen] = defaultdict(_Seen)
+
+
+@dataclass(frozen=True)
+class _Cap:
+    # Where the owner sets it, with "{}" for "tokens" or "usd".
+    setting: str
+    tokens: int | None
+    usd: float | None
+
+
+@dataclass(frozen=True)
+class WorkflowBudget:
+    """A workflow's limits, across lanes, processes and machines. Calls are recorded under `key`."""
+
+    database: Database
+    settings: Settings
+    key: TaskKey
+    options: Options
+    own_limits: StepLimits
+    stop: threading.Event
+    # For work of a run's: no call is made once that is cancelled or taken over.
+    segment: Segment | None = None
+
+    def reserve(self, model: str, prompt_tokens: int) -> Reservation:
+        while not isinstance(reserved := self._reserved(model, prompt_tokens), Reservation):
+            if self.stop.wait(reserved):
+                raise StoppedError("Cancelled.")
+        return reserved
+
+    def settle(self, reserved: Reservation, reply: Reply, answer_tokens: int) -> None:
+        sent = reply.input_tokens or reserved.prompt_tokens
+        received = answer_tokens if reply.output_tokens is None else reply.output_tokens
+        record: dict[str, Any] = {"input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens}
+        if reply.usd is None:
+            usd = estimate_usd(reserved.model, sent, received) or 0.0
+        else:
+            usd = record["usd"] = reply.usd
+        self._seen.longest_answer = max(received, self._seen.longest_answer)
+        self._seen.last_cost = usd
+        self._settle(reserved, sent + received, usd, {"status": "answered", **record})
+
+    def release(self, reserved: Reservation, billed: bool) -> None:
+        self._seen.first_call = None
+        tokens, usd = (reserved.tokens, reserved.usd) if billed else (0, 0.0)
+        self._settle(reserved, tokens, usd, {"status": "failed"})
+
+    def share_spent(self) -> float:
+        """Of whichever limit is the nearest to being reached."""
+        caps = self._caps()
+        with self.database.read() as connection:
+            spent = _spent(connection, list(caps))
+        shares = [spent[scope][0] / cap.tokens for scope, cap in caps.items() if cap.tokens]
+        shares += [spent[scope][1] / cap.usd for scope, cap in caps.items() if cap.usd]
+        return max(shares, default=0)
+
+    @property
+    def _seen(self) -> _Seen:
+        return _seen[self.key.run, self.key.step]
+
+    @cached_property
+    def _cure(self) -> str:
+        if self.options.pulse:
+            return "Raise it, or leave the rest to the next pass."
+        if self.options.turn:
+            return "Raise it, then ask again."
+        return f"Raise it, then `hardwon resume {self.key.run}`."
+
+    def _caps(self) -> dict[str, _Cap]:
+        """By the scope that each counts in."""
+        limits, own, options = self.settings.limits, self.own_limits, self.options
+        caps = {
+            # A turn of the builder and its test runs share the allowance of one run.
+            f"run:{options.turn or self.key.run}": _Cap(
+                "limits.{} in workflow.json", limits.tokens, limits.usd
+            ),
+            f"day:{now()[:10]}": _Cap("limits.{}_per_day in workflow.json", None, limits.usd_per_day),
         }
-        inserted: Any = connection.execute(_RESERVE, call).inserted_primary_key
-    return Reservation(inserted[0], list(caps), tokens, usd, min(room), prompt_tokens)
+        if own.tokens is not None or own.usd is not None:
+            caps[f"step:{self.key.run}:{self.key.step}"] = _Cap("this step's limits.{}", own.tokens, own.usd)
+        if options.pulse:
+            most = self.settings.pulse.limits
+            caps[f"pulse:{options.pulse}"] = _Cap("pulse.limits.{} in workflow.json", most.tokens, most.usd)
+        return caps
 
+    def _reserved(self, model: str, prompt_tokens: int) -> Reservation | float:
+        """Or else the seconds to wait."""
+        caps, seen = self._caps(), self._seen
+        answer = seen.longest_answer
+        tokens, price = prompt_tokens + answer, estimate_usd(model, prompt_tokens, answer)
+        room = []
+        call = {**self.key.columns(), "model": model, "status": "sent", "usd": 0.0 if price == 0 else None}
+        with self.database.write(sync=False) as connection:
+            if self.segment:
+                self.segment.require_live(connection)
+            if pause := _pause(connection, self.settings.limits.calls_per_minute):
+                return pause
+            # A priced step's first call goes alone, so that many are not let through on a wrong estimate.
+            if price and seen.awaits_first_answer:
+                return _SECONDS_BETWEEN_LOOKS
+            usd, spent = max(price or 0.0, seen.last_cost or 0.0), _spent(connection, list(caps))
+            for scope, cap in caps.items():
+                used_tokens, used_usd = spent[scope]
+                self._require_room(cap, used_tokens, used_usd, tokens, usd)
+                if cap.tokens is not None:
+                    room.append(cap.tokens - used_tokens - prompt_tokens)
+                if usd and cap.usd is not None and (of_a_token := _price_of_a_token(model)):
+                    room.append(answer + int((cap.usd - used_usd - usd) / of_a_token))
+            totals = (
+                {"scope": one, "tokens": was[0] + tokens, "usd": was[1] + usd} for one, was in spent.items()
+            )
+            upsert(connection, spend, ["scope"], *totals)
+            inserted: Any = connection.execute(_RESERVE, {**call, "time": now()}).inserted_primary_key
+            seen.first_call = self.stop
+        return Reservation(model, prompt_tokens, tokens, usd, min(room), inserted[0], tuple(caps))
 
-def settle(unit: Unit[Step], reserved: Reservation, reply: Reply, answer_tokens: int) -> None:
-    """Where the server reports no usage, estimates count toward the limits, and the record says unknown."""
-    sent = reply.input_tokens or reserved.prompt_tokens
-    received = answer_tokens if reply.output_tokens is None else reply.output_tokens
-    usd = (estimate_usd(unit.model, sent, received) or 0.0) if reply.usd is None else reply.usd
-    place = (unit.run.id, unit.step.id)
-    _longest_answers[place] = max(received, _longest_answers.get(place, _ANSWER_TOKENS))
-    known = {"input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens}
-    priced = {} if reply.usd is None else {"usd": reply.usd}
-    _settle(unit, reserved, sent + received, usd, {"status": "answered", **known, **priced})
+    def _require_room(self, cap: _Cap, used_tokens: int, used_usd: float, tokens: int, usd: float) -> None:
+        if cap.tokens is not None and used_tokens + tokens > cap.tokens:
+            raise HaltError(
+                f"The next call would pass the token limit of {cap.tokens:,}"
+                f" ({cap.setting.format('tokens')}; {used_tokens:,} used). {self._cure}"
+            )
+        if usd and cap.usd is not None and used_usd + usd > cap.usd:
+            raise HaltError(
+                f"The next call would pass the spending limit of ${cap.usd:g}"
+                f" ({cap.setting.format('usd')}; ${used_usd:.4f} spent). {self._cure}"
+            )
 
-
-def release(unit: Unit[Step], reserved: Reservation, billed: bool) -> None:
-    """A failed call that the provider charges for keeps its estimate."""
-    _settle(unit, reserved, reserved.tokens * billed, reserved.usd * billed, {"status": "failed"})
-
-
-def _settle(unit: Unit[Step], reserved: Reservation, tokens: int, usd: float, record: dict[str, Any]) -> None:
-    more = {"more_tokens": tokens - reserved.tokens, "more_usd": usd - reserved.usd}
-    with unit.run.ledger.database.write(sync=False) as connection:
-        connection.execute(_ADD, [{"within": scope, **more} for scope in reserved.scopes])
-        connection.execute(_SETTLE, {"call": reserved.call, **record})
+    def _settle(self, reserved: Reservation, tokens: int, usd: float, record: dict[str, Any]) -> None:
+        more = {"more_tokens": tokens - reserved.tokens, "more_usd": usd - reserved.usd}
+        with self.database.write(sync=False) as connection:
+            connection.execute(_ADD, [{"within": scope, **more} for scope in reserved.scopes])
+            connection.execute(_SETTLE, {"call": reserved.call, **record})
 
 
 def _pause(connection: sa.Connection, per_minute: int | None) -> float:

@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from hardwon.agent import outputs as records
-from hardwon.agent.task import Unit
+from hardwon.agent import outputs
+from hardwon.agent.task import Task
 from hardwon.errors import InputError
 from hardwon.guard import nofollow
 from hardwon.guard.grant import Grant
@@ -34,42 +34,42 @@ def python_of(workflow: Workflow) -> str:
     return found
 
 
-def run(unit: Unit[Step], argv: Sequence[str], seconds: float) -> CommandResult:
-    workflow, grant = unit.run.workflow, unit.grant
+def run(task: Task[Step], argv: Sequence[str], seconds: float) -> CommandResult:
+    workflow, grant = task.run.workflow, task.grant
     if "db" in grant.stores:
-        copies.refresh(unit.run.ledger, workflow.tables)
-    _make_writable_places(unit)
+        copies.refresh(task.run.ledger, workflow.tables)
+    _make_writable_places(task)
     with tempfile.TemporaryDirectory(prefix="hardwon-", ignore_cleanup_errors=True) as made:
         private, home = Path(made).resolve(), Path(made, "home").resolve()
         home.mkdir()
         read = (private, *grant.files.read, *interpreter_paths(python_of(workflow), workflow.root))
         files = replace(grant.files, read=read, write=(*grant.files.write, home))
-        env = _environment(unit, home, private)
+        env = _environment(task, home, private)
         with copies.kept_in_place(workflow.root):
             confinement = None if workflow.settings.sandbox == "off" else files
             done = run_command(
-                argv, confinement=confinement, cwd=grant.folder, env=env, seconds=seconds, stop=unit.run.stop
+                argv, confinement=confinement, cwd=grant.folder, env=env, seconds=seconds, stop=task.run.stop
             )
     return replace(done, output=redacted(done.output))
 
 
-def _environment(unit: Unit[Step], home: Path, private: Path) -> dict[str, str]:
-    root, grant = unit.run.workflow.root, unit.grant
+def _environment(task: Task[Step], home: Path, private: Path) -> dict[str, str]:
+    root, grant = task.run.workflow.root, task.grant
     env = {
         name: value
         for name, value in os.environ.items()
         if re.fullmatch("PATH|LANG|LANGUAGE|LC_[A-Z]+", name)
     }
-    env |= {f"VAR_{name}": text_of(value) for name, value in unit.plan.values.items()}
-    env |= {f"SECRET_{name}": unit.run.environ[name] for name in grant.secrets if name in unit.run.environ}
-    for step in records.inputs(unit, unit.step.inputs):
-        env[f"INPUT_{variable_form(step)}"] = str(unit.input_from(step))
+    env |= {f"VAR_{name}": text_of(value) for name, value in task.plan.values.items()}
+    env |= {f"SECRET_{name}": task.run.environ[name] for name in grant.secrets if name in task.run.environ}
+    for step in outputs.as_inputs(task, task.step.inputs):
+        env[f"INPUT_{variable_form(step)}"] = str(task.input_from(step))
     redirected = {path: grant.written_at(path) for path in grant.write_paths if grant.scratch}
     redirected |= _copies_of_guides(grant, private / "guides")
     if os.path.exists("/etc/gitconfig"):
         # Git gives up when that file is there and cannot be read.
         env["GIT_CONFIG_NOSYSTEM"] = "1"
-    for prefix, folder in unit.plan.places.shared.items():
+    for prefix, folder in task.plan.places.shared.items():
         env[f"{prefix.rstrip(':').upper()}_DIR"] = str(folder)
     return env | {
         "STEP_OUTPUT_DIR": str(grant.folder),
@@ -80,11 +80,11 @@ def _environment(unit: Unit[Step], home: Path, private: Path) -> dict[str, str]:
     }
 
 
-def _make_writable_places(unit: Unit[Step]) -> None:
+def _make_writable_places(task: Task[Step]) -> None:
     """The kernel can grant only what exists. A new path with a suffix is taken for a file."""
-    grant = unit.grant
+    grant = task.grant
     nofollow.make_folder(grant.folder)
-    for path, named in zip(grant.write_paths, unit.config.write_paths, strict=True):
+    for path, named in zip(grant.write_paths, task.config.write_paths, strict=True):
         target = grant.written_at(path)
         if os.path.lexists(target):
             continue
@@ -92,7 +92,7 @@ def _make_writable_places(unit: Unit[Step]) -> None:
             nofollow.write_bytes(target, path.read_bytes() if path.exists() else b"")
             continue
         nofollow.make_folder(target)
-        if target != path and path.is_dir() and path.is_relative_to(unit.run.workflow.root):
+        if target != path and path.is_dir() and path.is_relative_to(task.run.workflow.root):
             shutil.copytree(path, target, symlinks=True, dirs_exist_ok=True)
 
 

@@ -55,7 +55,8 @@ def deliver(connection: sa.Connection, grant: Grant, step: str) -> Delivery:
         for path in learnings.skill_paths(root):
             skill = learnings.load_skill(root, path)
             if path != SKILL:
-                given.other_skills += [skill] * ("read_file" in grant.tools)
+                if "read_file" in grant.tools:
+                    given.other_skills.append(skill)
             elif skill.body and path not in attached:
                 given.skill = _file(
                     root / path,
@@ -109,7 +110,8 @@ def shortfalls(grant: Grant, reads_by_tool: bool) -> list[str]:
     notices = []
     for guide in guides(grant):
         if guide.delivery in ("missing", "withheld"):
-            notices.append(f"The guide {guide.path} is {guide.delivery}{': ' * bool(guide.why)}{guide.why}.")
+            why = f": {guide.why}" if guide.why else ""
+            notices.append(f"The guide {guide.path} is {guide.delivery}{why}.")
         elif guide.delivery == "listed" and reads_by_tool and not {"read_file", "shell"} & {*grant.tools}:
             notices.append(
                 f"The guide {guide.path} ({guide.size}) is too long to attach, and the step has no read_file."
@@ -137,7 +139,8 @@ def _own_lessons(given: Delivery, learned: list[dict[str, Any]], step: str, atta
     room = _MOST_IN_LESSONS
     for lesson in sorted(own, key=lambda lesson: lesson["confirmed"], reverse=True):
         room -= len(lesson["text"])
-        given.lessons += [lesson] * (room >= 0)
+        if room >= 0:
+            given.lessons.append(lesson)
     # In the files' order, so that confirming a lesson does not change the prompt.
     given.lessons.sort(key=own.index)
     given.lessons_left_out = len(own) - len(given.lessons)

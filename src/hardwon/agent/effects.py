@@ -11,8 +11,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from hardwon.agent.task import RejectedError, StepError, UncertainError, Unit, WaitingError
-from hardwon.errors import HardwonError, RefusedError
+from hardwon.agent.task import Task
+from hardwon.errors import HardwonError, RefusedError, RejectedError, StepError, UncertainError, WaitingError
 from hardwon.inbox import approvals, once
 from hardwon.ledger import runs
 from hardwon.ledger.crash import crash_point
@@ -30,7 +30,7 @@ _URL = re.compile(r"""https?://[^\s'"<>|;&?)]+""")
 class Call:
     """`repeat` tells apart equal calls that are each meant. `schema` is what edited arguments must fit.
 
-    `seen` has the ids of the effects whose results its conversation has been given.
+    `seen` has the ids of the effects whose results its session has been given.
     """
 
     tool: str
@@ -46,23 +46,23 @@ class Call:
         return fingerprint([self.tool, self.arguments, self.repeat])
 
 
-def guarded(unit: Unit[Step], call: Call, act: Callable[[dict[str, Any]], Result]) -> Result:
+def guarded(task: Task[Step], call: Call, act: Callable[[dict[str, Any]], Result]) -> Result:
     """`act` is given the arguments, which the owner may have edited.
 
     Its result has "undone" if the call is known not to have happened, and "failed" for a command that
     ran and failed. Raises WaitingError when a person must answer first.
     """
-    config, database = unit.config, unit.run.ledger.database
-    is_loose = call.tool in ("shell", "script") and unit.run.workflow.settings.sandbox == "off"
-    if unit.run.options.test and is_loose and (config.network or config.approves(call.tool)):
+    config, database = task.config, task.run.ledger.database
+    is_loose = call.tool in ("shell", "script") and task.run.workflow.settings.sandbox == "off"
+    if task.run.options.test and is_loose and (config.network or config.approves(call.tool)):
         raise RefusedError(f"With the sandbox off, nothing would contain this {call.tool} in a test run.")
-    if unit.run.options.test or not (
+    if task.run.options.test or not (
         call.has_effects or config.approves(call.tool) or call.tool in config.once
     ):
         return act(call.arguments)
     with database.write() as connection:
-        runs.require_live(connection, unit.run)
-        effect = _prepared(connection, unit, call)
+        task.run.segment.require_live(connection)
+        effect = _prepared(connection, task, call)
     if isinstance(effect, HardwonError):
         raise effect
     if effect.status == "done":
@@ -76,18 +76,18 @@ def guarded(unit: Unit[Step], call: Call, act: Callable[[dict[str, Any]], Result
             waiting = approvals.ask_whether_done(connection, effect, str(error))
         raise waiting from None
     except RefusedError:
-        _settle(unit, effect, {"text": "", "undone": True})
+        _settle(task, effect, {"text": "", "undone": True})
         raise
     crash_point("after-effect")
     if effect.arguments != call.arguments:
         result["text"] = f"The owner changed the arguments to {effect.arguments}.\n{result['text']}"
-    _settle(unit, effect, result)
+    _settle(task, effect, result)
     return {**result, "effect": effect.id}
 
 
-def close(connection: sa.Connection, unit: Unit[Step], *, only_failed: bool = False) -> None:
-    """Once a unit has committed, an equal call is a new one. So is a failed command of a failed unit."""
-    for effect in _earlier(connection, unit) if unit.is_guarded else ():
+def close(connection: sa.Connection, task: Task[Step], *, only_failed: bool = False) -> None:
+    """Once a task has committed, an equal call is a new one. So is a failed command of a failed task."""
+    for effect in _earlier(connection, task) if task.is_guarded else ():
         if effect.status not in ("intended", "unknown") and (
             not only_failed or (effect.result or {}).get("failed")
         ):
@@ -98,21 +98,21 @@ def close(connection: sa.Connection, unit: Unit[Step], *, only_failed: bool = Fa
             approvals.withdraw(connection, effect)
 
 
-def _prepared(connection: sa.Connection, unit: Unit[Step], call: Call) -> Any:
+def _prepared(connection: sa.Connection, task: Task[Step], call: Call) -> Any:
     """The effect, done or newly intended, or else the error to raise once this has committed."""
-    earlier = _earlier(connection, unit)
+    earlier = _earlier(connection, task)
     for effect in (one for one in earlier if one.status in ("intended", "unknown")):
-        if effect.run != unit.run.id and runs.is_running(connection, unit.run.workflow.root, effect.run):
+        if effect.run != task.run.id and runs.is_running(connection, task.run.workflow.root, effect.run):
             return StepError(f"Run {effect.run} is calling {effect.tool} for this item.")
         moved = connection.execute(
-            sa.update(effects).filter_by(id=effect.id).values(**unit.key).returning(effects)
+            sa.update(effects).filter_by(id=effect.id).values(**task.key.columns()).returning(effects)
         )
         return approvals.ask_whether_done(connection, moved.one())
-    same = _same(unit, call, earlier)
+    same = _same(task, call, earlier)
     if same and same.status != "approved":
         return same if same.status == "done" else _held(same)
     keys = once.keys_of(
-        call.tool, same.arguments if same else call.arguments, unit.config.once.get(call.tool, ())
+        call.tool, same.arguments if same else call.arguments, task.config.once.get(call.tool, ())
     )
     rejected = connection.execute(sa.select(effects).filter_by(status="rejected", mark=call.mark)).first()
     if taken := once.holder(connection, keys, same and same.id):
@@ -124,44 +124,46 @@ def _prepared(connection: sa.Connection, unit: Unit[Step], call: Call) -> Any:
                 " and is never called twice for one."
             )
         rejected = holder
-    if rejected and same is None and not unit.run.options.redo:
+    if rejected and same is None and not task.run.options.redo:
         return _held(rejected)
     if same is None:
         for stale in (one for one in earlier if one.status == "asked"):
             approvals.withdraw(connection, stale)
         fresh = {"attempt": call.attempt, "time": now(), "tool": call.tool, "mark": call.mark, "open": True}
-        entry = sa.insert(effects).values(**unit.key, **fresh, status="asked", arguments=call.arguments)
+        entry = sa.insert(effects).values(
+            **task.key.columns(), **fresh, status="asked", arguments=call.arguments
+        )
         same = connection.execute(entry.returning(effects)).one()
-        doubt = "You rejected it before." if rejected else _doubt(unit, call, earlier)
-        if doubt or unit.config.approves(call.tool):
-            approvals.ask(connection, same, call.schema, unit.config.once.get(call.tool, []), doubt)
+        doubt = "You rejected it before." if rejected else _doubt(task, call, earlier)
+        if doubt or task.config.approves(call.tool):
+            approvals.ask(connection, same, call.schema, task.config.once.get(call.tool, []), doubt)
             return _held(same)
     once.take(connection, keys, same.id)
     intent = sa.update(effects).filter_by(id=same.id).values(status="intended", time=now())
     return connection.execute(intent.returning(effects)).one()
 
 
-def _earlier(connection: sa.Connection, unit: Unit[Step]) -> list[Any]:
-    """This unit's open effects. An item that is saved once also has those of runs that never saved it.
+def _earlier(connection: sa.Connection, task: Task[Step]) -> list[Any]:
+    """This task's open effects. An item that is saved once also has those of runs that never saved it.
 
     It has those of a run that saved it after this one began, too: each took the item for new.
     """
-    query = sa.select(effects).filter_by(step=unit.step.id, group_name=unit.plan.group, item=unit.item)
-    own = (effects.c.run == unit.run.id) & (effects.c.visit == unit.visit)
-    if not (unit.item and unit.plan.table(unit.step.save_to)):
+    query = sa.select(effects).filter_by(step=task.step.id, group_name=task.plan.group, item=task.item)
+    own = (effects.c.run == task.run.id) & (effects.c.visit == task.visit)
+    if not (task.item and task.plan.table(task.step.save_to)):
         return list(connection.execute(query.where(own, effects.c.open).order_by(effects.c.id)))
-    own |= (effects.c.run != unit.run.id) & effects.c.status.in_(["intended", "unknown", "done", "rejected"])
-    began = connection.scalar(sa.select(stored_runs.c.started).filter_by(id=unit.run.id))
+    own |= (effects.c.run != task.run.id) & effects.c.status.in_(["intended", "unknown", "done", "rejected"])
+    began = connection.scalar(sa.select(stored_runs.c.started).filter_by(id=task.run.id))
     found = connection.execute(query.where(own).order_by(effects.c.id))
     return [one for one in found if one.open or (one.result or {}).get("closed", "") >= began]
 
 
-def _same(unit: Unit[Step], call: Call, earlier: list[Any]) -> Any:
+def _same(task: Task[Step], call: Call, earlier: list[Any]) -> Any:
     """The effect of this very call: as the model worded it, or as the owner's edit left it."""
     standing = [
         one
         for one in reversed(earlier)
-        if one.status != "failed" and (one.status != "rejected" or one.run == unit.run.id)
+        if one.status != "failed" and (one.status != "rejected" or one.run == task.run.id)
     ]
     found = [one for one in standing if one.mark == call.mark]
     if not call.repeat:
@@ -169,13 +171,13 @@ def _same(unit: Unit[Step], call: Call, earlier: list[Any]) -> Any:
     return next((one for one in found if one.status == "done"), found[0] if found else None)
 
 
-def _doubt(unit: Unit[Step], call: Call, earlier: list[Any]) -> str:
+def _doubt(task: Task[Step], call: Call, earlier: list[Any]) -> str:
     """A later attempt that words a call anew may be about to send the same thing twice."""
-    if not call.has_effects or call.tool in unit.config.once or call.repeat:
+    if not call.has_effects or call.tool in task.config.once or call.repeat:
         return ""
     for effect in (one for one in earlier if one.tool == call.tool and one.status in ("done", "rejected")):
-        # A conversation that starts afresh after a kill has the number of the attempt that was lost.
-        if (effect.run, effect.attempt) == (unit.run.id, call.attempt) and effect.id in call.seen:
+        # A session that starts afresh after a kill has the number of the attempt that was lost.
+        if (effect.run, effect.attempt) == (task.run.id, call.attempt) and effect.id in call.seen:
             continue
         for name, value in call.arguments.items():
             if _likeness(value) & _likeness(effect.arguments.get(name)):
@@ -195,8 +197,8 @@ def _held(effect: Any) -> HardwonError:
     return WaitingError(f"The call of {effect.tool} waits for approval. See `hardwon inbox`.")
 
 
-def _settle(unit: Unit[Step], effect: Any, result: Result) -> None:
-    with unit.run.ledger.database.write() as connection:
+def _settle(task: Task[Step], effect: Any, result: Result) -> None:
+    with task.run.ledger.database.write() as connection:
         settled = (
             sa.update(effects).filter_by(id=effect.id).where(effects.c.status.in_(["intended", "unknown"]))
         )

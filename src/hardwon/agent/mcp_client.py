@@ -23,8 +23,7 @@ from mcp import Client, ConnectionClosedError, MCPError, SessionNotFoundError, S
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from hardwon.agent.task import HaltError, UncertainError
-from hardwon.errors import HardwonError, InputError, StoppedError
+from hardwon.errors import HaltError, HardwonError, InputError, StoppedError, UncertainError
 from hardwon.ledger.rows import to_json
 from hardwon.plan.servers import Server, expanded
 from hardwon.secrecy import redacted

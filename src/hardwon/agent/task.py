@@ -1,82 +1,30 @@
-"""A run in progress, and its units of work: one visit to a step, or one item of that visit."""
+"""A run in progress, and its tasks. A task is one visit to a step, or one item of that visit."""
 
 import hashlib
 import re
 import threading
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
-from hardwon import secrecy
-from hardwon.errors import HardwonError, InputError
 from hardwon.guard.grant import LOGS, Grant, grant_for
-from hardwon.ledger.database import STATE_FOLDER
+from hardwon.ledger.journal import TaskKey
+from hardwon.ledger.leases import Lease
 from hardwon.ledger.ledger import Ledger
-from hardwon.models.names import DEFAULT_MODEL
-from hardwon.plan.settings import environment, hide_settings
-from hardwon.plan.steps import AgentConfig, AgentStep, Step
-from hardwon.plan.variables import NEVER
-from hardwon.plan.workflow import Plan, Workflow, places_of
-from hardwon.progress import say
+from hardwon.ledger.runs import Segment, StoredRun
+from hardwon.plan.options import Options, hide_secrets_of
+from hardwon.plan.settings import environment
+from hardwon.plan.steps import AgentConfig, AgentStep, ForEach, Step
+from hardwon.plan.workflow import Plan, Workflow, load, open_index
 from hardwon.tables.declarations import item_name
 
 if TYPE_CHECKING:
     from hardwon.agent.mcp_client import Servers
-    from hardwon.run.advisor import Advisor
     from hardwon.search.index import Index
 
 Kind = TypeVar("Kind", bound=Step, covariant=True)
 _starting_servers = threading.Lock()
-
-
-class StepError(HardwonError):
-    """A unit failed. Other items and groups go on."""
-
-
-class UnansweredError(StepError):
-    """The model's server failed, so nothing is known to be wrong with the unit itself."""
-
-
-class HaltError(HardwonError):
-    """Nothing more can succeed until the owner acts: a spent budget, a bad key."""
-
-
-class WaitingError(HardwonError):
-    """A unit cannot go on until a person answers. Other items do."""
-
-
-class RejectedError(HardwonError):
-    """The owner rejected a call, which ends its unit without failing the run."""
-
-
-class UncertainError(HardwonError):
-    """A call may or may not have happened."""
-
-
-@dataclass(frozen=True)
-class Options:
-    """How a run was asked for. It is stored with the run."""
-
-    groups: list[str] = field(default_factory=list)
-    step: str | None = None
-    variables: dict[str, Any] = field(default_factory=dict)
-    model: str | None = None
-    test: bool = False
-    redo: bool = False
-    last_success: dict[str, str] = field(default_factory=dict)
-    # The pass of Pulse that pays for it, and the keys of the items that a test takes before any others.
-    pulse: str | None = None
-    first_items: list[str] = field(default_factory=list)
-    # The builder's turn that pays for it.
-    turn: str | None = None
-    # The segment that was handed to the workers. A later one is theirs only if it is handed over too.
-    shared_segment: int | None = None
-
-    @property
-    def payer(self) -> str | None:
-        return self.pulse or self.turn
 
 
 @dataclass(frozen=True)
@@ -85,21 +33,25 @@ class Run:
     ledger: Ledger
     workflow: Workflow
     options: Options
+    # None for a run that is only looked at.
+    _segment: Segment | None = None
     stop: threading.Event = field(default_factory=threading.Event)
     _servers: list["Servers"] = field(default_factory=list)
-    # By group, step and visit.
-    advisors: dict[tuple[str, str, int], "Advisor"] = field(default_factory=dict)
-    # The segment that an engine drives, and how a worker puts one of its lanes in the fleet's queue.
-    segment: int | None = None
-    share: Callable[..., Any] | None = None
+
+    @classmethod
+    def of(cls, ledger: Ledger, stored: StoredRun, lease: Lease | None = None) -> "Run":
+        """With a lease, it can be worked on."""
+        segment = Segment(stored.id, stored.segment, lease) if lease else None
+        return cls(stored.id, ledger, load(ledger.root, stored.snapshot), Options(**stored.options), segment)
+
+    @property
+    def segment(self) -> Segment:
+        assert self._segment
+        return self._segment
 
     @cached_property
     def plans(self) -> dict[str, Plan]:
-        given, since = self.options.variables, self.options.last_success
-        return {
-            name: self.workflow.plan(name, given, self.id, since.get(name, NEVER))
-            for name in self.options.groups
-        }
+        return self.options.plans(self.workflow, self.id)
 
     @cached_property
     def environ(self) -> dict[str, str]:
@@ -108,6 +60,10 @@ class Run:
     @cached_property
     def index(self) -> "Index":
         return open_index(self.workflow.root)
+
+    @cached_property
+    def folder(self) -> Path:
+        return self.workflow.root / "runs" / self.id
 
     @property
     def servers(self) -> "Servers":
@@ -125,40 +81,25 @@ class Run:
             self._servers.pop().close()
 
     def hide_secrets(self) -> None:
-        """From here on, this process records none of those that the run could meet."""
-        configs = (config for plan in self.plans.values() for config in plan.configs.values())
-        secrecy.hide({name: self.environ.get(name, "") for config in configs for name in config.secrets})
-        hide_settings(self.workflow.settings, self.environ)
+        hide_secrets_of(self.workflow.settings, self.plans.values(), self.environ)
 
-    @cached_property
-    def folder(self) -> Path:
-        return self.workflow.root / "runs" / self.id
-
-    def unit(self, group: str, step: str, visit: int) -> "Unit[Any]":
-        return Unit(self, self.plans[group], self.plans[group].step(step), visit)
-
-
-# Set on Ctrl-C. Work then ends as in a crash, with no outcome, so that `resume` goes on from it.
-interrupted = threading.Event()
-# A workflow's arguments are stored as JSON, so it is handed an id and finds its run here.
-ACTIVE_RUNS: dict[str, Run] = {}
+    def task(self, group: str, step: str, visit: int) -> "Task[Step]":
+        return Task(self, self.plans[group], self.plans[group].step(step), visit)
 
 
 @dataclass(frozen=True)
-class Unit(Generic[Kind]):
+class Task(Generic[Kind]):
     run: Run
     plan: Plan
     step: Kind
     visit: int
+    # The item's key, and the visit that it is part of.
     item: str = ""
-    # The visit that an item is part of.
-    whole: "Unit[Kind] | None" = None
+    whole: "Task[Kind] | None" = None
 
-    @property
-    def key(self) -> dict[str, Any]:
-        """The commit's key, by column."""
-        place = {"run": self.run.id, "group_name": self.plan.group}
-        return {**place, "step": self.step.id, "visit": self.visit, "item": self.item}
+    @cached_property
+    def key(self) -> TaskKey:
+        return TaskKey(self.run.id, self.plan.group, self.step.id, self.visit, self.item)
 
     @property
     def config(self) -> AgentConfig:
@@ -167,15 +108,12 @@ class Unit(Generic[Kind]):
     @property
     def name(self) -> str:
         group = f"{self.plan.group}/" if len(self.run.options.groups) > 1 else ""
-        return f"{group}{self.step.id}" + (f" [{item_name(self.item)}]" if self.item else "")
+        item = f" [{item_name(self.item)}]" if self.item else ""
+        return f"{group}{self.step.id}{item}"
 
     @property
     def model(self) -> str:
-        return model_for(self.plan, self.config, self.run.options.model, self.run.environ)
-
-    @property
-    def turns(self) -> int:
-        return self.config.limits.turns or self.run.workflow.settings.limits.turns
+        return self.run.options.model_for(self.run.workflow.settings, self.config.model, self.run.environ)
 
     @property
     def seconds(self) -> float:
@@ -185,6 +123,15 @@ class Unit(Generic[Kind]):
     def attempts(self) -> int:
         usual = 2 if isinstance(self.step, AgentStep) else 0
         return 1 + (usual if self.config.retries is None else self.config.retries)
+
+    @property
+    def for_each(self) -> ForEach | None:
+        return self.step.for_each if isinstance(self.step, AgentStep) else None
+
+    @property
+    def gathers_items(self) -> bool:
+        """Whether this is the visit to a for_each, which only gathers what its items have saved."""
+        return self.for_each is not None and not self.item
 
     @property
     def is_guarded(self) -> bool:
@@ -203,13 +150,15 @@ class Unit(Generic[Kind]):
         if self.whole and not self.config.tools:
             return self.whole.grant
         # Items with tools run side by side, so each has a folder of its own.
-        folder = (
-            self.folder_of(self.step.id) / "items" / self._slug if self.item else self.folder_of(self.step.id)
-        )
+        folder = self.folder / "items" / self._slug if self.item else self.folder
         inputs = tuple(self.folder_of(step) for step in self.step.inputs if step != self.step.id)
         return grant_for(self.plan, self.step, folder, inputs, self.scratch)
 
-    def for_item(self, key: str) -> "Unit[Kind]":
+    @cached_property
+    def folder(self) -> Path:
+        return self.whole.folder if self.whole else self.folder_of(self.step.id)
+
+    def for_item(self, key: str) -> "Task[Kind]":
         return replace(self, item=key, whole=self)
 
     def folder_of(self, step: str) -> Path:
@@ -224,30 +173,11 @@ class Unit(Generic[Kind]):
         return path.with_name(f"previous-{path.name}") if step == self.step.id else path
 
     def log_of(self, attempt: int) -> Path:
-        prefix = (f"visit-{self.visit}-" if self.visit > 1 else "") + (f"{self._slug}-" if self.item else "")
-        return self.folder_of(self.step.id).joinpath(LOGS, f"{prefix}attempt-{attempt}.json")
+        visit = f"visit-{self.visit}-" if self.visit > 1 else ""
+        item = f"{self._slug}-" if self.item else ""
+        return self.folder.joinpath(LOGS, f"{visit}{item}attempt-{attempt}.json")
 
-    def shown(self, path: Path) -> str:
-        root = self.run.workflow.root
-        return str(path.relative_to(root) if path.is_relative_to(root) else path)
-
-    @property
+    @cached_property
     def _slug(self) -> str:
         readable = re.sub(r"[^A-Za-z0-9]+", "-", item_name(self.item))[:40].strip("-")
         return f"{readable or 'item'}-{hashlib.sha256(self.item.encode()).hexdigest()[:8]}"
-
-
-def open_index(root: Path) -> "Index":
-    from hardwon.search.index import Index
-
-    try:
-        shared = places_of(root).shared
-    except InputError as error:
-        shared = {}
-        say(f"Only this workspace's own files are searched. {error}")
-    return Index(root, ("knowledgebase", "learnings"), root / STATE_FOLDER / "search", shared)
-
-
-def model_for(plan: Plan, config: AgentConfig, chosen: str | None, environ: dict[str, str]) -> str:
-    names = (chosen, config.model, environ.get("HARDWON_MODEL"), plan.workflow.settings.model)
-    return next(filter(None, names), DEFAULT_MODEL)

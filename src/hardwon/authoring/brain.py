@@ -1,12 +1,11 @@
 """`Workspace.brain`: the shared notes that workflow.json names."""
 
 import builtins
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from hardwon.agent.task import Options
 from hardwon.errors import InputError
 from hardwon.importers.brain.importing import import_notes
 from hardwon.layout import SETTINGS
@@ -17,7 +16,8 @@ from hardwon.memory import brain, knowledge
 from hardwon.memory.notes import described, edit_for
 from hardwon.models.names import check_name
 from hardwon.plan.workflow import places_of
-from hardwon.upkeep.brain_curation import Curation
+from hardwon.run.launcher import Launcher
+from hardwon.upkeep.brain_curation import curate
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,12 @@ class Brain:
     A reference is like "brain:company/pricing", and its prefix may be left off.
     """
 
-    _ledger: Ledger
-    _drain: Callable[[], None]
+    _launcher: Launcher
     _author: Author = OWNER
+
+    @property
+    def _ledger(self) -> Ledger:
+        return self._launcher.ledger
 
     def acting_as(self, actor: str) -> "Brain":
         return replace(self, _author=Author(actor))
@@ -76,8 +79,8 @@ class Brain:
         if model:
             check_name(model)
         author = Author("curator:brain") if self._author == OWNER else self._author
-        curation = Curation(self._ledger, self._drain, root, author, Options(model=model), dry_run)
-        return curation.of_all(_existing(root, folder))
+        asked = (str(root), author.actor, _existing(root, folder), model, dry_run)
+        return self._launcher.result_of(curate, *asked, if_killed="The curation was killed.")
 
     def log(self, limit: int | None = None) -> builtins.list[dict[str, Any]]:
         """Changes by every workflow, and hand edits, newest first."""

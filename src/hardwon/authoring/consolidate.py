@@ -1,56 +1,64 @@
 """Makes a step's description lean, and applies that only once it is shown to lose nothing and to work."""
 
-from collections.abc import Callable
+import threading
 from copy import deepcopy
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from hardwon.agent import delivery
-from hardwon.agent.task import Options, Run, Unit
-from hardwon.authoring.check import require_sound
+from hardwon.agent.assistant import Assistant
 from hardwon.authoring.edits import draft_of, review, set_fields
-from hardwon.curation import jobs
-from hardwon.curation.seat import Seat
+from hardwon.curation.curator import key_for
+from hardwon.curation.placement import kinds_of
 from hardwon.errors import HardwonError, InputError
+from hardwon.guard.grant import Grant, grant_of
 from hardwon.inbox import proposals
 from hardwon.layout import REFERENCES, files_under
+from hardwon.ledger import runs
 from hardwon.ledger.change import Author
 from hardwon.ledger.history import file_diffs
+from hardwon.ledger.journal import TaskKey
 from hardwon.ledger.ledger import Ledger
 from hardwon.memory import brain
 from hardwon.memory.notes import refresh_index
 from hardwon.no_loss.check import check_no_loss
 from hardwon.no_loss.telling import described
+from hardwon.plan.options import Options
+from hardwon.plan.settings import environment
 from hardwon.plan.steps import AgentStep
 from hardwon.plan.workflow import Snapshot, Workflow, fingerprint, load
 from hardwon.run import trial
+from hardwon.run.check import require_sound
 from hardwon.text.reading import read_text
 from hardwon.upkeep import health, measures
 from hardwon.upkeep.pieces import Piece, cut
 from hardwon.upkeep.rearrange import SHARED, Rearranged, Room, rearrange, render
 
 LONGEST_DESCRIPTION = 200_000
-# Past this many, the embedded model is asked about whole sections, since each call takes seconds.
+# Past this many, a model that takes one block a call is asked about whole sections.
 _MOST_ASKED_SINGLY = 24
 _TRIES = 3
 
 
+def consolidate(ledger: Ledger, step: str, model: str | None, dry_run: bool, again: bool) -> dict[str, Any]:
+    return Consolidation(ledger, step, Options(model=model)).run(dry_run=dry_run, again=again)
+
+
 @dataclass
 class Consolidation:
-    """`work` runs the engine for a run's id, or the queues for None."""
-
     ledger: Ledger
-    work: Callable[[str | None], None]
     step: str
     asked: Options
+    stop: threading.Event | None = None
 
     def __post_init__(self) -> None:
         self.before = load(self.ledger.root)
         self.options = replace(self.asked, groups=self.before.groups([]), step=self.step, test=True)
         require_sound(self.ledger.root, self.before.snapshot, self.options, warn=False)
-        self.units = self._units(self.before, self.step)
-        if not isinstance(self.units[0].step, AgentStep):
+        self.plan = self.options.plans(self.before)[self.options.groups[0]]
+        if not isinstance(self.plan.step(self.step), AgentStep):
             raise InputError(f'Step "{self.step}" is no agent step, so no model is sent its description.')
+        self.grants = self._grants(self.before, self.step)
         self.text = health.descriptions(self.before)[self.step].replace("\r\n", "\n")
         if len(self.text) > LONGEST_DESCRIPTION:
             raise InputError(
@@ -63,7 +71,9 @@ class Consolidation:
 
     def run(self, *, dry_run: bool, again: bool) -> dict[str, Any]:
         raw = (self.before.raw_steps[self.step], self.before.raw_configs.get(self.step))
-        mark = fingerprint([raw, self.units[0].model, trial.obstacles(self.units[0])])
+        own, environ = self.plan.configs[self.step].model, environment(self.ledger.root)
+        obstacles = trial.obstacles(self.ledger, self.plan, self.step)
+        mark = fingerprint([raw, self.options.model_for(self.before.settings, own, environ), obstacles])
         with self.ledger.database.read() as connection:
             earlier = proposals.recall(connection, self.ledger.root, mark)
         told: dict[str, Any] = {
@@ -90,12 +100,12 @@ class Consolidation:
         draft = draft_of(self.ledger.root, self.before.snapshot, edited)
         told |= self._account(moves) | {"files": file_diffs(draft.files)}
         self.faults = faults = faults + self._undelivered(moves, after)
-        doubts = reviewed["widenings"] + trial.obstacles(self.units[0])
+        doubts = reviewed["widenings"] + obstacles
         if not faults and not _is_worth_it(moves, self.text):
             return told | {"status": "unchanged", "files": []} | self._account(Rearranged())
         # Its hard rules are attached only while the guides before them stay as they are.
         for guide in (
-            one for unit in self.units for one in delivery.guides(unit.grant) if one.delivery == "attached"
+            one for grant in self.grants for one in delivery.guides(grant) if one.delivery == "attached"
         ):
             if not brain.is_reference(guide.path):
                 draft.write(guide.path, draft.read(guide.path))
@@ -122,11 +132,18 @@ class Consolidation:
     @property
     def reason(self) -> str:
         history = f"\n\nHistory moved here from its description:\n\n{render(self.moves.history)}"
-        return f"Consolidated step {self.step}{history * bool(self.moves.history)}"
+        return f"Consolidated step {self.step}{history if self.moves.history else ''}"
 
-    def _units(self, workflow: Workflow, step: str) -> list[Unit[Any]]:
-        run = Run("consolidation", self.ledger, workflow, self.options)
-        return [run.unit(group, step, 1) for group in self.options.groups]
+    def _grants(self, workflow: Workflow, step: str) -> list[Grant]:
+        """The step's, in each group."""
+        return [grant_of(plan, step) for plan in self.options.plans(workflow).values()]
+
+    def _assistant(self) -> Assistant:
+        key = TaskKey(self.options.payer or f"kb-{runs.new_id()}", self.plan.group, self.step)
+        config, settings = self.plan.configs[self.step], self.before.settings
+        return Assistant(
+            self.ledger, settings, self.options, key_for(key, "learnings"), about=config, stop=self.stop
+        )
 
     def _placed(self) -> dict[Piece, str]:
         """What other steps have too is found by code. The model is asked about the rest."""
@@ -145,7 +162,8 @@ class Consolidation:
             return any(" ".join(piece.text.split()) in flat[name] for name in near)
 
         shared = {piece for piece in pieces if is_shared(piece) and not piece.may_be_history}
-        by_section = Seat.beside(self.units[0], "learnings", 0).is_small and len(pieces) > _MOST_ASKED_SINGLY
+        assistant = self._assistant()
+        by_section = not assistant.profile.takes_batches and len(pieces) > _MOST_ASKED_SINGLY
         questions: dict[object, list[Piece]] = {}
         for piece in (piece for piece in pieces if piece not in shared):
             together = by_section and piece.scope and not measures.DATED.search(piece.text)
@@ -154,13 +172,7 @@ class Consolidation:
             "\n".join([" > ".join(some[0].scope[-2:]), *(one.text for one in some)]).strip()
             for some in questions.values()
         ]
-        request: dict[str, Any] = {"step": self.step, "texts": texts, "model": self.options.model}
-        request["options"] = asdict(replace(self.options, test=False))
-        kinds = (
-            jobs.submit(self.ledger, "learnings", "place", request, lambda: self.work(None))["kinds"]
-            if texts
-            else []
-        )
+        kinds = kinds_of(assistant, self.step, texts) if texts else []
         placed = {piece: kind for some, kind in zip(questions.values(), kinds, strict=True) for piece in some}
         return {piece: kind for piece in pieces if (kind := "shared" if piece in shared else placed[piece])}
 
@@ -172,7 +184,7 @@ class Consolidation:
 
     def _lossless(self, placed: dict[Piece, str]) -> tuple[Rearranged, list[str]]:
         """Rearrange, leaving as it was any section in which the check cannot show a move to be harmless."""
-        root, grants = self.ledger.root, [unit.grant for unit in self.units]
+        root, grants = self.ledger.root, self.grants
         room = Room(
             characters=delivery.MOST_IN_GUIDES
             - max(sum(len(one.text) for one in delivery.guides(grant)) for grant in grants),
@@ -210,10 +222,10 @@ class Consolidation:
         }
         faults, others = set(), [step for step in after.raw_steps if step != self.step]
         for step in (self.step, *others):
-            for old, new in zip(self._units(self.before, step), self._units(after, step), strict=True):
+            for old, new in zip(self._grants(self.before, step), self._grants(after, step), strict=True):
                 was, now = (
-                    {one.path for one in delivery.guides(unit.grant) if one.delivery == "attached"}
-                    for unit in (old, new)
+                    {one.path for one in delivery.guides(grant) if one.delivery == "attached"}
+                    for grant in (old, new)
                 )
                 lost = (was | binding if step == self.step else was) - now
                 faults |= {f'{path} would not be attached to step "{step}".' for path in lost}
@@ -221,20 +233,20 @@ class Consolidation:
 
     def _test(self, edited: Snapshot) -> tuple[str, list[str], list[str]]:
         """The run's id, its faults and its doubts."""
-        told = trial.run(self.ledger, self.work, edited, self.options)
-        run_id = told["run_id"]
-        if told["status"] == "completed":
+        tried = trial.run(self.ledger, edited, self.options)
+        run_id = tried.run_id
+        if tried.status == "completed":
             return (
                 run_id,
                 [],
-                [] if told["model_calls"] else ["The step cannot be tested, because it has no items."],
+                [] if tried.model_calls else ["The step cannot be tested, because it has no items."],
             )
-        if not any(step["rejected"] for step in told["steps"]):
+        if not tried.was_rejected:
             # This says nothing of the new description, so it is not remembered against it.
             raise HardwonError(
-                f"The test run {run_id} is {told['status']}, so nothing was changed. {told['error'] or ''}"
+                f"The test run {run_id} is {tried.status}, so nothing was changed. {tried.error or ''}"
             )
-        return run_id, [f"The test run {run_id} did not validate. {told['error']}"], []
+        return run_id, [f"The test run {run_id} did not validate. {tried.error}"], []
 
     def _account(self, moves: Rearranged) -> dict[str, Any]:
         after = len(moves.description) if moves.moved else len(self.text)

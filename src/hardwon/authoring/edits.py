@@ -6,7 +6,6 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from hardwon.agent.task import Options
 from hardwon.authoring.check import check
 from hardwon.errors import InputError, did_you_mean
 from hardwon.guard.widening import widenings
@@ -18,6 +17,7 @@ from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.rows import to_json
 from hardwon.memory import knowledge
 from hardwon.plan.guides import guides_of
+from hardwon.plan.options import Options
 from hardwon.plan.variables import Variables
 from hardwon.plan.workflow import Plan, Snapshot, Workflow, fingerprint, load, read_snapshot
 from hardwon.text.formats import parse

@@ -1,27 +1,25 @@
 """`Workspace.kb`: requests on the notes as a whole, which wait their turn in the curator's queue."""
 
-from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from hardwon.agent.task import Options, Run
-from hardwon.curation import jobs
+from hardwon.curation import jobs, queue
 from hardwon.curation.sources import contributions
 from hardwon.errors import InputError
 from hardwon.inbox import proposals
 from hardwon.ledger import history, runs
 from hardwon.ledger.change import OWNER
-from hardwon.ledger.ledger import Ledger
 from hardwon.memory import knowledge
 from hardwon.models.names import check_name
 from hardwon.plan.workflow import load
-from hardwon.run import launcher as child
+from hardwon.run.launcher import Launcher, behind
 
 
 class KnowledgeBase:
     """Each request is one change, which `undo` reverses. One that fails changes nothing."""
 
-    def __init__(self, ledger: Ledger, drain: Callable[[], None]) -> None:
-        self._ledger, self._drain = ledger, drain
+    def __init__(self, launcher: Launcher) -> None:
+        self._ledger, self._drain = launcher.ledger, partial(launcher.call, queue.drain)
 
     def update(self, run: str, *, replace: bool = False, model: str | None = None) -> dict[str, Any]:
         """Extract facts again from a finished run, by today's contributions. `replace` drops the old."""
@@ -32,12 +30,11 @@ class KnowledgeBase:
         """The same, without waiting. "job_count" is the number of steps that have something to give."""
         found = self._finished(run)
         request = self._with_model(model, run=found.id, replace=replace)
-        source = Run(found.id, self._ledger, load(self._ledger.root), Options(**found.options))
-        count, job = sum(1 for _ in contributions(source, found.id)), None
+        count, job = sum(1 for _ in contributions(self._ledger, load(self._ledger.root), found)), None
         if count:
             with self._ledger.database.write() as connection:
                 job = jobs.add(connection, "knowledgebase", "update", request)
-            child.behind(self._drain)
+            behind(self._drain)
         return {"run_id": found.id, "job_count": count, "job_id": job}
 
     def requests(self, limit: int = 5) -> list[dict[str, Any]]:
@@ -76,7 +73,7 @@ class KnowledgeBase:
     def _finished(self, run: str) -> Any:
         with self._ledger.database.read() as connection:
             found = runs.find(connection, run)
-        if found.test or runs.status(self._ledger.root, found.id, found.status) == "running":
+        if found.test or runs.status_of(self._ledger, found.id) == "running":
             raise InputError(
                 f"Run {found.id} is {'a test, which teaches nothing' if found.test else 'still running'}."
             )

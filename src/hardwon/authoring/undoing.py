@@ -6,8 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from hardwon.agent.task import Options, Run
-from hardwon.curation import jobs
+from hardwon.agent.task import Run
 from hardwon.errors import ConflictError, InputError
 from hardwon.inbox import proposals
 from hardwon.layout import PLAN
@@ -15,7 +14,7 @@ from hardwon.ledger import history, runs, shared, undo
 from hardwon.ledger.change import OWNER
 from hardwon.ledger.ledger import Ledger
 from hardwon.memory.notes import refresh_index
-from hardwon.plan.workflow import load, places_of
+from hardwon.plan.workflow import places_of
 
 
 def undone(ledger: Ledger, name: str) -> dict[str, Any]:
@@ -24,7 +23,7 @@ def undone(ledger: Ledger, name: str) -> dict[str, Any]:
     if is_run:
         with ledger.database.read() as connection:
             stored = runs.find(connection, name)
-        if runs.status(ledger.root, stored.id, stored.status) == "running":
+        if runs.status_of(ledger, stored.id) == "running":
             raise ConflictError(f"Run {stored.id} is still running. Cancel it first.")
         run, folders = stored.id, _shared_folders(ledger, stored)
     elif run:
@@ -34,7 +33,7 @@ def undone(ledger: Ledger, name: str) -> dict[str, Any]:
     with ledger.change(OWNER, f"Undo run {run}" if run else f"Undo change {name}") as change:
         if run:
             ids = undo.changes_of_run(change.connection, run)
-            jobs.drop_pending(change.connection, run)
+            runs.drop_pending_jobs(change.connection, run)
         else:
             ids = [history.entry(change.connection, name)["id"]]
         undo.reverse(change, ids)
@@ -49,5 +48,5 @@ def undone(ledger: Ledger, name: str) -> dict[str, Any]:
 
 
 def _shared_folders(ledger: Ledger, stored: sa.Row[Any]) -> set[Path]:
-    past = Run(stored.id, ledger, load(ledger.root, stored.snapshot), Options(**stored.options))
+    past = Run.of(ledger, stored)
     return {folder for plan in past.plans.values() for folder in plan.places.shared.values()}

@@ -1,6 +1,5 @@
 """`Workspace.builder`: takes a turn of the chat, and reads the turns so far."""
 
-from collections.abc import Callable
 from typing import Any
 
 from hardwon.builder import turns
@@ -9,6 +8,7 @@ from hardwon.inbox import proposals
 from hardwon.ledger.ledger import Ledger
 from hardwon.models.names import check_name
 from hardwon.run.catching_up import catch_up
+from hardwon.run.launcher import Launcher
 
 LONGEST_MESSAGE = 20_000
 
@@ -16,8 +16,8 @@ LONGEST_MESSAGE = 20_000
 class Builder:
     """A turn's "status" is "running", "completed", "waiting", "failed" or "interrupted"."""
 
-    def __init__(self, ledger: Ledger, engine: Callable[..., Any]) -> None:
-        self._ledger, self._engine = ledger, engine
+    def __init__(self, launcher: Launcher) -> None:
+        self._ledger, self._launcher = launcher.ledger, launcher
 
     def say(self, message: str, *, model: str | None = None) -> dict[str, Any]:
         """One turn, which is given back even if it fails. Raises ConflictError while another is under way."""
@@ -32,8 +32,8 @@ class Builder:
         if model:
             check_name(model)
         catch_up(self._ledger)
-        with turns.begun(self._ledger, message) as turn:
-            self._engine(_take, turn, model)
+        with turns.begun(self._ledger, message) as (turn, holder):
+            self._launcher.call(_take, turn, model, holder)
         return turns.read(self._ledger, turn=turn)[0]
 
     def history(self, limit: int | None = None) -> list[dict[str, Any]]:
@@ -47,11 +47,11 @@ class Builder:
     def waiting(self, turn: str) -> list[dict[str, Any]]:
         """The turn's proposals that wait for an answer."""
         with self._ledger.database.read() as connection:
-            return [one for one in proposals.waiting(connection) if one["run_id"] == turn]
+            return [one.as_json() for one in proposals.waiting(connection) if one.run_id == turn]
 
 
-def _take(ledger: Ledger, turn: str, model: str | None) -> None:
+def _take(ledger: Ledger, turn: str, model: str | None, handed_by: str) -> None:
     # Imported here, so that only the engine's process loads a model library.
     from hardwon.builder.chat import take
 
-    take(ledger, turn, model)
+    take(ledger, turn, model, handed_by)

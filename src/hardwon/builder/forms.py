@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hardwon.builder.desk import Desk
 from hardwon.builder.sections import with_section
 from hardwon.builder.tools.calls import use
+from hardwon.builder.turn import Turn
 from hardwon.errors import HardwonError, RefusedError, some
 from hardwon.layout import REPORT, SOUL
 from hardwon.ledger.rows import to_json
@@ -37,18 +37,18 @@ _SETTINGS = {
 class Request:
     """The owner's message. Code holds what the model takes from it to what it says."""
 
-    desk: Desk
+    turn: Turn
     meaning: str = ""
 
     def ask(
         self, prompt: str, form: dict[str, Any], examples: Sequence[tuple[str, Any]], **values: Any
     ) -> Any:
-        desk = self.desk
-        if desk.work.attempts >= desk.seat.turns:
-            raise HardwonError(f"The turn needs more than {desk.seat.turns} model calls (limits.turns).")
+        turn = self.turn
+        if turn.assistant.sessions >= turn.assistant.turns:
+            raise HardwonError(f"The turn needs more than {turn.assistant.turns} model calls (limits.turns).")
         system = render(PROMPTS / prompt, soul=self.file(SOUL).strip(), meaning=self.meaning, **values)
         shown = [[asked, to_json(given)] for asked, given in examples]
-        return desk.seat.talk(desk.work, system, desk.message, form=form, examples=shown)[1]
+        return turn.assistant.fill(system, turn.message, form, shown)
 
     def fill(self, example: str, **fields: tuple[dict[str, Any], Any]) -> dict[str, Any]:
         """Each field has its schema, and its value for the example."""
@@ -59,22 +59,22 @@ class Request:
         return filled
 
     def has(self, cue: str) -> bool:
-        return bool(re.search(rf"(?is)\b(?:{cue})", self.desk.message))
+        return bool(re.search(rf"(?is)\b(?:{cue})", self.turn.message))
 
     def file(self, path: str) -> str:
-        return knowledge.read(knowledge.Draft(self.desk.root), path) or ""
+        return knowledge.read(knowledge.Draft(self.turn.root), path) or ""
 
     def named(self, names: Sequence[str]) -> list[str]:
         """Those that the message has, in its order."""
         found = (
-            (re.search(rf"(?i)(?<![\w-]){re.escape(name)}(?![\w-])", self.desk.message), name)
+            (re.search(rf"(?i)(?<![\w-]){re.escape(name)}(?![\w-])", self.turn.message), name)
             for name in names
         )
         return [name for _, name in sorted((match.start(), name) for match, name in found if match)]
 
     @property
     def steps(self) -> list[str]:
-        return self.named(list(self.desk.run.workflow.raw_steps))
+        return self.named(list(self.turn.workflow.raw_steps))
 
     def one_of(self, names: Sequence[str], noun: str) -> str:
         if len(found := self.named(names) or names) != 1:
@@ -82,17 +82,17 @@ class Request:
         return found[0]
 
     def step(self) -> str:
-        return self.one_of(list(self.desk.run.workflow.raw_steps), "step")
+        return self.one_of(list(self.turn.workflow.raw_steps), "step")
 
     def said(self, text: str) -> str:
         """A name or value, which must be in the message."""
-        if not (knowledge.slug(text) and knowledge.mentions(self.desk.message, text)):
+        if not (knowledge.slug(text) and knowledge.mentions(self.turn.message, text)):
             raise RefusedError(f'The model read "{text}" into that, which you did not say.')
         return text.strip()
 
     def statement(self, text: str) -> str:
         """Mostly the message's words, with none of its numbers or negations lost or added."""
-        given, used = ({*knowledge.slug(one).split("-")} for one in (self.desk.message, text))
+        given, used = ({*knowledge.slug(one).split("-")} for one in (self.turn.message, text))
         spoken = given.difference(*(knowledge.slug(step).split("-") for step in self.steps))
         is_bent = any(word.isdigit() for word in (used - given) | (spoken - used)) or (
             given.isdisjoint(_NEGATIONS) != used.isdisjoint(_NEGATIONS)
@@ -122,7 +122,7 @@ def _lesson(asked: Request) -> Call:
 def _rule(asked: Request) -> Call:
     step = asked.step()
     form = asked.fill("The step pack must never use glass.", rule=(_SENTENCE, "Never use glass."))
-    text = str(asked.desk.run.workflow.raw_steps[step].get("description", ""))
+    text = str(asked.turn.workflow.raw_steps[step].get("description", ""))
     rules = f"{section(text, 'Rules') or ''}\n- {asked.statement(form['rule'])}"
     return "change_step", {"step": step, "fields": {"description": with_section(text, "Rules", rules)}}
 
@@ -135,7 +135,7 @@ def _soul(asked: Request) -> Call:
         text=(_SENTENCE, "Sell more boats."),
     )
     # The section's own name in the message counts for more than the model's choice.
-    named = [name for name in part["enum"] if name.split("_")[0].rstrip("s") in asked.desk.message.lower()]
+    named = [name for name in part["enum"] if name.split("_")[0].rstrip("s") in asked.turn.message.lower()]
     name, text = named[0] if len(named) == 1 else form["section"], asked.statement(form["text"])
     if name != "objective":
         text = f"{section(asked.file(SOUL), name.replace('_', ' ')) or ''}\n- {text}"
@@ -163,7 +163,7 @@ def _remove_step(asked: Request) -> Call:
     names = "|".join(map(re.escape, asked.steps))
     # So that "remove the second rule of step x" cannot cost the step.
     if not names or not re.search(
-        rf"(?i)\b(remove|delete|drop)\W+(the\W+)?(step\W+)?({names})(\W+step)?\W*$", asked.desk.message
+        rf"(?i)\b(remove|delete|drop)\W+(the\W+)?(step\W+)?({names})(\W+step)?\W*$", asked.turn.message
     ):
         raise RefusedError('To remove a step, say "remove the step NAME".')
     return "remove_step", {"step": asked.step()}
@@ -173,7 +173,7 @@ def _move_step(asked: Request) -> Call:
     steps, places = asked.steps, asked.named(["after", "before"])
     if len(steps) != 2 or len(places) != 1:
         raise RefusedError('To move a step, say "move NAME after NAME" or "move NAME before NAME".')
-    order = [None, *(step for step in asked.desk.run.workflow.raw_steps if step != steps[0])]
+    order = [None, *(step for step in asked.turn.workflow.raw_steps if step != steps[0])]
     position = order.index(steps[1])
     if places == ["before"]:
         position -= 1
@@ -202,10 +202,10 @@ def _table(asked: Request) -> Call:
         key=(_NAME, "hull"),
     )
     name = asked.said(form["table"])
-    if name in asked.desk.run.workflow.tables:
+    if name in asked.turn.workflow.tables:
         raise RefusedError(f'The embedded model does not change a table that exists, as "{name}" does.')
     merge = next(iter(asked.named(["append", "replace"])), "upsert")
-    per_group = bool(re.search(r"(?i)(?<!not )\b(per|each)[ _]group", asked.desk.message))
+    per_group = bool(re.search(r"(?i)(?<!not )\b(per|each)[ _]group", asked.turn.message))
     return "set_db_schema", {
         "table": name,
         "key": [asked.said(form["key"])],
@@ -223,7 +223,7 @@ def _variable(asked: Request) -> Call:
 
 
 def _report(asked: Request) -> Call:
-    table = asked.one_of(list(asked.desk.run.workflow.tables), "table")
+    table = asked.one_of(list(asked.turn.workflow.tables), "table")
     title, widget = table.capitalize(), f"widget:table\nsource: db/{table}.json"
     if asked.named(["chart", "graph", "by", "per"]):
         field = asked.said(asked.fill("Chart the boats by colour.", by=(_NAME, "colour"))["by"])
@@ -285,7 +285,7 @@ _KINDS = {
         "sort the notes",
         "reorgani[sz]e|(sort|tidy|merge|group).*notes",
         "Sort the notes by port.",
-        lambda asked: ("reorganize_knowledgebase", {"instruction": asked.desk.message}),
+        lambda asked: ("reorganize_knowledgebase", {"instruction": asked.turn.message}),
     ),
     "shorten": Kind(
         "consolidate a step",
@@ -319,7 +319,7 @@ _KINDS = {
 
 def _kind(asked: Request) -> Kind:
     is_question = re.match(
-        r"(?i)(why|what|how|when|where|which|who|is|are|does|did)\b.*\?$", asked.desk.message
+        r"(?i)(why|what|how|when|where|which|who|is|are|does|did)\b.*\?$", asked.turn.message
     )
     kinds = {
         name: kind
@@ -335,18 +335,18 @@ def _kind(asked: Request) -> Kind:
     return kinds[asked.ask("choice.md", form_of(kind={"enum": list(kinds)}), examples, kinds=kinds)["kind"]]
 
 
-def answer(desk: Desk) -> str:
+def answer(turn: Turn) -> str:
     """The reply is code's, so that it claims nothing that was not done."""
     try:
-        if len(desk.message) > _LONGEST_MESSAGE:
+        if len(turn.message) > _LONGEST_MESSAGE:
             raise RefusedError(
                 f"The embedded model takes one request of up to {_LONGEST_MESSAGE:,} characters."
             )
-        kind = _kind(Request(desk))
-        tool, arguments = kind.call(Request(desk, kind.meaning))
+        kind = _kind(Request(turn))
+        tool, arguments = kind.call(Request(turn, kind.meaning))
     except RefusedError as error:
         return f"Nothing was changed. {error} {_LARGER}"
-    outcome = use(desk, tool, arguments)
+    outcome = use(turn, tool, arguments)
     is_answer = not outcome.files
     return (
         f"{outcome.told}\n{outcome.detail}".strip()

@@ -1,16 +1,17 @@
-"""The chat's record: a job for each turn, written as it goes, and the locks that keep turns apart."""
+"""The chat's record: a job for each turn, written as it goes, and the claim that keeps turns apart."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
-from filelock import FileLock, Timeout
 
 from hardwon.errors import ConflictError, HardwonError
 from hardwon.inbox import proposals
-from hardwon.ledger import history, runs
-from hardwon.ledger.database import STATE_FOLDER
+from hardwon.ledger import claims, history, runs, schema
+from hardwon.ledger.leases import Lease
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import calls, jobs, now
 from hardwon.ledger.undo import changes_of_run
@@ -19,23 +20,22 @@ from hardwon.run.summary import usage_of
 # They are kept as jobs that no worker takes.
 _QUEUE = "builder"
 _ALL, _UPDATE = sa.select(jobs).filter_by(queue=_QUEUE), sa.update(jobs).filter_by(queue=_QUEUE)
-# The engine may be a child, which outlives a caller that is killed, so each has a lock.
-_CALLER, _ENGINE = "builder.lock", "builder-engine.lock"
+_CLAIM, _BUSY = "builder", "The builder is still working on a message. Wait for its reply."
 _SHOWN = ("tool", "told", "refused", "files", "proposal")
 
 
 @contextmanager
-def begun(ledger: Ledger, message: str) -> Iterator[str]:
-    """Stores the message before anything can fail, and gives the turn's id."""
+def begun(ledger: Ledger, message: str) -> Iterator[tuple[str, str]]:
+    """Stores the message before anything can fail. Gives the ids of the turn and of the claim's holder."""
     turn = f"build-{runs.new_id()}"
-    with _held(ledger, _CALLER):
-        with _held(ledger, _ENGINE), ledger.database.write() as connection:
+    with Lease(ledger.database) as lease, claims.held(lease, _CLAIM, _BUSY):
+        with ledger.database.write() as connection:
             connection.execute(_UPDATE.filter_by(status="running").values(status="interrupted"))
             entry = {"queue": _QUEUE, "kind": "turn", "status": "running", "time": now(), "item": turn}
-            blank: dict[str, Any] = {"reply": "", "error": None, "actions": [], "runs": []}
+            blank: dict[str, Any] = {"reply": "", "error": None, "actions": []}
             connection.execute(sa.insert(jobs).values(**entry, request={"message": message}, result=blank))
         try:
-            yield turn
+            yield turn, lease.id
         except HardwonError as error:
             save(ledger, turn, "failed", error=str(error))
         finally:
@@ -43,9 +43,9 @@ def begun(ledger: Ledger, message: str) -> Iterator[str]:
 
 
 @contextmanager
-def taken(ledger: Ledger, turn: str) -> Iterator[str]:
-    """The engine's hold on a turn. Gives its message."""
-    with _held(ledger, _ENGINE):
+def taken(ledger: Ledger, turn: str, handed_by: str) -> Iterator[str]:
+    """Takes the claim over, since this process may outlive a caller that is killed. Gives the message."""
+    with Lease(ledger.database) as lease, claims.held(lease, _CLAIM, _BUSY, handed_by=handed_by):
         with ledger.database.read() as connection:
             stored = connection.execute(_ALL.filter_by(item=turn, status="running")).first()
         if stored is None:
@@ -64,21 +64,40 @@ def save(ledger: Ledger, turn: str, status: str = "running", **result: Any) -> N
 
 def read(ledger: Ledger, *, limit: int | None = None, turn: str | None = None) -> list[dict[str, Any]]:
     query = (_ALL.filter_by(item=turn) if turn else _ALL).order_by(jobs.c.id.desc()).limit(limit)
-    # A look on both sides of the read, so that a turn which begins or ends meanwhile is not taken for dead.
-    was_busy = _is_busy(ledger)
     with ledger.database.read() as connection:
+        # A look on both sides, so that a turn which begins or ends meanwhile is not taken for dead.
+        was_busy = _is_busy(connection, ledger.root)
         stored = connection.execute(query).all()
-        is_alive = was_busy or _is_busy(ledger)
-        waiting = {one["run_id"] for one in proposals.waiting(connection)}
-        return [_shown(connection, row, is_alive, row.item in waiting) for row in reversed(stored)]
+        is_alive = was_busy or _is_busy(connection, ledger.root)
+        waiting, tried = {one.run_id for one in proposals.waiting(connection)}, trials(connection)
+        return [
+            _shown(connection, row, tried.get(row.item, []), is_alive, row.item in waiting)
+            for row in reversed(stored)
+        ]
+
+
+def trials(connection: sa.Connection, **equal: str) -> dict[str, list[str]]:
+    """The ids of the test runs that each turn has started."""
+    found, runs = defaultdict(list), schema.runs
+    for run_id, options in connection.execute(
+        sa.select(runs.c.id, runs.c.options).filter_by(test=True, **equal)
+    ):
+        found[options.get("turn")].append(run_id)
+    return found
 
 
 def clear(ledger: Ledger) -> None:
-    with _held(ledger, _CALLER), _held(ledger, _ENGINE), ledger.database.write() as connection:
+    with (
+        Lease(ledger.database) as lease,
+        claims.held(lease, _CLAIM, _BUSY),
+        ledger.database.write() as connection,
+    ):
         connection.execute(sa.delete(jobs).filter_by(queue=_QUEUE))
 
 
-def _shown(connection: sa.Connection, row: sa.Row[Any], is_alive: bool, waits: bool) -> dict[str, Any]:
+def _shown(
+    connection: sa.Connection, row: sa.Row[Any], tests: list[str], is_alive: bool, waits: bool
+) -> dict[str, Any]:
     status = "interrupted" if row.status == "running" and not is_alive else row.status
     actions, changes = list(row.result["actions"]), sorted(changes_of_run(connection, row.item))
     if status == "interrupted":
@@ -87,7 +106,7 @@ def _shown(connection: sa.Connection, row: sa.Row[Any], is_alive: bool, waits: b
         for change in (history.diff(connection, str(one)) for one in changes if one not in recorded):
             told = f"Made change {change['id']}: {change['reason'].splitlines()[0]}"
             actions.append(dict(zip(_SHOWN, ("change", told, False, change["files"], None), strict=True)))
-    made = connection.execute(sa.select(calls).where(calls.c.run.in_([row.item, *row.result["runs"]])))
+    made = connection.execute(sa.select(calls).where(calls.c.run.in_([row.item, *tests])))
     return {
         "turn": row.item,
         "time": row.time,
@@ -101,20 +120,5 @@ def _shown(connection: sa.Connection, row: sa.Row[Any], is_alive: bool, waits: b
     }
 
 
-@contextmanager
-def _held(ledger: Ledger, name: str, seconds: float = 1) -> Iterator[None]:
-    """The short wait outlasts a look by a reader."""
-    try:
-        held = FileLock(ledger.root / STATE_FOLDER / name).acquire(timeout=seconds)
-    except Timeout:
-        raise ConflictError("The builder is still working on a message. Wait for its reply.") from None
-    with held:
-        yield
-
-
-def _is_busy(ledger: Ledger) -> bool:
-    try:
-        with _held(ledger, _CALLER, 0), _held(ledger, _ENGINE, 0):
-            return False
-    except ConflictError:
-        return True
+def _is_busy(connection: sa.Connection, root: Path) -> bool:
+    return bool(claims.taken(connection, root, [_CLAIM]))

@@ -19,7 +19,6 @@ from hardwon.authoring.registry import Registry
 from hardwon.errors import HardwonError, InputError
 from hardwon.memory.registry.registry import shared_registry
 from hardwon.progress import printable, say
-from hardwon.run import launcher as child
 from hardwon.workspace import Workspace
 
 app = typer.Typer(
@@ -73,8 +72,7 @@ class _TakesText(TyperCommand):
 class _OwnEngine(Workspace):
     """A command's process serves one workspace, so it can be the engine itself."""
 
-    def _engine(self, task: Callable[..., Any], *arguments: Any) -> Any:
-        return child.here(self._ledger, task, *arguments)
+    _works_in_process = True
 
 
 @dataclass

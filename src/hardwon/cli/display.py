@@ -61,7 +61,3 @@ def waits(proposal: str | None) -> str:
 def trigger_lines(triggers: Iterable[Mapping[str, Any]]) -> list[str]:
     places = ((one, f", line {one['line']}" if one["line"] else "") for one in triggers)
     return [f"{one['subject']}{place}: {one['kind']}: {one['detail']}" for one, place in places]
-
-
-def is_proposal(name: str) -> bool:
-    return name[:1] in ("p", "P") and name[1:].isdecimal()

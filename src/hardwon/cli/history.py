@@ -5,8 +5,9 @@ from typing import Annotated, Any
 import typer
 
 from hardwon.cli.command import Call, Output, command, line
-from hardwon.cli.display import diffs, is_proposal, short_time, table
+from hardwon.cli.display import diffs, short_time, table
 from hardwon.errors import some
+from hardwon.inbox import proposals
 from hardwon.ledger.rows import to_json
 from hardwon.text.wording import counted
 
@@ -36,7 +37,7 @@ def log(
 @command()
 def diff(call: Call, change: Annotated[str, typer.Argument(metavar="ID")]) -> Output:
     """Show what a change did, or what a proposal would do."""
-    if is_proposal(change):
+    if proposals.is_id(change):
         held = call.workspace.proposal(change)
         return Output(
             held, lambda: line(f"{held['question']} ({held['status']})\n", *diffs(held), *held["why"])

@@ -16,9 +16,9 @@ from hardwon.cli.command import (
     line,
     variables_of,
 )
-from hardwon.cli.display import amount, change_made, is_proposal, short_time, table
+from hardwon.cli.display import amount, change_made, short_time, table
 from hardwon.cli.pulse import decided
-from hardwon.errors import InputError, some
+from hardwon.errors import some
 from hardwon.text.wording import counted
 
 RunId = Annotated[str, typer.Argument(metavar="RUN", help='A run\'s id, or "last".')]
@@ -82,14 +82,11 @@ def answer(call: Call, question: Annotated[str, typer.Argument(metavar="ID")], v
     A call takes approve, reject, or a JSON object of the arguments to change. ID may be several ids with
     commas between them, or "all" for every call that waits for approval.
     """
-    if is_proposal(question):
-        if value.lower() not in ("yes", "no"):
-            raise InputError(f'A proposal takes "yes" or "no". `hardwon diff {question}` shows it.')
-        done = call.workspace.decide(question, approve=value.lower() == "yes")
+    done = call.folder.respond(question, value, wait=True)
+    if "proposal" in done:
+        call.refresh()
         return Output(done, lambda: line(f"Proposal {question} is {done['status']}.{change_made(done)}"))
-    if call.folder.pulse.find_decision(question):
-        return decided(call.folder.pulse.decide(question, value))
-    return _ended(call.folder.answer(question, value).summary)
+    return decided(done) if "issue_id" in done else _ended(done)
 
 
 @command()

@@ -11,10 +11,10 @@ from typing import Annotated
 
 import typer
 
-from hardwon.agent.task import interrupted
 from hardwon.cli.command import Call, Output, command, line
 from hardwon.errors import InputError
 from hardwon.progress import say
+from hardwon.signals import interrupted
 from hardwon.workspace import Workspace
 
 _SECONDS_BEFORE_A_RESTART = 10

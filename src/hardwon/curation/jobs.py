@@ -2,16 +2,15 @@
 
 import uuid
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
-from filelock import FileLock, Timeout
 
-from hardwon.agent import outputs as records
-from hardwon.agent.task import Unit
+from hardwon.agent.task import Task
 from hardwon.errors import HardwonError
-from hardwon.ledger.database import STATE_FOLDER
+from hardwon.ledger import claims, outcomes
+from hardwon.ledger.leases import Lease
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import calls, jobs, now
 from hardwon.plan.steps import Step
@@ -24,18 +23,18 @@ _VISIT = ("run", "group_name", "step", "visit")
 Job = sa.Row[Any]
 
 
-def add_for(connection: sa.Connection, unit: Unit[Step], trail: list[str]) -> None:
-    """Called in the unit's own commit, before its outcome is recorded."""
-    for queue in unit.grant.curated:
+def add_for(connection: sa.Connection, task: Task[Step], trail: list[str]) -> None:
+    """Called in the task's own commit, before its outcome is recorded."""
+    for queue in task.grant.curated:
         request = {}
         if queue == "learnings":
-            earlier = records.last_verdict(connection, unit)
-            left_out = [f"({len(trail) - _LONGEST_TRAIL} earlier events are left out.)"] * bool(
-                trail[_LONGEST_TRAIL:]
-            )
-            failed_before = [f"In an earlier run it was rejected: {earlier}"] if earlier else []
-            request["trail"] = [*failed_before, *left_out, *trail[-_LONGEST_TRAIL:]]
-        add(connection, queue, "step", request, **unit.key)
+            earlier, lines = outcomes.last_verdict(connection, task.key), []
+            if earlier:
+                lines.append(f"In an earlier run it was rejected: {earlier}")
+            if len(trail) > _LONGEST_TRAIL:
+                lines.append(f"({len(trail) - _LONGEST_TRAIL} earlier events are left out.)")
+            request["trail"] = [*lines, *trail[-_LONGEST_TRAIL:]]
+        add(connection, queue, "step", request, **task.key.columns())
 
 
 def add(connection: sa.Connection, queue: str, kind: str, request: dict[str, Any], **key: Any) -> int:
@@ -49,12 +48,11 @@ def submit(
     ledger: Ledger, queue: str, kind: str, request: dict[str, Any], drain: Callable[[], None]
 ) -> dict[str, Any]:
     """Queue a request of the owner's, and wait for its result. It lapses if this process ends first."""
-    request = {**request, "lock": f"{STATE_FOLDER}/requests/{uuid.uuid4().hex}.lock"}
-    with FileLock(ledger.root / request["lock"]):
+    name = f"request:{uuid.uuid4().hex}"
+    with Lease(ledger.database) as lease, claims.held(lease, name):
         with ledger.database.write() as connection:
-            job = add(connection, queue, kind, request)
+            job = add(connection, queue, kind, {**request, "claim": name})
         drain()
-    (ledger.root / request["lock"]).unlink(missing_ok=True)
     with ledger.database.read() as connection:
         result: dict[str, Any] = connection.scalar(sa.select(jobs.c.result).filter_by(id=job)) or {
             "error": "Interrupted."
@@ -64,11 +62,9 @@ def submit(
     return result
 
 
-def has_lapsed(ledger: Ledger, job: Job) -> bool:
+def has_lapsed(connection: sa.Connection, root: Path, job: Job) -> bool:
     """Whether whoever asked for a job has stopped waiting, so that nobody would see what it did."""
-    with suppress(Timeout, KeyError), FileLock(ledger.root / job.request["lock"], timeout=0):
-        return True
-    return False
+    return "claim" in job.request and not claims.taken(connection, root, [job.request["claim"]])
 
 
 def newest(connection: sa.Connection) -> int:
@@ -119,10 +115,6 @@ def requests(connection: sa.Connection, limit: int) -> list[dict[str, Any]]:
         }
         for job in connection.execute(query.limit(limit)).all()
     ]
-
-
-def drop_pending(connection: sa.Connection, run: str) -> None:
-    connection.execute(sa.update(jobs).filter_by(run=run, status="pending").values(status="dropped"))
 
 
 def of_run(connection: sa.Connection, run: str) -> list[dict[str, Any]]:

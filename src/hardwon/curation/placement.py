@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from hardwon.agent.briefing import context_characters
-from hardwon.curation.seat import Seat
+from hardwon.agent.assistant import Assistant
 from hardwon.ledger.rows import to_json
 from hardwon.progress import task
-from hardwon.run.commit import Work
 from hardwon.text.json_schema import form_of
 from hardwon.text.markdown import fenced
 from hardwon.text.rendering import render
@@ -16,7 +14,7 @@ PROMPTS = Path(__file__).with_name("prompts")
 _KIND = {"enum": ["rule", "technique", "fact", "history"]}
 _ONE = form_of(kind=_KIND)
 _MANY = form_of(blocks={"type": "array", "items": form_of(block={"type": "integer"}, kind=_KIND)})
-_EXCERPT, _SMALL_EXCERPT, _MOST_AT_ONCE = 1500, 200, 100
+_EXCERPT, _SHORT_EXCERPT, _MOST_AT_ONCE = 1500, 200, 100
 _EXAMPLES = [
     [text, to_json({"kind": kind})]
     for text, kind in [
@@ -29,24 +27,23 @@ _EXAMPLES = [
 ]
 
 
-def kinds_of(seat: Seat, texts: Sequence[str]) -> list[str | None]:
+def kinds_of(assistant: Assistant, step: str, texts: Sequence[str]) -> list[str | None]:
     """None for a block that the model passed over."""
-    work, form = Work(), _ONE if seat.is_small else _MANY
-    system = render(PROMPTS / "placement.md", small=seat.is_small, form=form)
+    singly = not assistant.profile.takes_batches
+    form = _ONE if singly else _MANY
+    system = render(PROMPTS / "placement.md", singly=singly, form=form)
     kinds: dict[int, str] = {}
-    size = 1 if seat.is_small else max(1, min(_MOST_AT_ONCE, context_characters(seat) // 2 // _EXCERPT))
-    with task(f"{seat.step.id}: sorting {len(texts):,} blocks", len(texts)) as advance:
+    size = 1 if singly else max(1, min(_MOST_AT_ONCE, assistant.context_characters // 2 // _EXCERPT))
+    with task(f"{step}: sorting {len(texts):,} blocks", len(texts)) as advance:
         for start in range(0, len(texts), size):
             numbers = range(start, min(start + size, len(texts)))
-            if seat.is_small:
-                kinds[start] = seat.talk(
-                    work, system, texts[start][:_SMALL_EXCERPT], form=form, examples=_EXAMPLES
-                )[1]["kind"]
+            if singly:
+                kinds[start] = assistant.fill(system, texts[start][:_SHORT_EXCERPT], form, _EXAMPLES)["kind"]
             else:
                 request = "\n\n".join(
                     f"Block {number}:\n{fenced(texts[number][:_EXCERPT])}" for number in numbers
                 )
-                given = seat.talk(work, system, request, form=form)[1]["blocks"]
+                given = assistant.fill(system, request, form)["blocks"]
                 kinds |= {one["block"]: one["kind"] for one in given if one["block"] in numbers}
             advance(len(numbers))
     return [kinds.get(number) for number in range(len(texts))]

@@ -3,172 +3,141 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-from hardwon.agent import outputs as records
-from hardwon.agent.task import Options, Run, Unit
+from hardwon import progress
+from hardwon.agent.assistant import Assistant
 from hardwon.curation import jobs, loss
-from hardwon.curation.curator import Curator
+from hardwon.curation.curator import NO_STEP, Curator, key_for
 from hardwon.curation.jobs import Job
-from hardwon.curation.placement import kinds_of
-from hardwon.curation.queue import Wanted
-from hardwon.curation.seat import Seat
+from hardwon.curation.result import Curated
 from hardwon.curation.sources import contributions
 from hardwon.errors import InputError
-from hardwon.ledger import runs
+from hardwon.layout import DEFAULT_GROUP
+from hardwon.ledger import outcomes, runs
 from hardwon.ledger.change import Author
+from hardwon.ledger.journal import TaskKey
+from hardwon.ledger.leases import Lease
 from hardwon.ledger.ledger import Ledger
 from hardwon.memory import knowledge
-from hardwon.memory import staged as learned
-from hardwon.plan.settings import BrainSettings
-from hardwon.plan.workflow import Workflow, load
-from hardwon.progress import task
-from hardwon.run.commit import Work
+from hardwon.memory.stage import Stage, notes_among
+from hardwon.plan.options import Options
+from hardwon.plan.workflow import load, places_of
 from hardwon.tables.declarations import item_name
 from hardwon.text.json_schema import text_of
 
+_AUTHOR = Author("curator:knowledgebase")
 
-def work_out(ledger: Ledger, batch: Sequence[Job], stop: threading.Event) -> Wanted:
+
+def work_out(ledger: Ledger, lease: Lease, batch: Sequence[Job], stop: threading.Event) -> Curated:
     head = batch[0]
     if head.kind == "step":
-        return _after_step(ledger, batch, stop)
-    # The owner's requests belong to no run, and follow the workflow as it is now.
-    workflow = _for_request(load(ledger.root), head)
-    if head.kind == "update":
-        with ledger.database.read() as connection:
-            options = Options(**runs.find(connection, head.request["run"]).options)
-    else:
-        # A variable that is given only for a run has a stand-in here.
-        group = workflow.groups([])[0]
-        unset = {name: name for name in workflow.open_variables(group)}
-        options = Options(**head.request.get("options", {"groups": [group], "variables": unset}))
-    run = Run(
-        options.payer or f"kb-{head.id}",
-        ledger,
-        workflow,
-        replace(options, model=head.request["model"]),
-        stop,
-    )
-    if head.kind == "place":
-        seat = Seat.beside(run.unit(run.options.groups[0], head.request["step"], 1), head.queue, head.id)
-        return Wanted(Author("consolidator"), "", [], result={"kinds": kinds_of(seat, head.request["texts"])})
-    return {"update": _update, "regroup": _regroup}.get(head.kind, _reorganize)(run, head)
+        return _after_step(ledger, lease, batch, stop)
+    return _update(ledger, head, stop) if head.kind == "update" else _reorganize(ledger, head, stop)
 
 
-def _for_request(workflow: Workflow, job: Job) -> Workflow:
-    """A `kb` request is one change of the workspace's, so it only reads Brain. A regrouping has leave."""
-    given = workflow.settings.brain
-    if job.kind == "regroup":
-        given = BrainSettings(path=job.request["brain"], access="write")
-    elif given and given.access == "write":
-        given = BrainSettings(path=given.path, access="read")
-    return replace(workflow, settings=workflow.settings.model_copy(update={"brain": given}))
-
-
-def _regroup(run: Run, job: Job) -> Wanted:
-    """Changes nothing: whoever asked checks the edits and applies them, under Brain's lock."""
-    plan, work = next(iter(run.plans.values())), Work()
-    curator = Curator(Unit(run, plan, Curator.NO_STEP, 1), "knowledgebase", job.id, work)
-    with task(f"Regrouping brain:{job.request['folder']}"):
-        curator.regroup(Path(job.request["brain"]), job.request["folder"], job.request["triggers"])
-    return Wanted(Author("curator:brain"), "", [], notices=curator.notices, result={"stage": work.stage})
-
-
-def _after_step(ledger: Ledger, batch: Sequence[Job], stop: threading.Event) -> Wanted:
-    head, work = batch[0], Work()
+def _after_step(ledger: Ledger, lease: Lease, batch: Sequence[Job], stop: threading.Event) -> Curated:
+    """It follows the workflow as the run had it."""
+    head, stage = batch[0], Stage()
+    visit = TaskKey(head.run, head.group_name, head.step, head.visit)
     with ledger.database.read() as connection:
-        stored = runs.find(connection, head.run)
-        run = Run(stored.id, ledger, load(ledger.root, stored.snapshot), Options(**stored.options), stop)
-        unit = run.unit(head.group_name, head.step, head.visit)
-        outcomes = [records.stored(connection, unit.for_item(job.item)) for job in batch]
-    curator = Curator(unit, head.queue, head.id, work)
-    with task(f"{unit.name}: curating the {head.queue}"):
+        run = runs.find(connection, head.run)
+        passed = [outcomes.stored(connection, visit.of_item(job.item)) for job in batch]
+    workflow, options = load(ledger.root, run.snapshot), Options(**run.options)
+    plan = options.plans(workflow, run.id)[head.group_name]
+    config, name = plan.configs[head.step], f"{plan.group}/{head.step}" if options.groups[1:] else head.step
+    assistant = Assistant(
+        ledger,
+        workflow.settings,
+        options,
+        key_for(visit, head.queue),
+        job=head.id,
+        about=config,
+        stop=stop,
+        segment=runs.Segment(run.id, None, lease),
+    )
+    curator = Curator(assistant, plan.places, head.queue, stage, head.step)
+    with progress.task(f"{name}: curating the {head.queue}"):
         if head.queue == "learnings":
-            # Where nothing went wrong, a small model only makes lessons up.
-            told = [
-                pair
-                for pair in zip(batch, outcomes, strict=True)
-                if pair[0].request["trail"] or not curator.is_small
+            # Where nothing went wrong, a model that cannot weigh evidence only makes lessons up.
+            accounts = [
+                _account(plan.steps[head.step].description, job, outcome)
+                for job, outcome in zip(batch, passed, strict=True)
+                if job.request["trail"] or assistant.profile.weighs_evidence
             ]
-            curator.extract(unit.config.learning_objective, [_account(unit, *pair) for pair in told])
+            curator.extract(config.learning_objective, accounts)
         else:
-            _extract_facts(curator, outcomes)
-    items = f" ({len(batch)} items)" if len(batch) > 1 else f" [{item_name(head.item)}]" if head.item else ""
-    author = Author(f"curator:{head.queue}", run.id, unit.step.id)
-    return Wanted(
-        author,
-        f"Learned from step {unit.name}{items}",
-        work.stage,
-        learned.handed(work.details),
+            _extract_facts(curator, config.knowledgebase_contribution, passed)
+    if len(batch) > 1:
+        name += f" ({len(batch)} items)"
+    elif head.item:
+        name += f" [{item_name(head.item)}]"
+    return Curated(
+        Author(f"curator:{head.queue}", run.id, head.step),
+        f"Learned from step {name}",
+        stage,
         curator.notices,
-        on_loss="proposed" if loss.takes_away(work.stage) else None,
+        on_loss="proposed" if loss.takes_away(stage.edits) else None,
     )
 
 
-def _update(run: Run, job: Job) -> Wanted:
-    source, replacing = job.request["run"], job.request["replace"]
-    work, notices = (
-        Work(stage=knowledge.forgetting(run.workflow.root) if replacing else []),
-        list[str](),
+def _update(ledger: Ledger, job: Job, stop: threading.Event) -> Curated:
+    """The owner's requests belong to no run, and follow the workflow as it is now."""
+    workflow, source, replacing = (
+        load(ledger.root),
+        runs.read(ledger, job.request["run"]),
+        job.request["replace"],
     )
-    found = list(contributions(run, source))
+    stage, notices = Stage(knowledge.forgetting(ledger.root) if replacing else []), list[str]()
+    found = list(contributions(ledger, workflow, source))
     if not found:
         raise InputError(
-            f"No step that passed in run {source} has write access and a knowledgebase_contribution."
+            f"No step that passed in run {source.id} has write access and a knowledgebase_contribution."
         )
-    with task(f"Extracting notes from run {source}", len(found)) as advance:
-        for done, (unit, outcomes) in enumerate(found):
-            jobs.tell_progress(run.ledger, job.id, done, len(found))
-            curator = Curator(unit, "knowledgebase", job.id, work)
-            _extract_facts(curator, outcomes)
+    options = Options(model=job.request["model"])
+    with progress.task(f"Extracting notes from run {source.id}", len(found)) as advance:
+        for done, (plan, step, passed) in enumerate(found):
+            jobs.tell_progress(ledger, job.id, done, len(found))
+            key, config = key_for(TaskKey(f"kb-{job.id}", plan.group, step), job.queue), plan.configs[step]
+            assistant = Assistant(
+                ledger, workflow.settings, options, key, job=job.id, about=config, stop=stop
+            )
+            # A request is one change of the workspace's, so it only reads Brain.
+            curator = Curator(assistant, replace(plan.places, writes_brain=False), job.queue, stage, step)
+            _extract_facts(curator, config.knowledgebase_contribution, passed)
             notices += curator.notices
             advance(1)
-    if replacing and all(edit["op"] == "forget" for edit in work.stage):
-        raise InputError(f"The curator found no facts in run {source}, so the old notes stay.")
-    reason = f"{'Replaced' if replacing else 'Updated'} the notes from run {source}"
-    return Wanted(
-        Author("curator:knowledgebase"),
-        reason,
-        work.stage,
-        learned.handed(work.details),
-        notices,
-        whole=True,
-        on_loss="proposed" if loss.takes_away(work.stage) and not replacing else None,
-    )
+    if replacing and all(edit["op"] == "forget" for edit in stage.edits):
+        raise InputError(f"The curator found no facts in run {source.id}, so the old notes stay.")
+    reason = f"{'Replaced' if replacing else 'Updated'} the notes from run {source.id}"
+    on_loss = "proposed" if loss.takes_away(stage.edits) and not replacing else None
+    return Curated(_AUTHOR, reason, stage, notices, whole=True, on_loss=on_loss)
 
 
-def _reorganize(run: Run, job: Job) -> Wanted:
-    plan, work = next(iter(run.plans.values())), Work()
-    curator = Curator(Unit(run, plan, Curator.NO_STEP, 1), "knowledgebase", job.id, work)
-    with task("Reorganizing the notes"):
-        curator.reorganize(job.request["instruction"])
-    asked = job.request["allow_loss"] or loss.asks_for_loss(job.request["instruction"])
-    on_loss = "proposed" if asked else "rejected"
-    reason = f"Reorganized the notes: {job.request['instruction']}"
-    return Wanted(
-        Author("curator:knowledgebase"),
-        reason,
-        work.stage,
-        notices=curator.notices,
-        whole=True,
-        on_loss=on_loss,
-    )
+def _reorganize(ledger: Ledger, job: Job, stop: threading.Event) -> Curated:
+    instruction, stage = job.request["instruction"], Stage()
+    key = key_for(TaskKey(f"kb-{job.id}", DEFAULT_GROUP, NO_STEP), job.queue)
+    options = Options(model=job.request["model"])
+    assistant = Assistant(ledger, load(ledger.root).settings, options, key, job=job.id, stop=stop)
+    curator = Curator(assistant, replace(places_of(ledger.root), writes_brain=False), job.queue, stage)
+    with progress.task("Reorganizing the notes"):
+        curator.reorganize(instruction)
+    on_loss = "proposed" if job.request["allow_loss"] or loss.asks_for_loss(instruction) else "rejected"
+    reason = f"Reorganized the notes: {instruction}"
+    return Curated(_AUTHOR, reason, Stage(stage.edits), curator.notices, whole=True, on_loss=on_loss)
 
 
-def _extract_facts(curator: Curator, outcomes: Sequence[Any]) -> None:
-    opened = {path for outcome in outcomes for path in learned.handed(outcome.details)}
-    curator.work.details["opened"] = sorted(opened.union(curator.work.details.get("opened", ())))
-    values = [
-        row for one in outcomes for row in (one.output if isinstance(one.output, list) else [one.output])
-    ]
-    curator.extract(
-        curator.unit.config.knowledgebase_contribution, [_told(value) for value in values if value]
-    )
+def _extract_facts(curator: Curator, contribution: str, passed: Sequence[Any]) -> None:
+    for outcome in passed:
+        curator.stage.opened.update(
+            notes_among(outcome.details.get("handed", ()), outcome.details.get("opened", ()))
+        )
+    values = [row for one in passed for row in (one.output if isinstance(one.output, list) else [one.output])]
+    curator.extract(contribution, [_told(value) for value in values if value])
 
 
-def _account(unit: Unit[Any], job: Job, outcome: Any) -> str:
-    lines = [f"The task: {unit.step.description.strip():.600}", *job.request["trail"]]
+def _account(description: str, job: Job, outcome: Any) -> str:
+    lines = [f"The task: {description.strip():.600}", *job.request["trail"]]
     return "\n".join([*lines, f"It passed, with this output: {text_of(outcome.output):.600}"])
 
 

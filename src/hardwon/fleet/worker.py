@@ -1,123 +1,153 @@
-"""Makes this process a worker: it takes runs and lanes from the queues, and recovers those of the dead."""
+"""Makes this process a worker: it takes runs and lanes from DBOS's queues, and recovers those of the dead.
 
+A queued workflow has no steps of its own. It replays the ledger's journal, so it may start any number of
+times, and one that ends with work left is simply queued again.
+"""
+
+import logging
 import os
 import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
-from dbos import DBOS, SetWorkflowID, WorkflowHandle
+from dbos import DBOS, DBOSPortableJSONSerializer, SetEnqueueOptions
+from dbos import error as dbos_errors
 
 from hardwon import tracing
-from hardwon.agent.task import Options, Run, interrupted
+from hardwon.agent.task import Run, Task
 from hardwon.curation import queue
-from hardwon.errors import HardwonError, StoppedError
-from hardwon.ledger import leases, runs
-from hardwon.ledger.journal import Interrupted, draining
+from hardwon.errors import HardwonError, StoppedError, message_of
+from hardwon.inbox import alerts
+from hardwon.ledger import claims, leases, runs, schema
+from hardwon.ledger.leases import Lease
 from hardwon.ledger.ledger import Ledger
-from hardwon.ledger.schema import runs as stored_runs
 from hardwon.plan.settings import variables_in_file
-from hardwon.plan.workflow import load
 from hardwon.progress import say
-from hardwon.run import driver
-from hardwon.run.engine import walk_groups
-from hardwon.run.for_each import answer_all
-from hardwon.sources.items import Item
+from hardwon.run import engine
+from hardwon.run.choosing import Chosen
+from hardwon.run.feed import Feed
+from hardwon.run.for_each import Visit, open_visits
+from hardwon.secrecy import redacted
+from hardwon.signals import Interrupted, draining, interrupted, raise_if_leaving
 
-# A segment mostly waits for its lanes, so in one queue they could fill a worker and wait forever.
+# A run mostly waits for its lanes, so in one queue they could fill a worker and wait forever.
 _RUNS, _LANES = "runs", "lanes"
+# DBOS gives a worker only the workflows of its own version. Change it with their arguments.
+_VERSION = "3"
 _POLL_SECONDS, _SECONDS_BETWEEN_SWEEPS, _SECONDS_TO_STOP = 0.2, 1, 0.5
 _A_DAY = 86_400
-Segment = tuple[str, int]
+# A run's id, and the number of its segment.
+Shared = tuple[str, int]
+
+# DBOS's own handler would keep writing to whatever standard error was at its first launch.
+logging.getLogger("dbos").addHandler(logging.lastResort or logging.NullHandler())
+
+
+@dataclass
+class _Hosted:
+    run: Run
+    visits: dict[tuple[str, str, int], Visit] = field(default_factory=dict)
 
 
 class _Worker:
     """The runs that this process has a part of. Each is open for as long as it has."""
 
-    def __init__(self, ledger: Ledger) -> None:
-        self.ledger, self._given = ledger, set(os.environ)
-        self._from_file: set[str] = set()
-        self.lease: leases.Lease
-        self._lock, self._users = threading.Lock(), Counter[Segment]()
-        self._open: dict[Segment, Run] = {}
-        self._queued: set[Segment] = set()
+    def __init__(self, ledger: Ledger, lease: Lease) -> None:
+        self.ledger, self.lease = ledger, lease
+        self._given, self._from_file = set(os.environ), set[str]()
+        self._lock, self._users = threading.Lock(), Counter[Shared]()
+        self._open: dict[Shared, _Hosted] = {}
+        self._queued: set[str] = set()
         self._swept = 0.0
 
+    def take_part(self, shared: Shared, work: Callable[[_Hosted], None]) -> None:
+        """Does nothing for a segment that has ended, or has been taken back from the workers."""
+        try:
+            stored = self.ledger.database.retried(partial(runs.read, self.ledger, shared[0]))
+            if (stored.status, stored.segment) == ("running", shared[1]) and runs.is_shared(stored):
+                with self._hosting(stored) as hosted:
+                    work(hosted)
+        except (Interrupted, StoppedError, claims.TakenError):
+            pass
+        except Exception as error:
+            if not interrupted.is_set():
+                self._fail(shared, f"Worker {self.lease.id} cannot take part: {message_of(error)}")
+
+    def stop_runs(self) -> None:
+        for hosted in list(self._open.values()):
+            hosted.run.stop.set()
+
+    def close_runs(self) -> None:
+        for hosted in list(self._open.values()):
+            hosted.run.close()
+
+    def look(self) -> None:
+        """Passes on cancellations, queues what is to be done, and recovers what the dead left."""
+        # Taken before the read, which would not have a run that was handed over and opened after it.
+        hosted, stored = dict(self._open), schema.runs
+        running = sa.select(stored.c.id, stored.c.segment, stored.c.options).filter_by(status="running")
+        with self.ledger.database.read() as connection:
+            shared = [(one.id, one.segment) for one in connection.execute(running) if runs.is_shared(one)]
+            visits = {key: open_visits(connection, key[0]) for key in sorted(shared)}
+        for key in hosted.keys() - visits.keys():
+            hosted[key].run.stop.set()
+        if draining.is_set():
+            return
+        if time.monotonic() - self._swept > _SECONDS_BETWEEN_SWEEPS:
+            self._swept = time.monotonic()
+            self._sweep()
+        for (run_id, segment), found in visits.items():
+            self._enqueue(f"{run_id}/{segment}", _RUNS, _walk, run_id, segment)
+            for visit, chosen, trace in found:
+                place = [visit.group_name, visit.step, visit.visit]
+                for lane in range(chosen.lanes):
+                    name = "/".join(map(str, (run_id, segment, *place, lane)))
+                    self._enqueue(name, _LANES, _lane, run_id, segment, place, list(chosen), trace)
+
+    def _enqueue(self, name: str, queue_name: str, workflow: Callable[..., None], *arguments: Any) -> None:
+        """Unless one of that name is queued or under way."""
+        if name not in self._queued:
+            with suppress(dbos_errors.DBOSQueueDeduplicatedError), SetEnqueueOptions(deduplication_id=name):
+                DBOS.enqueue_workflow(queue_name, workflow, *arguments)
+            self._queued.add(name)
+
+    def _sweep(self) -> None:
+        """By what is pending, not by who has just died: a late waker can still take from a queue."""
+        leases.bury_the_gone(self.ledger.database)
+        listed = DBOS.list_workflows(load_input=False, load_output=False, app_version=_VERSION)
+        holders = {one.executor_id for one in listed if one.status == "PENDING" and one.executor_id}
+        with self.ledger.database.read() as connection:
+            gone = holders - leases.unburied(connection)
+        if gone:
+            DBOS.recover_workflows(sorted(gone))
+        if ended := [one.workflow_id for one in listed if one.status in ("SUCCESS", "ERROR")]:
+            DBOS.delete_workflows(ended)
+        self._queued = {one.deduplication_id for one in listed if one.deduplication_id}
+
     @contextmanager
-    def hosting(self, run_id: str, segment: int) -> Iterator[Run]:
-        key = (run_id, segment)
+    def _hosting(self, stored: runs.StoredRun) -> Iterator[_Hosted]:
+        key = (stored.id, stored.segment)
         try:
             with self._lock:
                 self._users[key] += 1
                 if key not in self._open:
-                    self._tell_runs()
-                    self._open[key] = self._opened(run_id, segment)
+                    self._take_in_variables()
+                    run = Run.of(self.ledger, stored, self.lease)
+                    run.hide_secrets()
+                    self._open[key] = _Hosted(run)
             yield self._open[key]
         finally:
             with self._lock:
                 self._users -= Counter([key])
                 ended = None if self._users[key] else self._open.pop(key, None)
             if ended:
-                ended.close()
-            with self._lock, suppress(HardwonError):
-                self._tell_runs()
-
-    def stop_runs(self) -> None:
-        for run in list(self._open.values()):
-            run.stop.set()
-
-    def close_runs(self) -> None:
-        for run in list(self._open.values()):
-            run.close()
-
-    def look(self) -> None:
-        """Passes on cancellations, queues what was submitted, and recovers what the dead left."""
-        # Taken before the read, which would not have a run that was submitted and opened after it.
-        hosted = dict(self._open)
-        columns = (stored_runs.c.id, stored_runs.c.segment, stored_runs.c.options)
-        with self.ledger.database.read() as connection:
-            running = connection.execute(sa.select(*columns).filter_by(status="running")).all()
-        shared = {(one.id, one.segment) for one in running if runs.is_shared(one)}
-        for key in hosted.keys() - shared:
-            hosted[key].stop.set()
-        if draining.is_set():
-            return
-        if time.monotonic() - self._swept > _SECONDS_BETWEEN_SWEEPS:
-            self._swept = time.monotonic()
-            leases.bury_the_silent(self.ledger.database)
-            self._sweep()
-        for run_id, segment in sorted(shared - self._queued):
-            with SetWorkflowID(f"{run_id}/{segment}/{driver.VERSION}"):
-                DBOS.enqueue_workflow(_RUNS, _shared_segment, run_id, segment)
-        self._queued = shared
-
-    def _sweep(self) -> None:
-        """By what is pending, not by who has just died: a late waker can still take from a queue."""
-        listed = partial(DBOS.list_workflows, load_input=False, load_output=False)
-        holders = {one.executor_id for one in listed(status="PENDING") if one.executor_id}
-        with self.ledger.database.read() as connection:
-            gone = holders - leases.unburied(connection)
-        if gone:
-            DBOS.recover_workflows(sorted(gone))
-        if ended := listed(status=["SUCCESS", "ERROR"], name="shared_segment"):
-            DBOS.delete_workflows([one.workflow_id for one in ended], delete_children=True)
-            self._queued.clear()
-
-    def _tell_runs(self) -> None:
-        self.lease.tell_runs(sorted({run_id for run_id, _ in self._users}))
-
-    def _opened(self, run_id: str, segment: int) -> Run:
-        stored = self.stored(run_id)
-        self._take_in_variables()
-        workflow, options = load(self.ledger.root, stored.snapshot), Options(**stored.options)
-        run = Run(run_id, self.ledger, workflow, options, segment=segment, share=partial(_share, segment))
-        run.hide_secrets()
-        return run
+                ended.run.close()
 
     def _take_in_variables(self) -> None:
         """Each run gets .env as it is now, so a mended key needs no restart."""
@@ -128,53 +158,109 @@ class _Worker:
         os.environ.update(values)
         self._from_file = set(values)
 
-    def stored(self, run_id: str) -> sa.Row[Any]:
-        def found() -> sa.Row[Any]:
-            with self.ledger.database.read() as connection:
-                return runs.find(connection, run_id)
-
-        return self.ledger.database.retried(found)
-
-    def is_current(self, run_id: str, segment: int) -> bool:
-        stored = self.stored(run_id)
-        return bool((stored.status, stored.segment) == ("running", segment))
+    def _fail(self, shared: Shared, message: str) -> None:
+        """For a failure outside any step."""
+        retried, message = self.ledger.database.retried, redacted(message)
+        say(f"Run {shared[0]} failed: {message}")
+        retried(partial(runs.finish, runs.Segment(*shared, self.lease), "failed", message))
+        retried(partial(alerts.run_ended, self.ledger, shared[0]))
 
 
 # A workflow's arguments are stored as JSON, so it finds its worker here.
 _worker: _Worker
 
 
+@DBOS.workflow(name="walk", max_recovery_attempts=None)
+def _walk(run_id: str, segment: int) -> None:
+    def walk(hosted: _Hosted) -> None:
+        run = hosted.run
+        # The curators have a stop of their own: a drain ends them, but not the run's lanes in flight here.
+        curators_stop = threading.Event()
+
+        def meanwhile() -> None:
+            raise_if_leaving()
+            if run.stop.is_set():
+                curators_stop.set()
+
+        with claims.held(_worker.lease, runs.claim_of(run_id), run=run_id):
+            if not runs.is_shared(runs.read(run.ledger, run_id)):
+                return
+            with (
+                engine.traced(run) as span,
+                queue.served(run.ledger, _worker.lease, curators_stop, meanwhile),
+            ):
+                ending = engine.walk(run)
+                span.output(str(ending))
+            say(f"Run {run_id}: {ending.status}")
+            engine.end(run, ending)
+
+    _worker.take_part((run_id, segment), walk)
+
+
+@DBOS.workflow(name="lane", max_recovery_attempts=None)
+def _lane(run_id: str, segment: int, place: list[Any], chosen: list[Any], trace: Any) -> None:
+    def answer(hosted: _Hosted) -> None:
+        group, step, number = place
+        task: Task[Any] = hosted.run.task(group, step, number)
+        visit = hosted.visits.setdefault((group, step, number), Visit(task, Chosen(*chosen)))
+        with tracing.continued(trace), closing(Feed(visit.task, visit.chosen, lanes=1, waits=False)) as feed:
+            visit.run_lane(feed)
+
+    _worker.take_part((run_id, segment), answer)
+
+
 def work(ledger: Ledger, stop: threading.Event, lanes: int, ready: Callable[[], None]) -> None:
     """Until `stop`, and then until what is in flight has ended."""
     global _worker
-    worker = _worker = _Worker(ledger)
-    engine, schema = ledger.database.another_engine(), f"{ledger.database.schema}_dbos"
-    with leases.held(ledger, worker.stop_runs) as worker.lease:
-        driver.launch(engine, worker.lease.id, dbos_system_schema=schema, use_listen_notify=False)
-        for name in (_RUNS, _LANES):
-            DBOS.register_queue(name, worker_concurrency=lanes, polling_interval_sec=_POLL_SECONDS)
-        say(f"Worker {worker.lease.id} takes work for {ledger.root}, up to {lanes} lanes.")
+    with ledger.database.patient(interrupted), Lease(ledger.database, leases.WORKING) as lease:
+        _worker = _Worker(ledger, lease)
+        _launch(ledger, lease.id, lanes)
+        say(f"Worker {lease.id} takes work for {ledger.root}, up to {lanes} lanes.")
         ready()
         _look_until(stop.is_set)
         if not interrupted.is_set():
-            say("Ending the work in flight. A second signal cuts it off.")
-            # This stops the queues at once, and then waits for the workflows.
-            leaving = threading.Thread(target=partial(DBOS.destroy, workflow_completion_timeout_sec=_A_DAY))
-            leaving.daemon = True
-            leaving.start()
-            draining.set()
-            with suppress(HardwonError):
-                worker.lease.renew(status=leases.DRAINING)
-            _look_until(lambda: not leaving.is_alive())
+            _drain(lease)
         if interrupted.is_set():
-            worker.stop_runs()
+            _worker.stop_runs()
             time.sleep(_SECONDS_TO_STOP)
-            worker.close_runs()
-    if worker.lease.is_lost:
+            _worker.close_runs()
+    if lease.is_lost:
         raise HardwonError(
-            f"Worker {worker.lease.id} was silent for longer than its lease, and was declared dead."
+            f"Worker {lease.id} was silent for longer than its lease, and was declared dead."
             " It has committed nothing since. Start it again."
         )
+
+
+def _launch(ledger: Ledger, executor: str, lanes: int) -> None:
+    config: Any = {
+        "name": "hardwon",
+        # DBOS reads only the kind of database from this, since it is given the engine.
+        "system_database_url": "postgresql://unused/unused",
+        "system_database_engine": ledger.database.another_engine(),
+        "dbos_system_schema": f"{ledger.database.schema}_dbos",
+        "application_version": _VERSION,
+        "executor_id": executor,
+        "serializer": DBOSPortableJSONSerializer(),
+        "use_listen_notify": False,
+        "log_level": "ERROR",
+    }
+    DBOS(config=config)
+    DBOS.launch()
+    for name in (_RUNS, _LANES):
+        DBOS.register_queue(name, worker_concurrency=lanes, polling_interval_sec=_POLL_SECONDS)
+
+
+def _drain(lease: Lease) -> None:
+    say("Ending the work in flight. A second signal cuts it off.")
+    # This stops the queues at once, and then waits for the workflows.
+    leaving = threading.Thread(
+        target=partial(DBOS.destroy, workflow_completion_timeout_sec=_A_DAY), daemon=True
+    )
+    leaving.start()
+    draining.set()
+    with suppress(HardwonError):
+        lease.renew(status=leases.DRAINING)
+    _look_until(lambda: not leaving.is_alive())
 
 
 def _look_until(is_done: Callable[[], bool]) -> None:
@@ -187,81 +273,13 @@ def _look_until(is_done: Callable[[], bool]) -> None:
             try:
                 _worker.look()
             except Exception as error:
-                if told != (told := str(error)) and not (ended.is_set() or interrupted.is_set()):
+                if str(error) != told and not (ended.is_set() or interrupted.is_set()):
                     say(f"The worker will try again: {error}")
+                told = str(error)
 
     threading.Thread(target=look, daemon=True).start()
     while not is_done() and not interrupted.is_set():
         time.sleep(0.05)
+        if _worker.lease.is_lost:
+            interrupted.set()
     ended.set()
-
-
-@contextmanager
-def _handed_over(queue_name: str) -> Iterator[None]:
-    """A workflow that a drain stops goes back to its queue now, whatever others still have in flight."""
-    try:
-        yield
-    except BaseException as error:
-        if interrupted.is_set():
-            raise Interrupted from None
-        if isinstance(error, Interrupted) and DBOS.workflow_id:
-            # Called from the workflow's own thread, this would be recorded as a step of it.
-            with suppress(Exception), ThreadPoolExecutor(1) as outside:
-                leases.confirm(surely=True)
-                outside.submit(DBOS.resume_workflow, DBOS.workflow_id, queue_name=queue_name)
-        raise
-
-
-@DBOS.workflow(name="shared_segment", max_recovery_attempts=None)
-def _shared_segment(run_id: str, segment: int) -> None:
-    ledger = _worker.ledger
-    with _handed_over(_RUNS):
-        if _worker.stored(run_id).segment != segment:
-            return
-        try:
-            with _worker.hosting(run_id, segment) as run:
-                # A worker may have died between recording the outcome and what follows it.
-                outcome = _walked(run) if _worker.is_current(run_id, segment) else None
-                driver.end(run, outcome)
-        except Exception as error:
-            if interrupted.is_set():
-                raise
-            say(f"Run {run_id} failed: {error}")
-            driver.end_unopened(ledger, run_id, segment, error)
-
-
-def _walked(run: Run) -> dict[str, Any]:
-    # The curators have a stop of their own: a drain ends them, but not the run's lanes in flight here.
-    curators_stop = threading.Event()
-
-    def meanwhile() -> None:
-        if interrupted.is_set() or draining.is_set():
-            raise Interrupted
-        if run.stop.is_set():
-            curators_stop.set()
-
-    with driver.traced(run) as span, queue.served(run.ledger, curators_stop, meanwhile):
-        outcome = walk_groups(run)
-        span.output(" ".join(filter(None, outcome.values())))
-    say(f"Run {run.id}: {outcome['status']}")
-    return outcome
-
-
-def _share(segment: int, *lane: Any) -> WorkflowHandle[dict[str, Any]]:
-    return DBOS.enqueue_workflow(_LANES, _shared_lane, segment, tracing.carrier(), *lane)
-
-
-@DBOS.workflow(name="shared_lane", max_recovery_attempts=None)
-def _shared_lane(
-    segment: int, trace: Any, run_id: str, group: str, step: str, visit: int, items: list[Item]
-) -> dict[str, Any]:
-    with _handed_over(_LANES):
-        if not _worker.is_current(run_id, segment):
-            return {"failures": [], "cancelled": True}
-        try:
-            with _worker.hosting(run_id, segment) as run, tracing.continued(trace):
-                return answer_all(run.unit(group, step, visit), items)
-        except HardwonError as error:
-            if isinstance(error, StoppedError):
-                raise
-            return {"failures": [], "halt": f"Worker {_worker.lease.id} cannot take part: {error}"}

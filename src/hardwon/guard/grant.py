@@ -12,6 +12,7 @@ from hardwon.layout import SECRETS, SETTINGS, STORES
 from hardwon.ledger.database import STATE_FOLDER
 from hardwon.memory.registry import registry
 from hardwon.plan.guides import Guide, guides_of
+from hardwon.plan.places import Places
 from hardwon.plan.steps import AgentConfig, AgentStep, ScriptedStep, Step
 from hardwon.plan.workflow import Plan
 
@@ -166,6 +167,11 @@ def grant_for(
     )
 
 
+def grant_of(plan: Plan, step_id: str) -> Grant:
+    """What a step would be granted, outside any run."""
+    return grant_for(plan, plan.step(step_id), plan.workflow.root / "runs" / step_id)
+
+
 def registry_access_of(plan: Plan, step: Step) -> str:
     """A workflow's own registry lies in its knowledge base, and is switched off with it."""
     is_own = plan.places.registry not in plan.places.shared.values()
@@ -173,9 +179,16 @@ def registry_access_of(plan: Plan, step: Step) -> str:
     return "none" if is_off else plan.configs[step.id].registry_access
 
 
-def curators_grant(root: Path, store: str, folder: Path, tools: tuple[str, ...]) -> Grant:
-    """A curator reads its one store, and changes it through these tools alone."""
-    files = Confinement(read=(root / store,), write=(folder,), hidden=(), workspace=root, network=False)
+def curators_grant(places: Places, store: str, folder: Path, tools: tuple[str, ...]) -> Grant:
+    """A curator reads its one store, and Brain beside the notes. It writes through these tools alone."""
+    brain = (places.brain,) if places.brain and store == "knowledgebase" else ()
+    files = Confinement(
+        read=(places.root / store, *brain),
+        write=(folder,),
+        hidden=tuple(path / STATE_FOLDER for path in brain),
+        workspace=places.root,
+        network=False,
+    )
     return Grant(folder, files, tools, (store,), (), (), (), (), (), (), (), None)
 
 

@@ -11,13 +11,13 @@ from typing import Any
 import sqlalchemy as sa
 
 from hardwon import secrecy
-from hardwon.agent.task import Options, Run
 from hardwon.errors import HardwonError, InputError, some
 from hardwon.layout import SETTINGS
 from hardwon.ledger import runs, schema
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import alerts, inbox, stamp
 from hardwon.plan.notify import Target
+from hardwon.plan.options import Options, hide_secrets_of
 from hardwon.plan.servers import expanded
 from hardwon.plan.settings import environment, hide_settings
 from hardwon.plan.unattended import Unattended
@@ -190,7 +190,8 @@ def hide_secrets(ledger: Ledger, snapshot: Snapshot | None = None, options: Opti
                 secrecy.hide({f"notify[{number}]": url})
     with suppress(HardwonError):
         workflow = load(ledger.root, snapshot)
-        Run("RUN_ID", ledger, workflow, options or Options(workflow.groups([]))).hide_secrets()
+        plans = (options or Options(workflow.groups([]))).plans(workflow)
+        hide_secrets_of(workflow.settings, plans.values(), environ)
 
 
 def _tried(ledger: Ledger, which: sa.ColumnElement[bool]) -> list[dict[str, Any]]:
@@ -223,9 +224,8 @@ def _queue_run(ledger: Ledger, run_id: str, clock: Clock, is_late: bool = False)
 def _of_run(run: sa.Row[Any], asked: Sequence[sa.Row[Any]]) -> Alert | None:
     key, resume = f"run:{run.id}:{run.segment}:{run.status}", f"`hardwon resume {run.id}` goes on from there."
     questions = [f"{one.step}: {one.request['question']}" for one in asked if not one.answered]
-    waits = f"`hardwon inbox` has {len(questions):,} to answer.\n{some(questions, 5, chr(10))}" * bool(
-        questions
-    )
+    listed = some(questions, 5, "\n")
+    waits = f"`hardwon inbox` has {len(questions):,} to answer.\n{listed}" if questions else ""
     if run.status == "waiting" and questions:
         # Each answer begins a segment, and what still waits after it is no news.
         key = f"run:{run.id}:waiting:{asked[-1].id}"
@@ -238,7 +238,8 @@ def _of_run(run: sa.Row[Any], asked: Sequence[sa.Row[Any]]) -> Alert | None:
     if run.status != "failed":
         return None
     is_spent = bool(_SPENT.search(run.error or ""))
-    events = [*["budget"] * is_spent, "failure", *["waiting"] * bool(questions), "finished"]
+    happened = {"budget": is_spent, "failure": True, "waiting": bool(questions), "finished": True}
+    events = [event for event, has_happened in happened.items() if has_happened]
     title = "a run stopped at its budget" if is_spent else "a run failed"
     return Alert(key, events, title, f"Run {run.id} failed. {resume}\n{run.error}\n{waits}".strip(), run.id)
 

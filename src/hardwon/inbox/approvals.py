@@ -5,11 +5,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from hardwon.agent.task import WaitingError
-from hardwon.errors import InputError
+from hardwon.errors import InputError, WaitingError
 from hardwon.inbox import once
 from hardwon.ledger import runs
-from hardwon.ledger.schema import UNIT_KEY, effects, inbox, now
+from hardwon.ledger.schema import TASK_KEY, effects, inbox, now
 from hardwon.secrecy import redacted
 from hardwon.text.json_schema import Schema, value_of
 
@@ -32,7 +31,7 @@ def ask_whether_done(
         _put(connection, UNCERTAIN, effect, f"Did this call of {effect.tool} happen? {redacted(why)}")
     else:
         connection.execute(
-            _amend(connection, effect).values({name: getattr(effect, name) for name in UNIT_KEY})
+            _amend(connection, effect).values({name: getattr(effect, name) for name in TASK_KEY})
         )
     return WaitingError(f"It is not known whether the call of {effect.tool} happened. See `hardwon inbox`.")
 
@@ -54,7 +53,7 @@ def decide(connection: sa.Connection, asked: Any, text: str) -> Any:
     word, edits = text.strip().casefold(), value_of(text.strip().removeprefix("edit").strip())
     word, is_edit = _ALSO[asked.kind].get(word, word), asked.kind == APPROVAL and isinstance(edits, dict)
     if word not in _OPTIONS[asked.kind] and not is_edit:
-        also = ", or a JSON object of the arguments to change" * (asked.kind == APPROVAL)
+        also = ", or a JSON object of the arguments to change" if asked.kind == APPROVAL else ""
         raise InputError(f'"{text:.100}" is not one of the options: {", ".join(_OPTIONS[asked.kind])}{also}.')
     arguments = effect.arguments | edits if is_edit else effect.arguments
     keys = once.keys_of(effect.tool, arguments, asked.request.get("once", ()))
@@ -97,13 +96,13 @@ def _check_edit(schema: dict[str, Any] | None, effect: Any, arguments: dict[str,
 def _put(connection: sa.Connection, kind: str, effect: Any, question: str, **more: Any) -> None:
     request = {"effect": effect.id, "tool": effect.tool, "arguments": effect.arguments, **more}
     request |= {"question": question, "options": _OPTIONS[kind]}
-    unit = {name: getattr(effect, name) for name in UNIT_KEY}
-    connection.execute(sa.insert(inbox).values(**unit, kind=kind, asked=now(), request=request))
+    task = {name: getattr(effect, name) for name in TASK_KEY}
+    connection.execute(sa.insert(inbox).values(**task, kind=kind, asked=now(), request=request))
 
 
 def _amend(connection: sa.Connection, effect: Any) -> sa.Update:
     """Its open row of the inbox, in whichever run. PostgreSQL cannot look into JSON that has a NUL."""
-    unit = {name: getattr(effect, name) for name in ("group_name", "step", "item")}
-    asked = connection.execute(sa.select(inbox.c.id, inbox.c.request).filter_by(**unit, answered=None))
+    task = {name: getattr(effect, name) for name in ("group_name", "step", "item")}
+    asked = connection.execute(sa.select(inbox.c.id, inbox.c.request).filter_by(**task, answered=None))
     ids = [one.id for one in asked if one.request.get("effect") == effect.id]
     return sa.update(inbox).where(inbox.c.id.in_(ids))

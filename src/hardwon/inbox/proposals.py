@@ -8,14 +8,15 @@ from typing import Any
 import sqlalchemy as sa
 
 from hardwon.errors import InputError
+from hardwon.inbox.entry import Answered, Entry
 from hardwon.layout import TABLES
 from hardwon.ledger.change import Author, Change
 from hardwon.ledger.disk import read_or_none
 from hardwon.ledger.history import file_diffs
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import jobs, now
-from hardwon.memory import staged as learned
 from hardwon.memory.notes import refresh_index
+from hardwon.memory.stage import commit_knowledge
 from hardwon.plan.workflow import fingerprint
 from hardwon.tables import merge
 from hardwon.tables.declarations import parse_tables
@@ -83,16 +84,26 @@ def find(connection: sa.Connection, proposal: str) -> dict[str, Any]:
     return _shown(_stored(connection, proposal))
 
 
-def waiting(connection: sa.Connection) -> list[dict[str, Any]]:
-    return [_shown(row) for row in connection.execute(_ALL.filter_by(status="proposed").order_by(jobs.c.id))]
+def is_id(name: str) -> bool:
+    return name[:1] in ("p", "P") and name[1:].isdecimal()
+
+
+def waiting(connection: sa.Connection) -> list[Entry]:
+    return [_entry(row) for row in connection.execute(_ALL.filter_by(status="proposed").order_by(jobs.c.id))]
 
 
 def withdraw(connection: sa.Connection, run: str) -> list[str]:
     """Take back what a run or a turn has proposed, for when it is undone."""
-    ids = [one["id"] for one in waiting(connection) if one["run_id"] == run]
+    ids = [str(one.id) for one in waiting(connection) if one.run_id == run]
     found = sa.update(jobs).where(jobs.c.id.in_([int(one[1:]) for one in ids]))
     connection.execute(found.values(status="withdrawn"))
     return ids
+
+
+def answer(ledger: Ledger, proposal: str, text: str) -> Answered:
+    if text.lower() not in ("yes", "no"):
+        raise InputError(f'A proposal takes "yes" or "no". `hardwon diff {proposal}` shows it.')
+    return Answered(decide(ledger, proposal, approve=text.lower() == "yes"))
 
 
 def decide(ledger: Ledger, proposal: str, approve: bool) -> dict[str, Any]:
@@ -106,7 +117,7 @@ def decide(ledger: Ledger, proposal: str, approve: bool) -> dict[str, Any]:
         if stored.status != "proposed":
             raise InputError(f"Proposal {proposal} is {stored.status}, and waits for no answer.")
         if approve and request["stage"]:
-            learned.commit(change, request["stage"], (), whole=True)
+            commit_knowledge(change, request["stage"], whole=True)
         elif approve:
             apply_files(change, _sides(request))
         status = "applied" if approve else "declined"
@@ -143,15 +154,11 @@ def _sides(request: dict[str, Any]) -> Sides:
 
 
 def _shown(row: sa.Row[Any]) -> dict[str, Any]:
+    return _entry(row).as_json()
+
+
+def _entry(row: sa.Row[Any]) -> Entry:
     request = row.request
-    asked = {"question": request["reason"].split("\n")[0], "options": ["yes", "no"], "asked": row.time}
-    told = {"status": row.status, "why": request["why"], "files": file_diffs(_sides(request))}
-    return {
-        "id": f"p{row.id}",
-        "kind": "proposal",
-        "step": row.step,
-        "run_id": request["author"]["run"],
-        "group": None,
-        **asked,
-        **told,
-    }
+    details = {"status": row.status, "why": request["why"], "files": file_diffs(_sides(request))}
+    question, run = request["reason"].split("\n")[0], request["author"]["run"]
+    return Entry(f"p{row.id}", "proposal", question, ["yes", "no"], row.time, row.step, run, details=details)

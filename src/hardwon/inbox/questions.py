@@ -4,17 +4,15 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from hardwon.agent import outputs as records
-from hardwon.agent.task import Unit
 from hardwon.errors import InputError
 from hardwon.inbox import approvals
+from hardwon.inbox.entry import Answered, Entry
 from hardwon.ledger.ledger import Ledger
-from hardwon.ledger.schema import UNIT_KEY, inbox, now, runs, units
-from hardwon.plan.steps import HumanStep
-from hardwon.progress import say
+from hardwon.ledger.schema import TASK_KEY, inbox, now, runs, units
 from hardwon.tables.declarations import item_name
 from hardwon.text.json_schema import Schema, value_of
 
+QUESTION = "question"
 _CAN_GO_ON = ~runs.c.cancel_requested & (runs.c.status != "completed")
 # Whether a call happened matters even once its run is over. Nothing else that it asked does.
 OPEN = (
@@ -24,79 +22,51 @@ OPEN = (
 )
 
 
-def ask(unit: Unit[HumanStep], rejected: str | None = None) -> dict[str, Any]:
-    """{"answer": ...} once there is one. Until then the question is in the inbox, once, and this is empty."""
-    step = unit.step
-    with unit.run.ledger.database.write() as connection:
-        asked = connection.execute(sa.select(inbox).filter_by(**unit.key)).first()
-        if rejected:
-            say(f"{unit.name}: the answer cannot be saved, so the question stands. {rejected}")
-            connection.execute(sa.update(inbox).filter_by(**unit.key).values(answered=None))
-        elif asked and asked.answered:
-            return {"answer": asked.answer}
-        request = {
-            "question": step.question,
-            "options": step.options,
-            "schema": step.validation_schema,
-            "is_row": bool(unit.plan.table(step.save_to)),
-        }
-        entry = sa.insert(inbox).values(**unit.key, kind="question", asked=now(), request=request)
-        question_id = asked.id if asked else connection.scalar(entry.returning(inbox.c.id))
-        records.record(connection, unit, "waiting", details={"question": question_id})
-    options = f" ({', '.join(step.options)})" if step.options else ""
-    say(f"{unit.name}: {step.question}{options} Reply with `hardwon answer {question_id} VALUE`.")
-    return {}
-
-
-def waiting(ledger: Ledger) -> list[dict[str, Any]]:
-    """Calls that a kill or a cancellation cut off are put in the inbox first."""
+def take_in_orphans(ledger: Ledger) -> None:
+    """Calls that a kill or a cancellation cut off are put in the inbox."""
     with ledger.database.read() as connection:
         has_orphans = bool(approvals.orphans(connection, ledger.root))
     if has_orphans:
         with ledger.database.write() as connection:
             for effect in approvals.orphans(connection, ledger.root):
                 approvals.ask_whether_done(connection, effect)
-    with ledger.database.read() as connection:
-        return [
-            {
-                **{name: getattr(row, name) for name in ("id", "kind", "step", "asked")},
-                "run_id": row.run,
-                "group": row.group_name,
-                "question": row.request["question"],
-                "options": row.request["options"],
-                **{name: row.request[name] for name in ("tool", "arguments") if name in row.request},
-                **({"item": item_name(row.item)} if row.item else {}),
-            }
-            for row in connection.execute(OPEN.order_by(inbox.c.id))
-        ]
 
 
-def answer(ledger: Ledger, named: str, text: str) -> dict[str, bool]:
-    """Record one answer for an id, several with commas between them, or "all" approvals. All or none is kept.
+def waiting(connection: sa.Connection) -> list[Entry]:
+    entries = []
+    for row in connection.execute(OPEN.order_by(inbox.c.id)):
+        request = row.request
+        details = {name: request[name] for name in ("tool", "arguments") if name in request}
+        if row.item:
+            details["item"] = item_name(row.item)
+        asked = (row.id, row.kind, request["question"], request["options"], row.asked)
+        entries.append(Entry(*asked, row.step, row.run, row.group_name, details))
+    return entries
 
-    Gives the runs that asked, and whether each is to go on: one that is over is not.
-    """
+
+def answer(ledger: Ledger, named: str, text: str) -> Answered:
+    """One answer for an id, several with commas between them, or "all" approvals. All or none is kept."""
     asking: dict[str, bool] = {}
     with ledger.database.write() as connection:
         found = _named(connection, named.strip())
         if len(found) > 1 and isinstance(value_of(text), dict):
             raise InputError("Edit one call at a time.")
         for asked in found:
-            if asked.kind == "question":
+            if asked.kind == QUESTION:
                 request = asked.request
                 value = _accepted(text, request["options"], Schema(request["schema"]), request["is_row"])
             else:
                 value = approvals.decide(connection, asked, text)
             connection.execute(sa.update(inbox).filter_by(id=asked.id).values(answered=now(), answer=value))
             asking[asked.run] = bool(connection.scalar(sa.select(_CAN_GO_ON).where(runs.c.id == asked.run)))
-    return asking
+    return Answered(runs=asking)
 
 
 def has_unused_answer(connection: sa.Connection, run_id: str) -> bool:
-    """If so, the run's checkpoints are out of date: on replay that unit would only wait again."""
-    of_unit = (units.c[name] == inbox.c[name] for name in UNIT_KEY)
+    """If so, the segment is out of date: on replay that task would only wait again."""
+    of_task = (units.c[name] == inbox.c[name] for name in TASK_KEY)
     query = sa.select(inbox.c.id).where(inbox.c.run == run_id, inbox.c.answered.is_not(None))
-    return connection.scalar(query.where(*of_unit, units.c.status == "waiting").limit(1)) is not None
+    return connection.scalar(query.where(*of_task, units.c.status == "waiting").limit(1)) is not None
 
 
 def _named(connection: sa.Connection, named: str) -> list[sa.Row[Any]]:

@@ -3,7 +3,6 @@
 import sqlite3
 import threading
 import uuid
-import weakref
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -30,8 +29,6 @@ SHARED_BACKUPS = f"{STATE_FOLDER}/.backups"
 # What PostgreSQL knows this process's connections by.
 PROCESS_NAME = f"hardwon-{uuid.uuid4().hex[:16]}"
 _BUSY_SECONDS, _SECONDS_BETWEEN_TRIES = 120, 0.25
-_on_postgres: "weakref.WeakSet[Database]" = weakref.WeakSet()
-_listing = threading.Lock()
 Value = TypeVar("Value")
 
 
@@ -57,13 +54,8 @@ class Database:
             except BaseException:
                 self.close()
                 raise
-        if url:
-            with _listing:
-                _on_postgres.add(self)
 
     def close(self) -> None:
-        with _listing:
-            _on_postgres.discard(self)
         self._engine.dispose()
 
     @contextmanager
@@ -161,12 +153,6 @@ class Database:
             else:
                 backups = BACKUPS if file == SQLITE_FILE else SHARED_BACKUPS
                 upgrade_file(connection, self.root / file, self.root / backups)
-
-
-def on_postgres(root: Path) -> Database | None:
-    """The workspace's database, if it is on PostgreSQL and this process has it open."""
-    with _listing:
-        return next((one for one in _on_postgres if one.root == root.resolve()), None)
 
 
 def open_lock(root: Path) -> BaseFileLock:

@@ -1,112 +1,185 @@
-"""Does a piece of work once: on replay, its recorded outcome comes back instead."""
+"""The journal: what a task has done so far, so that it can be replayed without being done again.
+
+A model call, a tool call and a read that steers the task are an entry each. Resuming after a kill, going
+on after an approval and recovering a dead worker all replay these. The task's commit removes them.
+"""
 
 import os
 import threading
+import traceback
 from collections.abc import Callable, Iterator
-from concurrent import futures
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
-from typing import Any, TypeVar
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
-from dbos import DBOS, WorkflowHandle
+import sqlalchemy as sa
 
-from hardwon.agent.task import HaltError, RejectedError, StepError, UnansweredError, WaitingError, interrupted
-from hardwon.errors import ConflictError, HardwonError, InputError, StoppedError, message_of
-from hardwon.ledger import leases
+from hardwon.errors import HardwonError, InputError, StepError, message_of
+from hardwon.ledger.database import upsert
+from hardwon.ledger.leases import Lease
+from hardwon.ledger.runs import Segment
+from hardwon.ledger.schema import TASK_KEY, journal
 from hardwon.secrecy import redacted
+from hardwon.signals import Interrupted, interrupted, raise_if_leaving
 
 Value = TypeVar("Value")
-# The tags are stored, so they outlive any renaming of the classes. The first that fits is used.
-_TAGS: dict[str, type[HardwonError]] = {
-    "halted": HaltError,
-    "waiting": WaitingError,
-    "declined": RejectedError,
-    "cancelled": StoppedError,
-    "rejected": InputError,
-    "conflict": ConflictError,
-    "unanswered": UnansweredError,
-    "failed": StepError,
-}
+_OF_TASK = [journal.c[name] == sa.bindparam(name) for name in TASK_KEY]
+_ENTRIES = sa.select(journal.c.name, journal.c.outcome).where(*_OF_TASK).order_by(journal.c.position)
+_ONE = sa.select(journal.c.outcome).where(*_OF_TASK, journal.c.position == sa.bindparam("position"))
+_FORGET = sa.delete(journal).where(*_OF_TASK, journal.c.position >= sa.bindparam("position"))
 
 
-_journal: ContextVar[tuple[list[Any], list[Any]] | None] = ContextVar("journal", default=None)
-# Set when a worker is asked to stop. A checkpoint under way ends, and no other begins.
-draining = threading.Event()
+class TaskKey(NamedTuple):
+    """Names one visit to a step, or one item of that visit. The fields are the database's columns."""
+
+    run: str
+    group_name: str
+    step: str
+    visit: int = 1
+    item: str = ""
+
+    def columns(self) -> dict[str, Any]:
+        return self._asdict()
+
+    def visit_columns(self) -> dict[str, Any]:
+        return {"run": self.run, "group_name": self.group_name, "step": self.step, "visit": self.visit}
+
+    def of_item(self, item: str) -> "TaskKey":
+        return self._replace(item=item)
 
 
-class Interrupted(BaseException):
-    """Not an Exception, so that DBOS records nothing and leaves the workflow pending."""
+class Journal:
+    """One task's entries. If it is not `is_stored`, work is guarded in the same way, and leaves no entry."""
+
+    def __init__(self, segment: Segment, key: TaskKey, *, is_stored: bool = True) -> None:
+        self._segment, self._key, self.is_stored = segment, key, is_stored
+        self._database = segment.lease.database
+        self._entries = self._database.retried(self._read) if is_stored else []
+        self._position = 0
+
+    def first(self) -> Any:
+        """What the first entry gave, if there is one."""
+        return self._entries[0].outcome["value"] if self._entries else None
+
+    def start_afresh(self) -> None:
+        self._entries = []
+
+    def record(self, name: str, work: Callable[[], Value]) -> Value:
+        """Does the work, unless an entry has its outcome. The work gives plain JSON."""
+        return self._replayed(name, work, keeps_value=True)
+
+    def record_refusal(self, name: str, work: Callable[[], object]) -> None:
+        """For a commit, which is its own record if it passes. Only an InputError leaves an entry."""
+        self._replayed(name, work, keeps_value=False)
+
+    def _replayed(self, name: str, work: Callable[[], Value], *, keeps_value: bool) -> Value:
+        if self._position < len(self._entries) and self._entries[self._position].name == name:
+            outcome = self._entries[self._position].outcome
+            self._position += 1
+        else:
+            self._entries = []
+            if self.is_stored:
+                raise_if_leaving()
+            try:
+                outcome = {"value": guarded(self._segment.lease, work)}
+            except InputError as error:
+                outcome = {"error": "rejected", "message": str(error)}
+            if self.is_stored and (keeps_value or "error" in outcome):
+                guarded(self._segment.lease, partial(self._append, name, outcome))
+                self._position += 1
+        if "error" in outcome:
+            raise InputError(outcome["message"])
+        value: Value = outcome["value"]
+        return value
+
+    def _read(self) -> list[sa.Row[Any]]:
+        with self._database.read() as connection:
+            return list(connection.execute(_ENTRIES, self._key.columns()))
+
+    def _append(self, name: str, outcome: dict[str, Any]) -> None:
+        with self._database.write() as connection:
+            self._segment.require_live(connection)
+            # Entries past this point belong to a course that the task has not taken this time.
+            forget(connection, self._key, self._position)
+            _put(connection, self._key, self._position, name, outcome)
 
 
-def checkpoint(name: str, work: Callable[[], Value]) -> Value:
-    """`work` gives plain JSON. Inside another checkpoint, or outside a workflow, it is simply called."""
-    ahead, behind = _journal.get() or ([], [])
-    if ahead and ahead[0][0] == name:
-        outcome = ahead.pop(0)[1]
-    else:
-        ahead.clear()
-        is_recorded = DBOS.workflow_id and DBOS.step_id is None
-        if is_recorded and draining.is_set():
-            raise Interrupted
-        outcome = DBOS.run_step({"name": name}, _outcome, work) if is_recorded else _outcome(work)
-    if outcome.get("error") not in ("waiting", "declined"):
-        behind.append([name, outcome])
-    if "error" in outcome:
-        raise _TAGS[outcome["error"]](outcome["message"])
-    value: Value = outcome["value"]
-    return value
+@dataclass(frozen=True)
+class Unrecorded:
+    """In place of a journal, for a session that starts again after a kill."""
+
+    lease: Lease | None = None
+
+    def record(self, name: str, work: Callable[[], Value]) -> Value:
+        return guarded(self.lease, work)
 
 
-@contextmanager
-def journaled(entries: list[Any]) -> Iterator[None]:
-    """Checkpoints give these recorded outcomes first. Afterwards the list has all of the block's.
-
-    That is how a conversation is saved when it waits, and taken up by a later workflow.
-    """
-    token = _journal.set((entries[:], entries))
-    entries.clear()
+def guarded(lease: Lease | None, work: Callable[[], Value]) -> Value:
+    """Does work that is safe to repeat. It raises Interrupted, or a HardwonError with no secret in it."""
     try:
-        yield
-    finally:
-        _journal.reset(token)
-
-
-def awaited(workflow: WorkflowHandle[Value], meanwhile: Callable[[], None] = lambda: None) -> Value:
-    """A workflow's result. DBOS's own wait would outlast Ctrl-C, so it gets a thread to leave behind."""
-    result: futures.Future[Value] = futures.Future()
-
-    def wait() -> None:
-        try:
-            result.set_result(workflow.get_result(polling_interval_sec=0.05))
-        except BaseException as error:
-            result.set_exception(error)
-
-    threading.Thread(target=wait, daemon=True).start()
-    while not futures.wait([result], 0.2).done:
-        if interrupted.is_set() or draining.is_set():
-            raise Interrupted
-        meanwhile()
-    return result.result()
-
-
-def _outcome(work: Callable[[], Any]) -> dict[str, Any]:
-    try:
-        leases.confirm()
         if interrupted.is_set():
             raise Interrupted
+        if lease is None:
+            return work()
+        lease.confirm()
         # Work that an outage cuts off starts again, as it would after a crash.
-        value = leases.retried(work)
-        leases.confirm()
-        return {"value": value}
+        value = lease.database.retried(work)
+        lease.confirm()
+        return value
     except Exception as error:
-        # A process that has slept meets time limits, and those are no failures of its unit.
-        with suppress(HardwonError):
-            leases.confirm(surely=True)
-        leases.stand_still_if_lost()
+        if lease:
+            _stand_still_if_lost(lease)
         if interrupted.is_set():
             raise Interrupted from None
         if not isinstance(error, HardwonError | OSError) and os.environ.get("HARDWON_DEBUG"):
-            DBOS.logger.exception("Unexpected error")
-        tag = next((tag for tag, kind in _TAGS.items() if isinstance(error, kind)), "failed")
-        message = message_of(error)
-        return {"error": tag, "message": redacted(message).encode(errors="backslashreplace").decode()}
+            traceback.print_exc()
+        message = redacted(message_of(error)).encode(errors="backslashreplace").decode()
+        raise (type(error) if isinstance(error, HardwonError) else StepError)(message) from None
+
+
+def put(connection: sa.Connection, key: TaskKey, position: int, name: str, value: Any) -> None:
+    """For entries that are read one at a time, by other threads and processes too."""
+    _put(connection, key, position, name, {"value": value})
+
+
+def get(connection: sa.Connection, key: TaskKey, position: int) -> Any:
+    outcome = connection.scalar(_ONE, {**key.columns(), "position": position})
+    return outcome["value"] if outcome else None
+
+
+def values(connection: sa.Connection, key: TaskKey) -> Iterator[Any]:
+    return (outcome["value"] for _, outcome in connection.execute(_ENTRIES, key.columns()))
+
+
+def named(connection: sa.Connection, run: str, name: str) -> list[tuple[TaskKey, Any]]:
+    """What each entry of that name gave, among the run's visits."""
+    found = connection.execute(sa.select(journal).filter_by(run=run, item="", name=name))
+    return [(TaskKey(run, one.group_name, one.step, one.visit), one.outcome["value"]) for one in found]
+
+
+def forget(connection: sa.Connection, key: TaskKey, from_position: int = 0) -> None:
+    connection.execute(_FORGET, {**key.columns(), "position": from_position})
+
+
+def forget_visit(connection: sa.Connection, key: TaskKey) -> None:
+    connection.execute(sa.delete(journal).filter_by(**key.visit_columns()))
+
+
+def keep(connection: sa.Connection, key: TaskKey) -> None:
+    """The task waits for a person, so its entries outlast the segment."""
+    connection.execute(sa.update(journal).filter_by(**key.columns()).values(is_kept=True))
+
+
+def _stand_still_if_lost(lease: Lease) -> None:
+    """A process that has slept meets time limits, and those are no failures of its task."""
+    with suppress(HardwonError):
+        lease.confirm(surely=True)
+    if lease.is_lost:
+        # The process is on its way out. A thread that unwound would write its log over its successor's.
+        threading.Event().wait()
+
+
+def _put(connection: sa.Connection, key: TaskKey, position: int, name: str, outcome: dict[str, Any]) -> None:
+    entry = {**key.columns(), "position": position, "name": name, "outcome": outcome, "is_kept": False}
+    upsert(connection, journal, [*TASK_KEY, "position"], entry)

@@ -1,45 +1,57 @@
-"""The record of each run: its start, status and segments, and the lock that its engine holds."""
+"""The record of each run: its start, its status, its segments, and whether anyone is at work on it."""
 
 import secrets
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import asdict, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
-from filelock import FileLock, Timeout
 
-from hardwon.agent.task import Options, Run
-from hardwon.curation import jobs
 from hardwon.errors import InputError, StoppedError
-from hardwon.ledger import leases
-from hardwon.ledger.database import STATE_FOLDER, on_postgres
+from hardwon.ledger import claims, leases
+from hardwon.ledger.leases import Lease
 from hardwon.ledger.ledger import Ledger
-from hardwon.ledger.schema import inbox, now, runs
-from hardwon.plan.workflow import Snapshot
+from hardwon.ledger.schema import inbox, jobs, journal, now, runs
 
+# A row of the table of runs, or those of its columns that are needed.
+StoredRun = sa.Row[*tuple[Any, ...]]
 _NEWEST_FIRST = (runs.c.started.desc(), runs.c.id.desc())
 _STANDING = sa.select(runs.c.cancel_requested, runs.c.segment).filter_by(id=sa.bindparam("run"))
-_STARTER = ".starter"
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A stretch of a run, from its start or a resumption until it ends or waits, and who works on it.
+
+    With no `number` it stands for the whole run, as it does for a curator.
+    """
+
+    run: str
+    number: int | None
+    lease: Lease
+
+    def require_live(self, connection: sa.Connection, *, even_if_cancelled: bool = False) -> None:
+        """Called in the transaction of whatever a run may not do once it is cancelled, or taken over."""
+        self.lease.require(connection)
+        stored = connection.execute(_STANDING, {"run": self.run}).one()
+        if self.number not in (None, stored.segment) or (stored.cancel_requested and not even_if_cancelled):
+            raise StoppedError("Cancelled.")
 
 
 def new_id() -> str:
     return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
 
 
-def create(ledger: Ledger, snapshot: Snapshot, options: Options, run_id: str | None = None) -> str:
-    run_id = run_id or new_id()
-    with ledger.database.write() as connection:
-        options = replace(
-            options, last_success=last_successes(connection, options.groups), shared_segment=None
-        )
-        state = {"status": "running", "started": now(), "segment": 1, "cancel_requested": False}
-        stored = {"test": options.test, "options": asdict(options), "snapshot": snapshot}
-        connection.execute(sa.insert(runs).values(id=run_id, **state, **stored))
-    return run_id
+def claim_of(run_id: str) -> str:
+    return f"run:{run_id}"
+
+
+def create(connection: sa.Connection, run_id: str, snapshot: dict[str, Any], options: dict[str, Any]) -> None:
+    state = {"status": "running", "started": now(), "segment": 1, "cancel_requested": False}
+    stored = {"test": options["test"], "options": options, "snapshot": snapshot}
+    connection.execute(sa.insert(runs).values(id=run_id, **state, **stored))
 
 
 def last_successes(connection: sa.Connection, groups: list[str]) -> dict[str, str]:
@@ -55,7 +67,7 @@ def last_successes(connection: sa.Connection, groups: list[str]) -> dict[str, st
     return found
 
 
-def find(connection: sa.Connection, run: str) -> sa.Row[Any]:
+def find(connection: sa.Connection, run: str) -> StoredRun:
     """By its id, by a start of its id that only it has, or "last"."""
     query = sa.select(runs).order_by(*_NEWEST_FIRST)
     query = (
@@ -69,7 +81,12 @@ def find(connection: sa.Connection, run: str) -> sa.Row[Any]:
     return found[0]
 
 
-def has_later(connection: sa.Connection, run: sa.Row[Any]) -> bool:
+def read(ledger: Ledger, run: str) -> StoredRun:
+    with ledger.database.read() as connection:
+        return find(connection, run)
+
+
+def has_later(connection: sa.Connection, run: StoredRun) -> bool:
     later = sa.select(runs.c.id).filter_by(test=False).where(runs.c.started > run.started)
     return connection.execute(later.limit(1)).first() is not None
 
@@ -84,72 +101,82 @@ def latest_unfinished(ledger: Ledger) -> str:
     query = sa.select(runs.c.id, runs.c.status).filter_by(test=False).order_by(*_NEWEST_FIRST)
     resumable = {"waiting", "interrupted", "failed"}
     with ledger.database.read() as connection:
-        for run_id, stored in connection.execute(query).all():
-            if status(ledger.root, run_id, stored) in resumable:
-                return str(run_id)
-            if stored == "completed":
+        for stored in connection.execute(query).all():
+            if status(connection, ledger.root, stored) in resumable:
+                return str(stored.id)
+            if stored.status == "completed":
                 resumable = {"waiting"}
     raise InputError(
         "There is nothing to resume. `hardwon runs` lists the runs, and `hardwon resume RUN` takes any."
     )
 
 
-def status(root: Path, run_id: str, stored: str) -> str:
-    """A run that is recorded as running but has no engine was interrupted."""
-    if stored == "running" and not _is_locked(root, run_id) and not _is_elsewhere(root, run_id):
-        return "interrupted"
-    return stored
+def status(connection: sa.Connection, root: Path, stored: StoredRun) -> str:
+    """A run that is recorded as running, with nobody at work on it, was interrupted."""
+    if stored.status != "running" or is_running(connection, root, stored.id):
+        return str(stored.status)
+    # It may have ended since it was read, and is then reported as it was.
+    is_unended = connection.scalar(sa.select(runs.c.status).filter_by(id=stored.id)) == "running"
+    return "interrupted" if is_unended else "running"
 
 
-def starter_lock(root: Path, run_id: str, *, wait: bool = False) -> AbstractContextManager[None]:
-    """Held by whoever starts an engine, so that the run counts as running while the engine loads."""
-    return engine_lock(root, run_id, wait=wait, kind=_STARTER)
+def status_of(ledger: Ledger, run: str) -> str:
+    with ledger.database.read() as connection:
+        return status(connection, ledger.root, find(connection, run))
 
 
-@contextmanager
-def turn(root: Path, run_id: str, *, wait: bool) -> Iterator[None]:
-    """Held to reopen a run: it has no engine, here, on another machine or among the workers."""
-    with engine_lock(root, run_id, wait=wait):
-        while _is_elsewhere(root, run_id):
-            if not wait:
-                raise _taken(run_id)
-            time.sleep(0.2)
-        yield
+def is_running(connection: sa.Connection, root: Path, run_id: str) -> bool:
+    """Whether anyone has a claim for it, if only to wind down, or it waits in the workers' queue."""
+    if claims.of_run(connection, root, run_id):
+        return True
+    if not leases.has_workers(connection, root):
+        return False
+    columns = (runs.c.segment, runs.c.options)
+    stored = connection.execute(sa.select(*columns).filter_by(id=run_id, status="running")).first()
+    return stored is not None and is_shared(stored)
 
 
-@contextmanager
-def engine_lock(root: Path, run_id: str, *, wait: bool = False, kind: str = ".lock") -> Iterator[None]:
-    try:
-        # The short wait outlasts a look by `status`. The long one is finite: filelock takes an endless
-        # wait for a deadlock if this thread took the lock before, though another now holds it.
-        held = _lock(root, run_id, kind).acquire(timeout=10**9 if wait else 1)
-    except Timeout:
-        raise _taken(run_id) from None
-    with held:
-        yield
+def is_shared(stored: StoredRun) -> bool:
+    return bool(stored.options.get("shared_segment") == stored.segment)
 
 
-def checkpoint_file(root: Path, run_id: str) -> Path:
-    return root / STATE_FOLDER / "runs" / f"{run_id}.sqlite"
+def share(connection: sa.Connection, stored: StoredRun, *, is_shared: bool) -> None:
+    """Hands the present segment to the workers, or takes it back."""
+    options = stored.options | {"shared_segment": stored.segment if is_shared else None}
+    connection.execute(sa.update(runs).filter_by(id=stored.id).values(options=options))
 
 
-def begin_segment(ledger: Ledger, run_id: str, snapshot: Snapshot, options: Options) -> None:
-    drop_checkpoints(ledger.root, run_id)
+def is_cancelled(connection: sa.Connection, run_id: str) -> bool:
+    return bool(connection.scalar(_STANDING, {"run": run_id}))
+
+
+def claim(lease: Lease, run_id: str, *, wait: bool) -> None:
+    """Takes a run that nobody is at work on. Without `wait`, raises InputError if somebody is."""
+    database = lease.database
+    while True:
+        with database.write(sync=False) as connection:
+            if not is_running(connection, database.root, run_id):
+                claims.take(connection, lease, [claim_of(run_id)], run=run_id)
+                return
+        if not wait:
+            raise InputError(taken_message(run_id))
+        time.sleep(2 * claims.POLL_SECONDS)
+
+
+def taken_message(run_id: str) -> str:
+    return f"Run {run_id} is running in another process. `hardwon cancel {run_id}` stops it."
+
+
+def begin_segment(ledger: Ledger, run_id: str, snapshot: dict[str, Any], options: dict[str, Any]) -> None:
     state = {"status": "running", "segment": runs.c.segment + 1, "cancel_requested": False}
-    fresh = {"ended": None, "error": None, "snapshot": snapshot, "options": asdict(options)}
+    fresh = {"ended": None, "error": None, "snapshot": snapshot, "options": options}
     with ledger.database.write() as connection:
         connection.execute(sa.update(runs).filter_by(id=run_id).values(**state, **fresh))
-
-
-def drop_checkpoints(root: Path, run_id: str) -> None:
-    """Only the segment that wrote them can use them: a new one goes by what is committed."""
-    path = checkpoint_file(root, run_id)
-    for suffix in ("-wal", "-shm", ""):
-        path.with_name(path.name + suffix).unlink(missing_ok=True)
+        _forget_segment(connection, run_id)
 
 
 def cancel(ledger: Ledger, run: str) -> str:
-    """From now on the run commits nothing. Its engine, if it has one, stops within a moment."""
+    """From now on the run commits nothing. Whoever works on it stops within a moment."""
     with ledger.database.write() as connection:
         found = find(connection, run)
         asking = connection.execute(sa.select(inbox.c.id).filter_by(run=found.id, answered=None)).first()
@@ -159,67 +186,25 @@ def cancel(ledger: Ledger, run: str) -> str:
             cancel_requested=True, status="cancelled", ended=now(), error="Cancelled."
         )
         connection.execute(ending.filter_by(id=found.id))
-        jobs.drop_pending(connection, found.id)
+        drop_pending_jobs(connection, found.id)
+        _forget_segment(connection, found.id)
     return str(found.id)
 
 
-def finish(ledger: Ledger, run_id: str, outcome: str, error: str | None, segment: int) -> None:
-    with ledger.database.write() as connection:
-        leases.require(connection, ledger)
+def drop_pending_jobs(connection: sa.Connection, run_id: str) -> None:
+    connection.execute(sa.update(jobs).filter_by(run=run_id, status="pending").values(status="dropped"))
+
+
+def finish(segment: Segment, outcome: str, error: str | None) -> None:
+    with segment.lease.database.write() as connection:
+        segment.lease.require(connection)
         ending = sa.update(runs).values(status=outcome, ended=now(), error=error)
-        connection.execute(ending.filter_by(id=run_id, status="running", segment=segment))
+        ours = ending.filter_by(id=segment.run, status="running", segment=segment.number)
+        if connection.execute(ours).rowcount:
+            _forget_segment(connection, segment.run, even_kept=outcome == "completed")
 
 
-def require_live(connection: sa.Connection, run: Run) -> None:
-    """Called in the transaction of whatever a run may not do once it is cancelled, or taken over."""
-    leases.require(connection, run.ledger)
-    stored = connection.execute(_STANDING, {"run": run.id}).first()
-    if stored and (stored.cancel_requested or run.segment not in (None, stored.segment)):
-        raise StoppedError("Cancelled.")
-
-
-def is_running(connection: sa.Connection, root: Path, run_id: str) -> bool:
-    """Whether it has an engine, even one that is only winding down after a cancellation."""
-    return _is_locked(root, run_id) or is_running_elsewhere(connection, run_id)
-
-
-def is_running_elsewhere(connection: sa.Connection, run_id: str) -> bool:
-    """Whether another machine has it, or the workers do, be it only in their queue."""
-    if connection.dialect.name != "postgresql":
-        return False
-    columns = (runs.c.segment, runs.c.options)
-    stored = connection.execute(sa.select(*columns).filter_by(id=run_id, status="running")).first()
-    if stored and is_shared(stored) and leases.has_workers(connection, leases.WORKING):
-        return True
-    return leases.has_engine_elsewhere(connection, run_id)
-
-
-def is_shared(stored: Any) -> bool:
-    return bool(stored.options.get("shared_segment") == stored.segment)
-
-
-def is_cancelled(connection: sa.Connection, run_id: str) -> bool:
-    return bool(connection.scalar(_STANDING, {"run": run_id}))
-
-
-def _is_elsewhere(root: Path, run_id: str) -> bool:
-    if not (database := on_postgres(root)):
-        return False
-    with database.read() as connection:
-        return is_running_elsewhere(connection, run_id)
-
-
-def _is_locked(root: Path, run_id: str) -> bool:
-    try:
-        with _lock(root, run_id, _STARTER).acquire(timeout=0), _lock(root, run_id).acquire(timeout=0):
-            return False
-    except Timeout:
-        return True
-
-
-def _taken(run_id: str) -> InputError:
-    return InputError(f"Run {run_id} is running in another process. `hardwon cancel {run_id}` stops it.")
-
-
-def _lock(root: Path, run_id: str, kind: str = ".lock") -> FileLock:
-    return FileLock(checkpoint_file(root, run_id).with_suffix(kind), thread_local=False)
+def _forget_segment(connection: sa.Connection, run_id: str, *, even_kept: bool = False) -> None:
+    """The next segment goes by what is committed, and by the sessions that wait for a person."""
+    forgetting = sa.delete(journal).filter_by(run=run_id)
+    connection.execute(forgetting if even_kept else forgetting.where(~journal.c.is_kept))

@@ -4,10 +4,10 @@ from datetime import UTC, datetime, timedelta
 
 import sqlalchemy as sa
 
-FORMAT = 4
+FORMAT = 5
 VERSION_TABLE = "hw_format"
-# The columns that name a unit of work.
-UNIT_KEY = ("run", "group_name", "step", "visit", "item")
+# The columns that name a task: one visit to a step, or one item of it.
+TASK_KEY = ("run", "group_name", "step", "visit", "item")
 
 
 class Prose(sa.TypeDecorator[str]):
@@ -118,7 +118,7 @@ runs = sa.Table(
     sa.Column("error", Prose),
 )
 
-# A visit to a step, or one item of it. The unique index is the commit's key.
+# How each task ended. The unique index is the commit's key.
 units = sa.Table(
     "hw_units",
     metadata,
@@ -134,8 +134,33 @@ units = sa.Table(
     sa.Column("output", sa.JSON),
     sa.Column("error", Prose),
     sa.Column("details", sa.JSON, nullable=False),
-    sa.Index("ix_hw_units_key", *UNIT_KEY, unique=True),
+    sa.Column("segment", sa.Integer),
+    sa.Index("ix_hw_units_key", *TASK_KEY, unique=True),
     sa.Index("ix_hw_units_latest", "step", "group_name", "item", "id"),
+)
+
+# What tasks have done short of their commits. An entry `is_kept` past its segment if its task waits.
+journal = sa.Table(
+    "hw_journal",
+    metadata,
+    sa.Column("run", sa.Text, primary_key=True),
+    sa.Column("group_name", sa.Text, primary_key=True),
+    sa.Column("step", sa.Text, primary_key=True),
+    sa.Column("visit", sa.Integer, primary_key=True),
+    sa.Column("item", sa.Text, primary_key=True),
+    sa.Column("position", sa.Integer, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("outcome", sa.JSON, nullable=False),
+    sa.Column("is_kept", sa.Boolean, nullable=False),
+)
+
+# Who works on what. `holder` is the id of a lease.
+claims = sa.Table(
+    "hw_claims",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("holder", sa.Text, nullable=False),
+    sa.Column("run", sa.Text),
 )
 
 calls = sa.Table(
@@ -200,7 +225,7 @@ jobs = sa.Table(
     sa.Index("ix_hw_jobs_queue", "status", "queue", "id"),
 )
 
-# A call that has effects or needs approval. It is `open` until its unit commits.
+# A call that has effects or needs approval. It is `open` until its task commits.
 effects = sa.Table(
     "hw_effects",
     metadata,
@@ -258,7 +283,7 @@ alerts = sa.Table(
     sa.Index("ix_hw_alerts_due", "status", "next_try"),
 )
 
-# `heartbeat` is in seconds by the database's clock, since machines' clocks differ.
+# The leases on PostgreSQL. `heartbeat` is in seconds by the database's clock, since machines' clocks differ.
 workers = sa.Table(
     "hw_workers",
     metadata,

@@ -10,8 +10,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from hardwon.errors import InputError
-from hardwon.inbox import questions as inbox
+from hardwon.inbox import questions
 from hardwon.ledger import runs, schema
+from hardwon.ledger.leases import Lease
 from hardwon.ledger.ledger import Ledger
 
 # The transcripts of work that is no run.
@@ -22,7 +23,7 @@ def prune(ledger: Ledger, days: float, keep: int, *, dry_run: bool) -> dict[str,
     """The newest `keep` runs stay, and so does any that is under way, waits, or has curation to come."""
     root, cutoff = ledger.root, max(0.0, time.time() - days * 86_400)
     with ledger.database.read() as connection:
-        asking = inbox.OPEN.with_only_columns(schema.inbox.c.run)
+        asking = questions.OPEN.with_only_columns(schema.inbox.c.run)
         curating = sa.select(schema.jobs.c.run).filter_by(status="pending")
         kept = {*runs.recent(connection, keep, tests=False), *connection.scalars(asking.union(curating))}
         ended = sa.select(schema.runs.c.id).where(
@@ -46,13 +47,12 @@ def prune(ledger: Ledger, days: float, keep: int, *, dry_run: bool) -> dict[str,
 def _removed(ledger: Ledger, folder: Path, ended: sa.Select[str] | None) -> bool:
     """Not if its run has been resumed since the list was made, here or by the workers."""
     try:
-        with runs.turn(ledger.root, folder.name, wait=False):
+        with Lease(ledger.database) as lease:
+            runs.claim(lease, folder.name, wait=False)
             with ledger.database.read() as connection:
                 if ended is not None and not connection.scalar(ended.filter_by(id=folder.name)):
                     return False
             shutil.rmtree(folder)
-            for file in runs.checkpoint_file(ledger.root, folder.name).parent.glob(f"{folder.name}.*"):
-                file.unlink()
     except InputError:
         return False
     return True

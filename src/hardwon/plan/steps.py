@@ -73,7 +73,7 @@ class ForEach(Strict):
     key: Names = []
     where: dict[str, Any] = {}
     fields: Names = []
-    concurrency: int = Field(default=1, ge=1, le=64)
+    concurrency: int | None = Field(default=None, ge=1, le=64)
 
 
 class Precedents(Strict):

@@ -8,18 +8,23 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hardwon.errors import InputError, did_you_mean
 from hardwon.layout import DEFAULT_GROUP, PLAN, SETTINGS, STEP_CONFIG, TABLES, VARIABLES
+from hardwon.ledger.database import STATE_FOLDER
 from hardwon.plan.places import Places
 from hardwon.plan.settings import Settings
 from hardwon.plan.steps import END, STEP_TYPES, AgentConfig, ConfigEntry, HumanStep, RoutingStep, Step
 from hardwon.plan.variables import BUILT_IN, NEVER, Variables, expand, names_in
+from hardwon.progress import say
 from hardwon.tables.declarations import Table, parse_tables, table_name
 from hardwon.text.formats import Strict, parse
 from hardwon.text.json_schema import value_of
 from hardwon.text.reading import read_json, read_text
+
+if TYPE_CHECKING:
+    from hardwon.search.index import Index
 
 # The parsed files by path. A run stores this, so an edit in mid-run cannot change its course.
 Snapshot = dict[str, Any]
@@ -203,6 +208,18 @@ def places_of(root: Path) -> Places:
     return Places.of(
         root, settings, variables.values_for(variables.groups[0].name if variables.groups else "")
     )
+
+
+def open_index(root: Path) -> "Index":
+    """Of the workspace's notes and learnings, and those of the folders that it shares."""
+    from hardwon.search.index import Index
+
+    try:
+        shared = places_of(root).shared
+    except InputError as error:
+        shared = {}
+        say(f"Only this workspace's own files are searched. {error}")
+    return Index(root, ("knowledgebase", "learnings"), root / STATE_FOLDER / "search", shared)
 
 
 def fingerprint(value: Any) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from hardwon.agent.delivery import shortfalls
 from hardwon.authoring.check import check
 from hardwon.errors import some
+from hardwon.guard.grant import grant_of
 from hardwon.layout import REPORT
 from hardwon.memory import knowledge
 from hardwon.plan.steps import AgentStep, RoutingStep, Step
@@ -18,14 +19,14 @@ _FIELD = "checked field "
 
 def faults(current: Pass, before: Workflow | None, changed: Sequence[str]) -> list[Finding]:
     """The whole plan is checked in every review, so a fault that is not among these is gone."""
-    plan, run = current.plan, current.run()
+    plan = current.plan
     found = []
     for error in check(current.ledger.root, current.options, read_items=False).errors:
         named = re.search(r'step "([^"]+)"', error)
         found.append((named[1] if named and named[1] in plan.steps else WORKFLOW, error))
     broken = {subject for subject, *_ in found}
     for step_id, step in ((name, step) for name, step in plan.steps.items() if name not in broken):
-        grant = run.unit(plan.group, step_id, 1).grant
+        grant = grant_of(plan, step_id)
         problems = [
             *_with_table(plan, step),
             *_with_source(plan, step),

@@ -5,18 +5,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from hardwon.agent.briefing import context_characters
-from hardwon.agent.task import Unit
-from hardwon.curation.seat import Seat
+from hardwon.agent.assistant import Assistant
 from hardwon.errors import HardwonError
+from hardwon.ledger.journal import TaskKey
 from hardwon.ledger.rows import to_json
 from hardwon.ledger.schema import REVIEWERS
 from hardwon.memory.soul import read_soul
-from hardwon.plan.steps import Step
 from hardwon.plan.workflow import fingerprint
 from hardwon.pulse import records
 from hardwon.pulse.findings import WORKFLOW, Finding, Pass, Repair, bullets
-from hardwon.run.commit import Work
 from hardwon.text.json_schema import form_of
 from hardwon.text.markdown import fenced
 from hardwon.text.rendering import render
@@ -47,22 +44,16 @@ class Reviewer:
     """`kind` begins the causes of the findings that are the model's own."""
 
     def __init__(self, current: Pass, name: str, kind: str) -> None:
-        self._current, self._name, self._kind, self._work = current, name, kind, Work()
-        run = current.run()
-        unit = Unit(run, run.plans[run.options.groups[0]], Step(id=name), 1)
-        self._seat = Seat.beside(unit, "learnings", REVIEWERS.index(name))
-
-    @property
-    def is_small(self) -> bool:
-        """The embedded model is asked for one sentence at a time, and opens no issue on its own word."""
-        return self._seat.is_small
+        self._current, self._name, self._kind = current, name, kind
+        key, settings = TaskKey(current.id, current.plan.group, name), current.workflow.settings
+        self._assistant = Assistant(current.ledger, settings, current.options, key, job=REVIEWERS.index(name))
+        # A model that does not is asked for one sentence at a time, and opens no issue on its own word.
+        self.weighs_evidence = self._assistant.profile.weighs_evidence
 
     def sentence(self, task: str, request: str, examples: Sequence[tuple[str, str]]) -> str:
         shown = [[asked, to_json({task: given})] for asked, given in examples]
         system = render(PROMPTS / "sentence.md", task=task)
-        filled = self._seat.talk(self._work, system, request, form=form_of(**{task: _SHORT}), examples=shown)[
-            1
-        ]
+        filled = self._assistant.fill(system, request, form_of(**{task: _SHORT}), shown)
         return " ".join(filled[task].split())
 
     def ask(
@@ -86,8 +77,8 @@ class Reviewer:
             **evidence,
         }
         system = render(PROMPTS / "reviewer.md", reviewer=self._name, form=_FORM)
-        room = min(_MOST_EVIDENCE, context_characters(self._seat) // 2)
-        filled = self._seat.talk(self._work, system, _fitted(sections, room), form=_FORM)[1]
+        room = min(_MOST_EVIDENCE, self._assistant.context_characters // 2)
+        filled = self._assistant.fill(system, _fitted(sections, room), _FORM)
         if not filled["summary"].strip():
             raise HardwonError("The model's review has no summary.")
         found = {name: one for name, one in named.items() if one in signals}
@@ -125,8 +116,7 @@ def _fitted(sections: Mapping[str, str], room: int) -> str:
     present, kept = {title: text for title, text in sections.items() if text.strip()}, {}
     for left, title in enumerate(sorted(present, key=lambda title: len(present[title]))):
         text, share = present[title], room // (len(present) - left)
-        kept[title] = text[:share] + f"\n({len(text) - share:,} characters are left out.)" * (
-            len(text) > share
-        )
+        left_out = f"\n({len(text) - share:,} characters are left out.)" if len(text) > share else ""
+        kept[title] = text[:share] + left_out
         room -= min(len(text), share)
     return "\n\n".join(f"## {title}\n{fenced(kept[title])}" for title in present)

@@ -7,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from hardwon.agent import delivery
+from hardwon.guard.grant import grant_of
 from hardwon.ledger.history import ReviewedRow
 from hardwon.ledger.rows import to_json
 from hardwon.ledger.schema import runs
@@ -21,19 +22,20 @@ _MOST_CORRECTIONS = 20
 
 def steps(current: Pass, names: Iterable[str]) -> dict[str, str]:
     """A section for each step: its fields, settings, table, and its description, guides or script."""
-    workflow, run, sections = current.workflow, current.run(), {}
+    workflow, sections = current.workflow, {}
     for name in (name for name in dict.fromkeys(names) if name in current.plan.steps):
-        unit, raw = run.unit(current.plan.group, name, 1), dict(workflow.raw_steps[name])
-        text, table = raw.pop("description", ""), current.plan.table(unit.step.save_to)
+        step, raw = current.plan.steps[name], dict(workflow.raw_steps[name])
+        text, table = raw.pop("description", ""), current.plan.table(step.save_to)
         parts = [
             to_json(raw | {"agent_configs": workflow.raw_configs.get(name, {}).get("agent_configs", {})})
         ]
         if table:
             parts.append(f"Its table: {table.declared.model_dump_json(exclude_defaults=True)}")
-        if isinstance(unit.step, ScriptedStep):
-            text += "\n" + knowledge.readable(knowledge.Draft(workflow.root), unit.step.script)
+        if isinstance(step, ScriptedStep):
+            text += "\n" + knowledge.readable(knowledge.Draft(workflow.root), step.script)
         guides = [
-            f"Its guide {one.path} ({one.delivery}):\n{one.text}" for one in delivery.guides(unit.grant)
+            f"Its guide {one.path} ({one.delivery}):\n{one.text}"
+            for one in delivery.guides(grant_of(current.plan, name))
         ]
         sections[f"Step {name}"] = "\n\n".join([*parts, str(text), *guides])
     return sections

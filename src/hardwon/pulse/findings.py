@@ -1,14 +1,14 @@
 """What passes between the parts of Pulse: the pass itself, a verdict of the Gate, and a review."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from hardwon.agent.task import Options, Run
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import runs
+from hardwon.plan.options import Options
 from hardwon.plan.workflow import Plan, Workflow, load
 from hardwon.pulse import records
 
@@ -39,10 +39,7 @@ class Pass:
         unset = self.workflow.open_variables(groups[0])
         variables = {name: given.get(name, name) for name in unset}
         self.options = Options(groups, variables=variables, model=self.model, pulse=self.id)
-        self.plan: Plan = self.run().plans[groups[0]]
-
-    def run(self, **options: Any) -> Run:
-        return Run(self.id, self.ledger, self.workflow, replace(self.options, **options))
+        self.plan: Plan = self.options.plans(self.workflow, self.id)[groups[0]]
 
     def open_causes(self, kind: str) -> list[str]:
         """The causes of one kind whose issues are open. A cause reads "kind:subject:detail"."""

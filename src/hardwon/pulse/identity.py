@@ -4,9 +4,9 @@ from contextlib import suppress
 from typing import Any
 
 from hardwon.errors import HardwonError
+from hardwon.inbox.decisions import REJECTED
 from hardwon.ledger.database import STATE_FOLDER
 from hardwon.pulse.findings import WORKFLOW, Finding, Pass
-from hardwon.pulse.records import REJECTED
 
 # The cosine above which two accounts of a fault in one step are taken for the same fault. Different
 # faults in one step reach 0.73, and a wrong merge hides a fault where a missed one only repeats it.

@@ -1,19 +1,16 @@
 """One pass: approved diffs first, then each reviewer that the Gate lets through, then the metrics."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
 import sqlalchemy as sa
-from filelock import FileLock, Timeout
 
-from hardwon.agent.task import interrupted
-from hardwon.errors import ConflictError, HardwonError, StoppedError
-from hardwon.inbox import alerts
-from hardwon.ledger import runs
-from hardwon.ledger.database import STATE_FOLDER
+from hardwon.errors import HardwonError, StoppedError
+from hardwon.inbox import alerts, decisions
+from hardwon.ledger import claims, runs
+from hardwon.ledger.leases import Lease
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import now, passes
 from hardwon.plan.notifications import wishes
@@ -21,7 +18,9 @@ from hardwon.progress import say
 from hardwon.pulse import identity, metrics, records
 from hardwon.pulse.findings import Due, Pass, Review
 from hardwon.pulse.reviewers import architecture, drift, strategic, technical
+from hardwon.signals import interrupted
 
+CLAIM, _BUSY = "pulse", "Another pass of Pulse is under way in this workspace."
 REVIEWERS: dict[str, Any] = {one.NAME: one for one in (drift, technical, architecture, strategic)}
 
 
@@ -32,7 +31,7 @@ def gate(ledger: Ledger, forced: Sequence[str] = ()) -> list[dict[str, Any]]:
 
 
 def run_pass(ledger: Ledger, model: str | None, forced: list[str]) -> dict[str, Any]:
-    with _alone(ledger):
+    with Lease(ledger.database) as lease, claims.held(lease, CLAIM, _BUSY):
         current, receipts, started = _begun(ledger, model), list[dict[str, Any]](), now()
         with ledger.database.write() as connection:
             # Only the latest pass's memory is ever read.
@@ -108,16 +107,6 @@ def _begun(ledger: Ledger, model: str | None) -> Pass:
     return Pass(f"pulse-{runs.new_id()}", ledger, model, seen or {})
 
 
-@contextmanager
-def _alone(ledger: Ledger) -> Iterator[None]:
-    try:
-        held = FileLock(ledger.root / STATE_FOLDER / "pulse.lock").acquire(timeout=0)
-    except Timeout:
-        raise ConflictError("Another pass of Pulse is under way in this workspace.") from None
-    with held:
-        yield
-
-
 def _receipt(reviewer: str, due: Due) -> dict[str, Any]:
     return {"reviewer": reviewer, "state": due.state, "why": due.why, "focus": due.focus}
 
@@ -146,7 +135,7 @@ def _record_leftovers(current: Pass) -> None:
             review_id = records.add_review(connection, status="failed", summary=summary, **left["review"])
             for issue_id, description, evidence, action in made:
                 records.report(connection, issue_id, review_id, description, evidence)
-                records.close(connection, issue_id, action)
+                decisions.close_issue(connection, issue_id, action)
         _remember(connection, current)
 
 
@@ -159,7 +148,7 @@ def _apply_approved(current: Pass) -> list[str]:
         waiting = sorted(records.undone(connection).values(), key=lambda one: one["answered_at"] or "")
     done = []
     for decision in waiting:
-        if decision["answer"] == records.APPROVE and (edit := records.edit_of(decision)):
+        if decision["answer"] == decisions.APPROVE and (edit := records.edit_of(decision)):
             from hardwon.pulse import edits, repairs
 
             try:
@@ -195,7 +184,7 @@ def _hold(current: Pass, name: str, due: Due) -> None:
         is_waiting = decision and (decision["status"] == "pending" or records.edit_of(decision))
         is_in_hand = any(one.action or one.question for other, *_, one in settled if other == issue_id)
         current.seen["causes"][finding.cause], outcome = issue_id, repairs.Outcome()
-        if not (issue["action_taken"].startswith(records.REJECTED) or is_waiting or is_in_hand or faults):
+        if not (issue["action_taken"].startswith(decisions.REJECTED) or is_waiting or is_in_hand or faults):
             try:
                 if finding.repair:
                     made = [(*issue_row, one.action) for *issue_row, one in settled if one.action]
@@ -224,7 +213,7 @@ def _hold(current: Pass, name: str, due: Due) -> None:
             records.report(connection, issue_id, review_id, description, evidence)
         for issue_id, *_, outcome in settled:
             if outcome.action:
-                records.close(connection, issue_id, outcome.action)
+                decisions.close_issue(connection, issue_id, outcome.action)
             elif outcome.question:
                 records.ask(connection, issue_id, outcome.question)
         if not faults:
@@ -244,4 +233,4 @@ def _clear(connection: sa.Connection, current: Pass, cleared: dict[str, str], re
         if any(other not in cleared for other, issue in causes.items() if issue == issue_id):
             causes.pop(cause, None)
         elif issue_id and issue_id not in reported:
-            records.close(connection, issue_id, action)
+            decisions.close_issue(connection, issue_id, action)

@@ -1,21 +1,22 @@
 """`Workspace.pulse`: runs a pass, and reads and answers what passes have found."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from hardwon.errors import HardwonError, InputError, did_you_mean
-from hardwon.ledger.ledger import Ledger
+from hardwon.errors import InputError, did_you_mean
+from hardwon.inbox import decisions
 from hardwon.ledger.schema import REVIEWERS
 from hardwon.models.names import check_name
 from hardwon.pulse import metrics, records
 from hardwon.run.catching_up import catch_up
+from hardwon.run.launcher import Launcher
 
 
 class Pulse:
     """Lists are newest first."""
 
-    def __init__(self, ledger: Ledger, engine: Callable[..., Any]) -> None:
-        self._ledger, self._engine = ledger, engine
+    def __init__(self, launcher: Launcher) -> None:
+        self._ledger, self._launcher = launcher.ledger, launcher
 
     def run(self, *, model: str | None = None, reviewers: Sequence[str] = ()) -> dict[str, Any]:
         """One pass. The `reviewers` named run whether or not they are due."""
@@ -25,10 +26,8 @@ class Pulse:
         if model:
             check_name(model)
         catch_up(self._ledger)
-        told: dict[str, Any] | None = self._engine(run_pass, model, forced)
-        if told is None:
-            raise HardwonError("The pass was killed. The next one takes up what it left.")
-        return told
+        killed = "The pass was killed. The next one takes up what it left."
+        return self._launcher.result_of(run_pass, model, forced, if_killed=killed)
 
     def gate(self, *, reviewers: Sequence[str] = ()) -> list[dict[str, Any]]:
         """Which reviewers are due, and why, in a pass that asks for these `reviewers`."""
@@ -53,7 +52,7 @@ class Pulse:
     def find_decision(self, name: str) -> dict[str, Any] | None:
         """By its id, or by the id of the issue that waits on it."""
         with self._ledger.database.read() as connection:
-            return records.find_decision(connection, name)
+            return decisions.find(connection, name)
 
     def metrics(self, limit: int | None = None) -> list[dict[str, Any]]:
         with self._ledger.database.read() as connection:
@@ -61,8 +60,7 @@ class Pulse:
 
     def decide(self, decision: str, answer: str) -> dict[str, Any]:
         """A rejection closes the issue. An approved diff is applied at the start of the next pass."""
-        with self._ledger.database.write() as connection:
-            return records.decide(connection, decision, answer)
+        return decisions.answer(self._ledger, decision, answer).outcome
 
     def close(self, issue: str, action: str) -> dict[str, Any]:
         """Close an issue that you have dealt with yourself."""
@@ -74,24 +72,13 @@ class Pulse:
                 raise InputError(f'There is no issue "{issue}". `hardwon pulse issues` lists them.')
             if found["status"] != "open":
                 raise InputError(f"{found['id']} is closed already: {found['action_taken']}")
-            records.close(connection, found["id"], action.strip())
+            decisions.close_issue(connection, found["id"], action.strip())
             return records.find_issue(connection, found["id"]) or found
 
     def waiting(self) -> list[dict[str, Any]]:
         """The pending decisions, oldest first, as the inbox shows them."""
-        return [
-            {
-                "id": one["id"],
-                "kind": "decision",
-                **dict.fromkeys(["step", "run_id", "group"]),
-                "issue_id": one["issue_id"],
-                "question": one["question"],
-                "options": [option["id"] for option in one["options"]],
-                "asked": one["created_at"],
-                "files": records.files_of(one),
-            }
-            for one in reversed(self.decisions("pending"))
-        ]
+        with self._ledger.database.read() as connection:
+            return [entry.as_json() for entry in decisions.waiting(connection)]
 
 
 def _named(reviewers: Sequence[str]) -> list[str]:

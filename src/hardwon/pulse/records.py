@@ -1,6 +1,5 @@
 """Pulse's three tables: reviews, issues and decisions."""
 
-import json
 import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -9,13 +8,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from hardwon.errors import InputError, did_you_mean
+from hardwon.inbox.decisions import APPROVE, REJECT, REJECTED, approval_in, is_named, select, spend
 from hardwon.ledger.rows import to_json
 from hardwon.ledger.schema import Prose, now, pulse_decisions, pulse_issues, pulse_reviews
 
-APPROVE, REJECT = "approve", "reject"
-REJECTED = "Rejected by the owner"
-# The words that options written by older programs use for a no.
-_NO = {REJECT, "rejected", "no", "decline", "deny", "dismiss"}
 _EVIDENCE_KEPT = 8_000
 _LARGEST_LIMIT = 2**31 - 1
 
@@ -70,27 +66,23 @@ def closing_times(connection: sa.Connection) -> dict[str, str]:
 
 
 def find_issue(connection: sa.Connection, name: str) -> dict[str, Any] | None:
-    found = _issues(connection, _is_named(pulse_issues.c.id, name))
+    found = _issues(connection, is_named(pulse_issues.c.id, name))
     return min(found, key=lambda one: one["id"] != name.strip(), default=None)
 
 
 def decisions(connection: sa.Connection, status: str | None = None) -> list[dict[str, Any]]:
-    return _decisions(connection, _has_status(pulse_decisions, status, "pending", "answered"))
+    return select(connection, _has_status(pulse_decisions, status, "pending", "answered"))
 
 
 def undone(connection: sa.Connection) -> dict[str, dict[str, Any]]:
     """For each open issue, its latest decision, if that waits for an answer or to be acted on."""
     still_open = pulse_decisions.c.issue_id.in_(sa.select(pulse_issues.c.id).filter_by(status="open"))
-    latest = {one["issue_id"]: one for one in reversed(_decisions(connection, still_open))}
-    return {issue: one for issue, one in latest.items() if not _approval(one).get("spent")}
+    latest = {one["issue_id"]: one for one in reversed(select(connection, still_open))}
+    return {issue: one for issue, one in latest.items() if not approval_in(one).get("spent")}
 
 
 def edit_of(decision: dict[str, Any]) -> dict[str, Any] | None:
-    return _approval(decision).get("edit")
-
-
-def files_of(decision: dict[str, Any]) -> list[dict[str, str]]:
-    return list(_approval(decision).get("files", ()))
+    return approval_in(decision).get("edit")
 
 
 def add_review(connection: sa.Connection, **columns: str) -> str:
@@ -126,15 +118,8 @@ def add_evidence(connection: sa.Connection, issue_id: str, evidence: str) -> Non
     connection.execute(sa.update(pulse_issues).filter_by(id=issue_id).values(evidence=both, updated_at=now()))
 
 
-def close(connection: sa.Connection, issue_id: str, action: str) -> None:
-    """Whatever the owner was asked about it needs no answer now."""
-    _spend(connection, issue_id)
-    closing = sa.update(pulse_issues).values(status="closed", action_taken=action, updated_at=now())
-    connection.execute(closing.filter_by(id=issue_id, status="open"))
-
-
 def ask(connection: sa.Connection, issue_id: str, question: Question) -> None:
-    _spend(connection, issue_id)
+    spend(connection, issue_id)
     carried = {"edit": question.edit, "files": question.files} if question.edit else {}
     options = [
         {"id": APPROVE, "title": "Apply it" if question.edit else "Yes, keep it open", **carried},
@@ -145,78 +130,9 @@ def ask(connection: sa.Connection, issue_id: str, question: Question) -> None:
     connection.execute(entry.values(**asked))
 
 
-def find_decision(connection: sa.Connection, name: str) -> dict[str, Any] | None:
-    """By its id, or by the id of the issue that waits on it."""
-    columns = pulse_decisions.c
-    found = _decisions(connection, _is_named(columns.id, name)) or _decisions(
-        connection, _is_named(columns.issue_id, name), columns.status == "pending"
-    )
-    return min(found, key=lambda one: one["id"] != name.strip(), default=None)
-
-
-def decide(connection: sa.Connection, name: str, answer: str) -> dict[str, Any]:
-    decision = find_decision(connection, name)
-    if decision is None:
-        raise InputError(f'There is no decision "{name}". `hardwon pulse decisions` lists them.')
-    if decision["status"] != "pending":
-        raise InputError(f'Decision {decision["id"]} was answered already: "{decision["answer"]}".')
-    choice, issue_id = _chosen(decision["options"], answer), decision["issue_id"]
-    _answer(connection, decision["id"], choice)
-    others_wait = connection.scalar(
-        sa.select(pulse_decisions.c.id).filter_by(issue_id=issue_id, status="pending").limit(1)
-    )
-    if choice.casefold() in _NO and not others_wait:
-        close(connection, issue_id, f'{REJECTED}, who answered "{choice}" to: {decision["question"]}')
-    status = connection.scalar(sa.select(pulse_issues.c.status).filter_by(id=issue_id))
-    return {**(find_decision(connection, decision["id"]) or {}), "issue_status": status}
-
-
-def _chosen(options: list[dict[str, Any]], answer: str) -> str:
-    given = answer.strip().casefold()
-    for word in (given, {"yes": APPROVE, "no": REJECT}.get(given)):
-        for option in options:
-            if word in (str(option["id"]).casefold(), str(option.get("title")).casefold()):
-                return str(option["id"])
-    if options or not given:
-        named = ", ".join(str(option["id"]) for option in options) or "any text"
-        raise InputError(f'"{answer}" is not one of the options: {named}.')
-    return answer.strip()
-
-
-def _answer(connection: sa.Connection, decision_id: str, answer: str) -> None:
-    answered = sa.update(pulse_decisions).values(status="answered", answer=answer, answered_at=now())
-    connection.execute(answered.filter_by(id=decision_id, status="pending"))
-
-
-def _spend(connection: sa.Connection, issue_id: str) -> None:
-    """An approval holds once: not for the same issue when it comes back."""
-    for decision in connection.execute(sa.select(pulse_decisions).filter_by(issue_id=issue_id)).all():
-        _answer(connection, decision.id, "withdrawn")
-        options = json.loads(decision.options)
-        spent = [{**one, "spent": True} if one["id"] == APPROVE else one for one in options]
-        connection.execute(
-            sa.update(pulse_decisions).filter_by(id=decision.id).values(options=to_json(spent))
-        )
-
-
-def _approval(decision: dict[str, Any]) -> dict[str, Any]:
-    return next((option for option in decision["options"] if option["id"] == APPROVE), {})
-
-
 def _issues(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[dict[str, Any]]:
     query = sa.select(pulse_issues).order_by(pulse_issues.c.updated_at.desc(), pulse_issues.c.id)
     return [dict(row) for row in connection.execute(query.where(*conditions)).mappings()]
-
-
-def _decisions(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[dict[str, Any]]:
-    query = sa.select(pulse_decisions).order_by(pulse_decisions.c.created_at.desc(), pulse_decisions.c.id)
-    found = connection.execute(query.where(*conditions)).mappings()
-    return [{**row, "options": json.loads(row["options"])} for row in found]
-
-
-def _is_named(column: sa.ColumnElement[str], name: str) -> sa.ColumnElement[bool]:
-    """In either case, since ids that older programs wrote are not all in capitals."""
-    return sa.func.upper(column) == sa.func.upper(sa.literal(name.strip(), Prose))
 
 
 def _has_status(table: sa.Table, status: str | None, *known: str) -> sa.ColumnElement[bool]:

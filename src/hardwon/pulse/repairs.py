@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
 
 from hardwon.authoring.consolidate import Consolidation
 from hardwon.errors import ConflictError, HardwonError, InputError, some
-from hardwon.inbox import proposals
+from hardwon.inbox import decisions, proposals
 from hardwon.ledger import shared
 from hardwon.ledger.change import Author
 from hardwon.ledger.history import file_diffs
@@ -20,7 +19,6 @@ from hardwon.pulse import records, shared_folders
 from hardwon.pulse.edits import Drafted, Edit, drafted, worked_out
 from hardwon.pulse.findings import Finding, Pass, Repair, bullets
 from hardwon.pulse.records import Question
-from hardwon.run import launcher as child
 from hardwon.run import trial
 from hardwon.upkeep import brain_folders, health
 from hardwon.upkeep.brain_curation import Curation
@@ -94,7 +92,7 @@ def apply_approved(current: Pass, decision: dict[str, Any], edit: Edit) -> Outco
                 proposals.apply_files(change, draft.files)
                 change.record()
                 action = f"Applied the approved diff of {decision['id']}, as change {change.id}."
-                records.close(change.connection, issue_id, action)
+                decisions.close_issue(change.connection, issue_id, action)
             _changed(current, repair)
             return Outcome(action)
         if repair.kind == "consolidate":
@@ -132,33 +130,33 @@ def _untried(current: Pass, finding: Finding) -> list[str]:
         return ["Plan Drift has flagged this step."]
     if finding.reproduce is None:
         return ["No failure can be reproduced, so a test cannot show that it helps."]
-    run = current.run(step=finding.subject, test=True, **finding.reproduce)
-    return trial.obstacles(run.unit(run.options.groups[0], finding.subject, 1))
+    options = replace(current.options, **finding.reproduce)
+    return trial.obstacles(
+        current.ledger, options.plans(current.workflow)[options.groups[0]], finding.subject
+    )
 
 
 def _tested(current: Pass, finding: Finding, edit: Edit, draft: Drafted) -> Outcome:
-    options = current.run(step=finding.subject, **(finding.reproduce or {})).options
-    told = trial.run(current.ledger, partial(child.work, current.ledger), draft.snapshot, options)
+    options = replace(current.options, step=finding.subject, **(finding.reproduce or {}))
+    tried = trial.run(current.ledger, draft.snapshot, options)
     repair = Repair(**edit.repair)
     what = _what(repair)
-    if told["status"] != "completed":
-        return Outcome(
-            remark=f"Tried {what}, and did not keep it. The test {told['run_id']}: {told['error']}"
-        )
-    if not told["model_calls"]:
+    if tried.status != "completed":
+        return Outcome(remark=f"Tried {what}, and did not keep it. The test {tried.run_id}: {tried.error}")
+    if not tried.model_calls:
         edit.doubts.append("The step cannot be tested, because it has no items.")
         return Outcome(question=_question(finding.problem, edit, draft))
-    if options.first_items and not _answered_any(current, told["run_id"], options.first_items):
+    if options.first_items and not _answered_any(current, tried.run_id, options.first_items):
         edit.doubts.append("The items that failed are no longer there to test it on.")
         return Outcome(question=_question(finding.problem, edit, draft))
     # A step may have come through by being shown its mistake, as it would have without the repair.
-    if any(step["attempts"] > max(1, step["from_model"]) for step in told["steps"]):
-        return Outcome(remark=f"Tried {what}, and did not keep it. The test {told['run_id']} needed retries.")
+    if tried.needed_retries:
+        return Outcome(remark=f"Tried {what}, and did not keep it. The test {tried.run_id} needed retries.")
     with current.ledger.change(_author(current, edit), edit.reason) as change:
         proposals.apply_files(change, draft.files)
     _changed(current, repair)
     where = ", ".join(draft.files)
-    return Outcome(f"Added {what} ({where}), as change {change.id}. The test {told['run_id']} passed.")
+    return Outcome(f"Added {what} ({where}), as change {change.id}. The test {tried.run_id} passed.")
 
 
 def _answered_any(current: Pass, run_id: str, items: Sequence[str]) -> bool:
@@ -174,12 +172,11 @@ def _what(repair: Repair) -> str:
 
 
 def _curated(subject: str, changes: Sequence[int]) -> str:
-    return f"Curated {subject}, as Brain's change {' and '.join(map(str, changes))}." * bool(changes)
+    return f"Curated {subject}, as Brain's change {' and '.join(map(str, changes))}." if changes else ""
 
 
 def _consolidate(current: Pass, repair: Repair, untested: bool = False) -> Outcome:
-    work = partial(child.work, current.ledger)
-    consolidation = Consolidation(current.ledger, work, repair.subject, current.options)
+    consolidation = Consolidation(current.ledger, repair.subject, current.options)
     told, moves = consolidation.run(dry_run=untested, again=False), consolidation.moves
     if told["status"] == "applied":
         _changed(current, repair)
@@ -206,8 +203,8 @@ def _curate(current: Pass, subject: str, question: Question | None) -> Outcome:
         found = brain_folders.triggers(root, folder)
         return [one for one in found if one.subject == subject and one.kind in brain_folders.CURABLE]
 
-    marks, drain = [shared_folders.mark(current, subject)], partial(child.work, current.ledger, None)
-    curation = Curation(current.ledger, drain, root, Author(ACTOR, current.id), current.options)
+    marks = [shared_folders.mark(current, subject)]
+    curation = Curation(current.ledger, root, Author(ACTOR, current.id), current.options)
     told = curation.of_folder(folder, curable())
     if told["status"] == "failed":
         raise HardwonError(f"{subject}: {told['why'][0]}")

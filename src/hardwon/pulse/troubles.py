@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from hardwon.agent.task import Run
 from hardwon.errors import HardwonError, some
 from hardwon.guard import nofollow
+from hardwon.ledger.runs import read as read_run
 from hardwon.ledger.schema import calls, runs, units
 from hardwon.plan.workflow import fingerprint
 from hardwon.pulse.findings import Finding, Pass
@@ -140,12 +141,9 @@ def _last_line(verdict: str) -> str:
 def _first_verdict(current: Pass, outcome: Any) -> str | None:
     """A unit that passed in the end keeps its rejections only in its logs, which may have been removed."""
     with suppress(OSError, HardwonError, KeyError):
-        run = Run(outcome.run, current.ledger, current.workflow, current.options)
-        path = (
-            run.unit(outcome.group_name, outcome.step, outcome.visit)
-            .for_item(outcome.item)
-            .log_of(outcome.attempts - 1)
-        )
+        run = Run.of(current.ledger, read_run(current.ledger, outcome.run))
+        task = run.task(outcome.group_name, outcome.step, outcome.visit).for_item(outcome.item)
+        path = task.log_of(outcome.attempts - 1)
         verdict = str(parse_json(decode(nofollow.read_bytes(path, 2**26), path.name), path.name)["verdict"])
         return None if verdict == "interrupted" else verdict
     return None

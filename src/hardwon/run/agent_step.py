@@ -1,94 +1,105 @@
-"""An agent step: the model works the description, and repairs an answer that does not pass."""
+"""An agent step, or one item of it: brief the model, ask, validate, and commit or ask for a repair."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
 from pydantic_ai.messages import ModelResponse
 
-from hardwon.agent import briefing
-from hardwon.agent import outputs as records
-from hardwon.agent.session import Conversation
-from hardwon.agent.task import StepError, Unit
+from hardwon.agent import briefing, outputs
+from hardwon.agent.budget import WorkflowBudget
+from hardwon.agent.deadline import Deadline
+from hardwon.agent.session import Session, json_in, text_in
+from hardwon.agent.task import Task
 from hardwon.agent.tools import remote
-from hardwon.agent.tools.calls import Toolbox
-from hardwon.errors import HardwonError, InputError
-from hardwon.ledger.journal import checkpoint, journaled
+from hardwon.agent.tools.context import StepContext
+from hardwon.agent.tools.toolbox import GrantedTools
+from hardwon.errors import HardwonError, InputError, StepError
+from hardwon.models.profiles import context_characters
 from hardwon.plan.steps import AgentStep
 from hardwon.run.commit import Work, commit, validate
-from hardwon.text.markdown import unfenced
-from hardwon.text.reading import parse_json
 
 
-def run_agent(unit: Unit[AgentStep], work: Work) -> Any:
-    """Gives the committed output."""
-    with journaled(work.journal) if unit.is_guarded else nullcontext():
-        return _run(unit, work, lambda output: checkpoint("commit", partial(commit, unit, output, work)))
-
-
-def try_agent(unit: Unit[AgentStep], work: Work) -> Any:
-    """Gives a valid output, and commits nothing."""
-    return _run(unit, work, lambda _: None)
-
-
-def _run(unit: Unit[AgentStep], work: Work, keep: Callable[[Any], None]) -> Any:
-    told = checkpoint(
-        "brief", lambda: briefing.brief(unit, records.inputs(unit, briefing.handed(unit.step)), work.item)
-    )
-    outside = checkpoint("tools", partial(remote.offered, unit)) if ":" in "".join(unit.grant.tools) else {}
-    conversation = Conversation(unit, told, work, Toolbox.of(unit.grant, outside))
+def run_agent(work: Work[AgentStep], keep: Callable[[Work[AgentStep], Any], None] = commit) -> Any:
+    """Gives a valid output, once `keep` has taken it. An InputError from there is repaired like any other."""
+    task = work.task
+    told = work.journal.record("brief", partial(_brief, work))
+    work.stage.handed = told["handed"]
+    session, context, outside = _open_session(work, told)
     *phases, message = told["turns"]
-    work.details["handed"] = told["handed"]
-    reviews = [briefing.review(unit)] if "note_add" in unit.grant.tools else []
-    for _ in range(unit.attempts):
-        work.attempts += 1
-        calls_before, verdict = len(conversation.usage), "passed"
+    reviews = [briefing.review(task)] if "note_add" in task.grant.tools else []
+    for _ in range(task.attempts):
+        context.attempt = work.attempts = work.attempts + 1
+        calls_before, verdict = len(session.usage), "passed"
         try:
             while phases:
-                conversation.ask(phases.pop(0), None)
-            output = _output(unit.step, conversation.ask(message, unit.step.validation_schema))
-            _check_called(unit, conversation, outside)
-            validate(unit, output)
+                session.ask(phases.pop(0))
+            output = _output(task.step, session.ask(message, task.step.validation_schema))
+            _require_calls(task, session, outside)
+            validate(task, output)
             if reviews:
-                conversation.ask(reviews.pop(), None)
-            work.origin = {"by": "model", "model": unit.model, **(work.item or {}).get("advice", {})}
-            if unit.step.precedents and isinstance(output, dict):
-                # Kept beside the row, so that a later correction shows how far this model can be trusted.
-                work.origin["answer"] = {name: output.get(name) for name in unit.step.precedents.answer}
-            keep(output)
+                session.ask(reviews.pop())
+            work.origin, work.cut_short = _origin(work, output), session.cut_short
+            keep(work, output)
             return output
         except InputError as error:
             verdict = work.verdict = str(error)
-            work.trail.append(f"Attempt {work.attempts} was rejected: {verdict}")
-            message = briefing.repair(verdict, staged=bool(work.stage))
+            session.trail.append(f"Attempt {work.attempts} was rejected: {verdict}")
+            message = briefing.repair(verdict, staged=bool(work.stage.edits))
         except BaseException as error:
             verdict = str(error) if isinstance(error, HardwonError) else "interrupted"
             raise
         finally:
-            log = {"verdict": verdict, "model": unit.model, "calls": conversation.usage[calls_before:]}
-            records.write_log(unit, work.attempts, {**log, "messages": conversation.transcript()})
-    raise StepError(f"No valid answer in {unit.attempts} attempts. {work.verdict}")
+            work.cut_short = session.cut_short
+            outputs.write_log(task, work.attempts, session.log(verdict, calls_before))
+    raise StepError(f"No valid answer in {task.attempts} attempts. {work.verdict}")
 
 
-def _check_called(unit: Unit[AgentStep], conversation: Conversation, outside: dict[str, Any]) -> None:
-    """A model may report a call that it never made. A tool that a test run withholds is not asked for."""
-    for tool in unit.config.must_call:
-        name = remote.called_as(*tool.split(":", 1)) if ":" in tool else tool
-        if (name in outside or ":" not in tool) and name not in conversation.called:
-            raise InputError(f"The tool {name} was not called. Call it first, and then answer.")
+def budget_of(task: Task[AgentStep]) -> WorkflowBudget:
+    run = task.run
+    settings, database = run.workflow.settings, run.ledger.database
+    return WorkflowBudget(
+        database, settings, task.key, run.options, task.config.limits, run.stop, run.segment
+    )
 
 
-def json_in(text: str) -> Any:
-    return parse_json(unfenced(text), "The answer")
+def _brief(work: Work[AgentStep]) -> briefing.Briefing:
+    inputs = outputs.as_inputs(work.task, briefing.handed(work.task.step))
+    return briefing.brief(work.task, inputs, work.item, work.advice.examples)
+
+
+def _open_session(
+    work: Work[AgentStep], told: briefing.Briefing
+) -> tuple[Session, StepContext, dict[str, remote.Remote]]:
+    task, run = work.task, work.task.run
+    uses_servers = any(":" in name for name in task.grant.tools)
+    outside = work.journal.record("tools", partial(remote.offered, task)) if uses_servers else {}
+    context = StepContext(
+        task=task,
+        step_id=task.step.id,
+        grant=task.grant,
+        places=task.plan.places,
+        stage=work.stage,
+        deadline=Deadline(task.seconds, run.stop),
+        index=lambda: run.index,
+        room=context_characters(task.model) // 4,
+    )
+    session = Session(
+        task.model,
+        told["system"],
+        told["examples"],
+        budget=budget_of(task),
+        deadline=context.deadline,
+        turns=task.config.limits.turns or run.workflow.settings.limits.turns,
+        toolbox=GrantedTools(context, outside),
+        journal=work.journal,
+    )
+    work.trail = session.trail
+    return session, context, outside
 
 
 def _output(step: AgentStep, response: ModelResponse) -> Any:
-    text = (response.text or "").strip()
-    if response.finish_reason == "length":
-        raise InputError("The answer was cut off at the length limit. It must be shorter.")
-    if not text:
-        raise InputError("The answer was empty.")
+    text = text_in(response)
     if not step.gives_json and not step.for_each:
         return text
     try:
@@ -98,3 +109,20 @@ def _output(step: AgentStep, response: ModelResponse) -> Any:
         if not step.gives_json or step.output_schema.definition.get("type") == "string":
             return text
         raise
+
+
+def _require_calls(task: Task[AgentStep], session: Session, outside: dict[str, remote.Remote]) -> None:
+    """A model may report a call that it never made. A tool that a test run withholds is not asked for."""
+    for tool in task.config.must_call:
+        name = remote.called_as(*tool.split(":", 1)) if ":" in tool else tool
+        if (name in outside or ":" not in tool) and name not in session.called:
+            raise InputError(f"The tool {name} was not called. Call it first, and then answer.")
+
+
+def _origin(work: Work[AgentStep], output: Any) -> dict[str, Any]:
+    step = work.task.step
+    origin = {"by": "model", "model": work.task.model, **(work.advice.origin or {})}
+    if step.precedents and isinstance(output, dict):
+        # Kept beside the row, so that a later correction shows how far this model can be trusted.
+        origin["answer"] = {name: output.get(name) for name in step.precedents.answer}
+    return origin

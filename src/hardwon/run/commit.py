@@ -1,244 +1,287 @@
-"""Validates a unit's output and commits it, with its staged writes, as one change."""
+"""How a task begins and ends. Its output and its staged writes commit as one change, or none of them does."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from functools import partial
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import sqlalchemy as sa
 
 from hardwon.agent import effects, sharing
-from hardwon.agent import outputs as records
 from hardwon.agent.delivery import shortfalls
-from hardwon.agent.task import RejectedError, Unit, WaitingError
+from hardwon.agent.outputs import json_bytes
+from hardwon.agent.staged_rows import author_of, merge_rows, origin_of
+from hardwon.agent.task import Task
 from hardwon.curation import jobs
-from hardwon.errors import ConflictError, HardwonError, InputError, StoppedError
-from hardwon.ledger import history, runs
-from hardwon.ledger.change import OWNER, Author, Change
+from hardwon.errors import (
+    ConflictError,
+    HaltError,
+    HardwonError,
+    InputError,
+    RejectedError,
+    StepError,
+    StoppedError,
+    WaitingError,
+)
+from hardwon.ledger import history, journal, outcomes
+from hardwon.ledger.change import Change
 from hardwon.ledger.disk import read_or_none
-from hardwon.memory import staged as learned
-from hardwon.memory.knowledge import Draft
-from hardwon.plan.steps import AgentStep, ScriptedStep, Step
+from hardwon.ledger.journal import Journal, guarded
+from hardwon.ledger.outcomes import Outcome
+from hardwon.memory.stage import Stage, commit_entries, commit_knowledge
+from hardwon.plan.steps import AgentStep, HumanStep, Step
 from hardwon.plan.workflow import fingerprint
 from hardwon.progress import say
-from hardwon.run import receipts as saved_items
+from hardwon.run import receipts
+from hardwon.run.advice import Advice
+from hardwon.sources.items import Item
 from hardwon.student.evidence import ModelAnswer
 from hardwon.student.stored import keep
 from hardwon.tables import merge
 from hardwon.text.reading import decode, parse_json
 
-_ENDINGS = {StoppedError: "cancelled", WaitingError: "waiting", RejectedError: "rejected"}
+Kind = TypeVar("Kind", bound=Step)
+_ENDINGS = {"cancelled": StoppedError, "waiting": WaitingError, "rejected": RejectedError}
 
 
 @dataclass
-class Work:
-    """What a unit has done so far. None of it reaches a store before `commit`."""
+class Work(Generic[Kind]):
+    """What a task has done so far. None of it reaches a store before `commit`."""
 
-    # The save_to document as it was when the unit began.
+    task: Task[Kind]
+    journal: Journal
+    item: Item | None = None
+    advice: Advice = field(default_factory=Advice)
+    stage: Stage = field(default_factory=Stage)
+    # The save_to document as it was when the task began.
     document: str | None = None
-    # The newest change at that time. What the owner changes after it, the unit cannot have weighed.
-    since: int = 0
     attempts: int = 0
+    # Why its last attempt was rejected, and why the model may not have seen all of its briefing.
     verdict: str | None = None
-    item: dict[str, Any] | None = None
+    cut_short: str | None = None
     # Tool calls and rejected attempts, for the learning curator.
     trail: list[str] = field(default_factory=list)
-    # Why the model may not have seen all of its briefing.
-    cut_short: str | None = None
-    # Edits that tools returned: {"table", "rows"}, or edits to notes and learnings.
-    stage: list[Any] = field(default_factory=list)
     # How the answer came about, which is kept with its rows; and more for the run's own record.
     origin: dict[str, Any] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)
-    # The outcomes of its checkpoints so far, and how it stood before the first, for when it has to wait.
-    journal: list[Any] = field(default_factory=list)
-    start: dict[str, Any] = field(default_factory=dict)
-    _staged: learned.Staged = field(default_factory=learned.Staged)
+    notices: list[str] = field(default_factory=list)
 
-    @property
-    def effects_seen(self) -> set[int]:
-        results = (outcome.get("value", {}) for name, outcome in self.journal if name == "tool")
-        return {result["effect"] for result in results if "effect" in result}
-
-    def draft(self, root: Path) -> Draft:
-        return self._staged.draft(root, self.stage, learned.handed(self.details))
+    def tell(self, notices: Iterable[str]) -> None:
+        for notice in notices:
+            self.notices.append(notice)
+            say(f"{self.task.name}: {notice}")
 
 
-def beginning(unit: Unit[Step], item: dict[str, Any] | None = None) -> dict[str, Any]:
-    """How a unit stands: its output if it is committed, else what its `Work` starts from."""
-    with unit.run.ledger.database.read() as connection:
-        stored, since = records.stored(connection, unit), history.newest_change(connection)
+class Committed(NamedTuple):
+    output: Any
+    is_of_this_segment: bool
+
+
+def committed(task: Task[Step]) -> Committed | None:
+    """What the task has committed. If it failed or waits in this segment, that is raised again."""
+    with task.run.ledger.database.read() as connection:
+        stored = outcomes.stored(connection, task.key)
     if stored and stored.status == "completed":
-        return {"output": stored.output}
-    attempts = stored.attempts if stored else 0
-    # An attempt that was interrupted left a log and no record.
-    while unit.log_of(attempts + 1).exists():
-        attempts += 1
-    path = _document(unit)
-    content = read_or_none(unit.run.workflow.root / path) if path else None
-    # Latin-1 carries any bytes through a JSON checkpoint.
-    start = {
-        "document": None if content is None else content.decode("latin-1"),
-        "since": since,
-        "attempts": attempts,
-    }
-    saved = stored.output if stored and stored.status in ("waiting", "rejected") and stored.output else {}
-    if is_paused := saved.get("journal") and stored and stored.details.get("fields") == _mark(item):
-        start = saved["start"]
-    return {
-        **start,
-        **({"start": start, "journal": saved["journal"] if is_paused else []} if unit.is_guarded else {}),
-        "details": {"notices": [] if unit.item else shortfalls(unit.grant, isinstance(unit.step, AgentStep))},
-    }
+        return Committed(stored.output, stored.segment in (None, task.run.segment.number))
+    if stored and stored.segment == task.run.segment.number and stored.status != "cancelled":
+        failure = HaltError if stored.details.get("halted") else StepError
+        raise _ENDINGS.get(stored.status, failure)(stored.error)
+    return None
 
 
-def commit(unit: Unit[Step], output: Any, work: Work) -> None:
-    """Raises InputError, with the verdict, for an output that does not pass. Safe to repeat."""
-    ledger, test = unit.run.ledger, unit.run.options.test
-    outcome: dict[str, Any] = {
-        "attempts": work.attempts,
-        "output": output,
-        "details": {**work.origin, **work.details, **({"cut_short": True} if work.cut_short else {})},
-    }
-    reason, entries = f"Step {unit.name} passed", []
-    if unit.plan.saves_to_registry(unit.step) and (unit.item or not saved_items.for_each_of(unit.step)):
-        entries = sharing.edits_in(unit, output, work.item)
-    with ledger.rehearsal(author(unit)) if test else ledger.change(author(unit), reason) as change:
-        runs.require_live(change.connection, unit.run)
-        stored = records.stored(change.connection, unit)
-        if stored and stored.status == "completed":
-            return
-        notices = _save(change, unit, output, work, outcome) + _learn(change, unit, work)
-        # Last, since these may commit to ledgers of their own.
-        if unit.grant.records_in and not work.cut_short:
-            outcome["details"]["registry"] = sharing.record(change, [*work.stage, *entries])
-        if notices:
-            outcome["details"]["notices"] = [*outcome["details"].get("notices", ()), *notices]
-        records.record(change.connection, unit, "completed", **outcome)
-        effects.close(change.connection, unit)
-    if test:
-        with ledger.database.write() as connection:
-            records.record(connection, unit, "completed", **outcome)
-    for notice in notices:
-        say(f"{unit.name}: {notice}")
+def begin(
+    task: Task[Kind], item: Item | None = None, advise: Callable[[], Advice | None] = lambda: None
+) -> Work[Kind]:
+    """Takes the task up where its journal ends."""
+    # An item with no tools has nothing to replay, and its commit is record enough that it passed.
+    entries = Journal(task.run.segment, task.key, is_stored=item is None or bool(task.config.tools))
+    mark = _mark(item) if entries.is_stored else None
+    if (first := entries.first()) and first["fields"] != mark:
+        entries.start_afresh()
+    start: dict[str, Any] = entries.record(
+        "begin", lambda: {**_start(task), "fields": mark, "advice": advise()}
+    )
+    return Work(
+        task,
+        entries,
+        item,
+        Advice(*start["advice"] or ()),
+        Stage(since=start["since"]),
+        start["document"],
+        start["attempts"],
+        notices=list(start["notices"]),
+    )
 
 
-def keep_lesson(change: Change, unit: Unit[Step], output: Any, work: Work) -> None:
-    """Keeps the model's answer for the student."""
-    assert work.item
-    lesson, answer = work.item["lesson"], output if isinstance(output, dict) else {}
-    said = ModelAnswer(**lesson["answer"], answer=answer, has_written=bool(work.stage), change=work.since)
-    keep(change, lesson["table"], fingerprint(unit.key), said)
-
-
-def fail(unit: Unit[Step], work: Work, error: HardwonError) -> None:
-    """Records how a unit ended short of its commit. One that waits keeps its conversation."""
-    status = next((name for kind, name in _ENDINGS.items() if isinstance(error, kind)), "failed")
-    saved = {"journal": work.journal, "start": work.start} if status in ("waiting", "rejected") else None
-    details = {
-        **({"fields": _mark(work.item)} if saved else {}),
-        **work.details,
-        **({"notices": [work.cut_short]} if work.cut_short else {}),
-        **({"verdict": work.verdict} if work.verdict else {}),
-    }
-    with unit.run.ledger.database.write() as connection:
-        stored = records.stored(connection, unit)
-        if not stored or stored.status != "completed":
-            records.record(
-                connection,
-                unit,
-                status,
-                attempts=work.attempts,
-                output=saved,
-                error=str(error),
-                details=details,
-            )
-            if status == "failed":
-                effects.close(connection, unit, only_failed=True)
-    say(f"{unit.name}: {status}" + f": {error}" * (status != "cancelled"))
-
-
-def validate(unit: Unit[Step], output: Any) -> None:
-    if violations := unit.step.output_schema.violations(output):
+def validate(task: Task[Step], output: Any) -> None:
+    if violations := task.step.output_schema.violations(output):
         raise InputError("The output does not fit its schema: " + "; ".join(violations))
 
 
-def author(unit: Unit[Step]) -> Author:
-    as_owner = isinstance(unit.step, ScriptedStep) and unit.step.save_as == "owner"
-    return Author(OWNER.actor if as_owner else f"step:{unit.step.id}", unit.run.id, unit.step.id)
+def commit(work: Work[Any], output: Any) -> None:
+    """Raises InputError, with the verdict, for an output that its table does not take. Safe to repeat."""
+    work.journal.record_refusal("commit", partial(_commit, work, output))
 
 
-def apply_stage(change: Change, unit: Unit[Step], stage: Sequence[dict[str, Any]], work: Work) -> list[str]:
-    """Merge staged rows into their tables. Gives notices of what was left as it was."""
-    notices, group = [], unit.plan.group
-    tables = {edit["table"]: unit.plan.workflow.tables[edit["table"]] for edit in stage}
-    if change.author.actor == OWNER.actor:
-        writes = (merge.write_as_owner(change, tables[edit["table"]], edit["rows"], group) for edit in stage)
-        return [notice for merged in writes for notice in merged.notices]
-    edited = {name: history.owners_edits(change.connection, name, work.since) for name in tables}
-    for name, table in tables.items():
-        if table.declared.merge == "replace" and (
-            kept := merge.clear_for_replace(change, table, group, edited[name])
-        ):
-            notices.append(f'Replacing "{name}" kept {kept:,} rows that the owner pinned or has just edited.')
-    origin = _origin(unit, work)
-    for edit in stage:
-        name = edit["table"]
-        notices += merge.write_as_step(
-            change, tables[name], edit["rows"], group, origin, edited[name]
-        ).notices
-    return notices
+def _commit(work: Work[Any], output: Any) -> None:
+    task, ledger, is_test = work.task, work.task.run.ledger, work.task.run.options.test
+    outcome = Outcome("completed", work.attempts, output, details={**work.origin, **_details(work)})
+    entries = list(work.stage.edits)
+    if task.plan.saves_to_registry(task.step) and not task.gathers_items:
+        entries += sharing.edits_in(task, output, work.item.fields if work.item else {})
+    author = author_of(task)
+    with ledger.rehearsal(author) if is_test else ledger.change(author, f"Step {task.name} passed") as change:
+        task.run.segment.require_live(change.connection)
+        stored = outcomes.stored(change.connection, task.key)
+        if stored and stored.status == "completed":
+            return
+        notices = _save(change, work, outcome) + _learn(change, work)
+        # Last, since these may commit to a ledger of their own.
+        if task.grant.records_in and not work.cut_short:
+            outcome.details["registry"] = commit_entries(change, entries)
+        outcome.details["notices"] = work.notices + notices
+        _record(change.connection, work, outcome)
+        effects.close(change.connection, task)
+    if is_test:
+        with ledger.database.write() as connection:
+            _record(connection, work, outcome)
+    for notice in notices:
+        say(f"{task.name}: {notice}")
 
 
-def _origin(unit: Unit[Step], work: Work) -> dict[str, Any]:
-    place = {"run": unit.run.id, "step": unit.step.id, "group": unit.plan.group}
-    return {"by": "step", **work.origin, **place}
+def fail(task: Task[Any], work: Work[Any] | None, error: HardwonError) -> None:
+    """Records how a task ended short of its commit. A session that waits for a person keeps its journal."""
+    status = next((name for name, kind in _ENDINGS.items() if isinstance(error, kind)), "failed")
+    if isinstance(task.step, HumanStep) and status == "waiting":
+        # That was recorded along with its question.
+        return
+    outcome = Outcome(
+        status, error=str(error), details={"halted": True} if isinstance(error, HaltError) else {}
+    )
+    if work:
+        outcome.attempts = work.attempts
+        notices = [*work.notices, work.cut_short] if work.cut_short else work.notices
+        outcome.details |= {**_details(work), "notices": notices, "fields": _mark(work.item)}
+        if work.verdict:
+            outcome.details["verdict"] = work.verdict
+    guarded(task.run.segment.lease, partial(_record_failure, task, outcome))
+    say(f"{task.name}: cancelled" if status == "cancelled" else f"{task.name}: {status}: {error}")
 
 
-def _save(change: Change, unit: Unit[Step], output: Any, work: Work, outcome: dict[str, Any]) -> list[str]:
-    stage, table = [edit for edit in work.stage if "table" in edit], unit.plan.table(unit.step.save_to)
-    if work.item is not None:
-        outcome["output"], rows = saved_items.save(change, unit, work.item, output, work.origin)
-        if "lesson" in work.item and work.origin["by"] == "model" and not work.cut_short:
-            keep_lesson(change, unit, output, work)
-        if table and "mends" in work.item:
-            outcome["details"]["unlisted"] = "unlisted" in work.item
-            answered = unit.step.output_schema.fields.keys()
-            merge.mend(change, table, work.item["mends"], rows.pop(), answered, _origin(unit, work))
-    elif saved_items.for_each_of(unit.step):
+def keep_lesson(change: Change, work: Work[AgentStep], output: Any) -> None:
+    """Keeps the model's answer for the student."""
+    lesson, answer = work.advice.lesson, output if isinstance(output, dict) else {}
+    assert lesson
+    has_written, since = bool(work.stage.edits), work.stage.since
+    said = ModelAnswer(**lesson["answer"], answer=answer, has_written=has_written, change=since)
+    keep(change, lesson["table"], fingerprint(work.task.key.columns()), said)
+
+
+def _start(task: Task[Step]) -> dict[str, Any]:
+    with task.run.ledger.database.read() as connection:
+        stored, since = outcomes.stored(connection, task.key), history.newest_change(connection)
+    attempts = stored.attempts if stored else 0
+    # An attempt that was interrupted left a log and no outcome.
+    while task.log_of(attempts + 1).exists():
+        attempts += 1
+    path = _document(task)
+    content = read_or_none(task.run.workflow.root / path) if path else None
+    return {
+        # Latin-1 carries any bytes through JSON.
+        "document": None if content is None else content.decode("latin-1"),
+        "since": since,
+        "attempts": attempts,
+        "notices": [] if task.item else shortfalls(task.grant, isinstance(task.step, AgentStep)),
+    }
+
+
+def _save(change: Change, work: Work[Any], outcome: Outcome) -> list[str]:
+    """Writes the output and the staged rows. An item's outcome gets its whole rows as its output."""
+    task, item, output = work.task, work.item, outcome.output
+    if task.gathers_items:
         return []
-    else:
-        rows = output if isinstance(output, list) else [output]
+    staged, table = [edit for edit in work.stage.edits if "table" in edit], task.plan.table(task.step.save_to)
+    rows = output if isinstance(output, list) else [output]
+    if item:
+        outcome.output, rows = receipts.save(change, task, item, output, work.origin)
+        if (
+            work.advice.lesson
+            and work.origin["by"] == "model"
+            and not work.cut_short
+            and "carried" not in work.details
+        ):
+            keep_lesson(change, work, output)
+        if table and item.mends:
+            outcome.details["unlisted"] = item.is_unlisted
+            answered = task.step.output_schema.fields.keys()
+            merge.mend(change, table, item.mends, rows.pop(), answered, origin_of(task, work.origin))
     if table:
         if not all(isinstance(row, dict) for row in rows):
             raise InputError(
                 f'The output is saved to "{table.name}", so it must be an object or a list of objects.'
             )
-        stage.append({"table": table.name, "rows": rows})
-    elif path := _document(unit):
-        base = None if work.document is None else work.document.encode("latin-1")
-        change.edit(path, base, records.json_bytes(output))
-        try:
-            parse_json(decode(change.read(path) or b"null", path), path)
-        except InputError:
-            raise ConflictError(f"{path} was edited while the step ran, and stays as it is.") from None
-    return apply_stage(change, unit, stage, work)
+        staged.append({"table": table.name, "rows": rows})
+    elif path := _document(task):
+        _save_document(change, path, work.document, output)
+    return merge_rows(change, task, staged, work.stage.since, work.origin)
 
 
-def _learn(change: Change, unit: Unit[Step], work: Work) -> list[str]:
+def _save_document(change: Change, path: str, was: str | None, output: Any) -> None:
+    change.edit(path, None if was is None else was.encode("latin-1"), json_bytes(output))
+    try:
+        parse_json(decode(change.read(path) or b"null", path), path)
+    except InputError:
+        raise ConflictError(f"{path} was edited while the step ran, and stays as it is.") from None
+
+
+def _learn(change: Change, work: Work[Any]) -> list[str]:
+    """Commits the staged notes and lessons, and queues the curators' jobs."""
     if work.cut_short:
         return [work.cut_short]
-    if (
-        work.origin.get("by") != "precedents"
-        and not work.details.get("carried")
-        and (unit.item or not saved_items.for_each_of(unit.step))
-    ):
-        jobs.add_for(change.connection, unit, work.trail)
-    return learned.commit(change, work.stage, learned.handed(work.details))
+    is_new_work = work.origin.get("by") != "precedents" and not work.details.get("carried")
+    if is_new_work and not work.task.gathers_items:
+        jobs.add_for(change.connection, work.task, work.trail)
+    return commit_knowledge(change, work.stage.edits, work.stage.notes_seen)
 
 
-def _document(unit: Unit[Step]) -> str | None:
-    is_store = unit.plan.table(unit.step.save_to) or unit.plan.saves_to_registry(unit.step)
-    return None if is_store else unit.step.save_to
+def _record(connection: sa.Connection, work: Work[Any], outcome: Outcome) -> None:
+    task = work.task
+    outcomes.record(connection, task.key, task.run.segment.number, outcome)
+    if task.gathers_items:
+        journal.forget_visit(connection, task.key)
+    elif work.journal.is_stored:
+        journal.forget(connection, task.key)
 
 
-def _mark(item: dict[str, Any] | None) -> str:
-    return fingerprint(item and item["fields"])
+def _record_failure(task: Task[Step], outcome: Outcome) -> None:
+    is_session = isinstance(task.step, AgentStep) and not task.gathers_items
+    with task.run.ledger.database.write() as connection:
+        task.run.segment.require_live(connection, even_if_cancelled=True)
+        stored = outcomes.stored(connection, task.key)
+        if stored and stored.status == "completed":
+            return
+        outcomes.record(connection, task.key, task.run.segment.number, outcome)
+        if is_session and outcome.status in ("waiting", "rejected"):
+            journal.keep(connection, task.key)
+        else:
+            journal.forget(connection, task.key)
+        if outcome.status == "failed":
+            effects.close(connection, task, only_failed=True)
+
+
+def _details(work: Work[Any]) -> dict[str, Any]:
+    details = {**work.details, "handed": work.stage.handed}
+    if work.stage.opened:
+        details["opened"] = sorted(work.stage.opened)
+    if work.cut_short:
+        details["cut_short"] = True
+    return details
+
+
+def _document(task: Task[Step]) -> str | None:
+    is_store = task.plan.table(task.step.save_to) or task.plan.saves_to_registry(task.step)
+    return None if is_store else task.step.save_to
+
+
+def _mark(item: Item | None) -> str:
+    return fingerprint(item.fields if item else None)

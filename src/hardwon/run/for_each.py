@@ -1,31 +1,39 @@
-"""Runs the items of a for_each in parallel lanes. Each item commits alone."""
+"""A for_each: chooses its items, answers them in lanes side by side, and gathers their rows.
 
+Each item commits alone. On one machine a lane is a thread. With workers, each takes some of the lanes.
+"""
+
+import threading
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
-from dataclasses import replace
+from concurrent import futures
+from contextlib import closing, suppress
 from functools import partial
-from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from dbos import DBOS, WorkflowHandle
+import sqlalchemy as sa
 
-from hardwon.agent.task import (
-    ACTIVE_RUNS,
+from hardwon import progress, tracing
+from hardwon.agent.task import Task
+from hardwon.errors import (
     HaltError,
-    RejectedError,
+    HardwonError,
+    InputError,
     StepError,
+    StoppedError,
     UnansweredError,
-    Unit,
     WaitingError,
+    some,
 )
-from hardwon.errors import HardwonError, InputError, StoppedError, some
-from hardwon.ledger.journal import awaited, checkpoint, draining
+from hardwon.ledger import journal
+from hardwon.ledger.journal import TaskKey, guarded
+from hardwon.ledger.schema import units
 from hardwon.plan.steps import AgentStep
-from hardwon.progress import say, task
-from hardwon.run.choosing import choose, gather
-from hardwon.run.commit import Work, beginning, commit, fail
-from hardwon.run.model_record import learn_record
-from hardwon.run.receipts import check_fits
+from hardwon.run import receipts
+from hardwon.run.advice import Advice
+from hardwon.run.choosing import Chosen, choose, gather
+from hardwon.run.commit import Work, begin, commit, fail
+from hardwon.run.feed import Feed
+from hardwon.run.threads import in_thread
 from hardwon.sources.items import Item
 from hardwon.tables.declarations import item_name
 
@@ -34,163 +42,150 @@ if TYPE_CHECKING:
 
 # With a server that is down, every further item would only wait out its retries.
 _MOST_UNANSWERED_IN_A_ROW = 5
-_progress: dict[str, Callable[[float], None]] = {}
+# The journal's entry that says that the lanes may begin. Workers look for it.
+_LANES = "lanes"
 
 
-def run_for_each(unit: Unit[AgentStep], work: Work) -> list[dict[str, Any]]:
-    """Gives the committed output: the rows that it processed."""
-    chosen = checkpoint("choose", partial(choose, unit))
-    items, notices = chosen["items"], chosen["details"]["notices"]
-    work.details = {**chosen["details"], "notices": work.details["notices"] + notices}
-    for notice in notices:
-        say(f"{unit.name}: {notice}")
-    pending = [item for item in items if "carried" not in item]
-    has_student = bool(unit.step.precedents and pending)
-    if has_student:
-        checkpoint("record", partial(_learn_record, unit, pending, chosen["lanes"]))
-    count = min(chosen["lanes"], len(items))
-    label = f"{unit.name}: {len(items):,} to answer, {work.details['skipped']:,} saved already"
-    # A worker sees only its own share of the items, so whoever follows the run counts them.
-    with nullcontext() if unit.run.share else task(label, len(items)) as advance:
-        if advance:
-            _progress[unit.run.id] = advance
-        place = (unit.run.id, unit.plan.group, unit.step.id, unit.visit)
-        start: Callable[..., Any] = unit.run.share or _start_here
-        lanes = [start(*place, items[number::count]) for number in range(count)]
-        results = [awaited(lane) for lane in lanes]
-    if has_student:
-        told = checkpoint("student", partial(_account, unit, pending))
-        work.details["student"] = told["student"]
-        work.details["notices"] += told["notices"]
-        for notice in told["notices"]:
-            say(f"{unit.name}: {notice}")
-    failures = [failure for result in results for failure in result["failures"]]
-    if halts := [result["halt"] for result in results if result.get("halt")]:
-        raise HaltError(halts[0])
-    if any(result.get("cancelled") for result in results):
-        raise StoppedError("Cancelled.")
-    if failures:
-        names = some(item_name(key) for key, _ in failures)
-        raise StepError(
-            f"{len(failures):,} of {len(items):,} items failed: {names}. The first: {failures[0][1]}"
-        )
-    if waiting := sum(result.get("waiting", 0) for result in results):
-        raise WaitingError(f"{waiting:,} of {len(items):,} items wait for you. See `hardwon inbox`.")
-    rows = checkpoint("gather", partial(gather, unit, chosen["order"], chosen["earlier_runs"]))
-    checkpoint("commit", partial(commit, unit, rows, work))
+def run_for_each(work: Work[AgentStep]) -> list[dict[str, Any]]:
+    task, record = work.task, work.journal.record
+    chosen = Chosen(*record("choose", partial(choose, task)))
+    work.details |= {"items": chosen.total, "skipped": chosen.skipped, "outdated": chosen.outdated}
+    work.tell(chosen.notices)
+    visit, feed = Visit(task, chosen), Feed(task, chosen, lanes=chosen.lanes)
+    if visit.has_student:
+        record("record", visit.learn_record)
+    record(_LANES, lambda: {"chosen": chosen, "trace": tracing.carrier()})
+    with closing(feed):
+        if task.run.options.shared_segment == task.run.segment.number:
+            feed.wait_for_the_workers()
+        else:
+            _answer_in_threads(visit, feed)
+    if feed.left_to_others:
+        work.details["skipped"] += feed.left_to_others
+        work.tell([f"{feed.left_to_others:,} items were taken by another run meanwhile."])
+    if visit.has_student:
+        account = record("student", lambda: visit.advisor.account())
+        work.details["student"] = account["student"]
+        work.tell(account["notices"])
+    if feed.halted:
+        raise HaltError(feed.halted)
+    guarded(task.run.segment.lease, partial(_require_all_passed, task, chosen))
+    rows = guarded(task.run.segment.lease, partial(gather, task, chosen))
+    commit(work, rows)
     return rows
 
 
-def _advisor(unit: Unit[AgentStep], coming: list[Item]) -> "Advisor":
-    # Imported here, so that a run with no new item loads no classifier.
-    from hardwon.run.advisor import advisor_of
-
-    return advisor_of(unit, coming)
-
-
-def _learn_record(unit: Unit[AgentStep], pending: list[Item], lanes: int) -> None:
-    assert unit.step.precedents
-    if unit.step.precedents.reuse and not unit.run.options.test:
-        learn_record(unit, _advisor(unit, pending), len(pending), lanes)
-
-
-def _account(unit: Unit[AgentStep], pending: list[Item]) -> dict[str, Any]:
-    return _advisor(unit, pending).account()
+def _answer_in_threads(visit: "Visit", feed: Feed) -> None:
+    chosen = visit.chosen
+    label = f"{visit.task.name}: {chosen.pending:,} to answer, {chosen.skipped:,} saved already"
+    with progress.task(label, chosen.pending) as advance:
+        lanes = [in_thread(partial(visit.run_lane, feed, advance)) for _ in range(chosen.lanes)]
+        futures.wait(lanes, return_when=futures.FIRST_EXCEPTION)
+        feed.stop()
+        futures.wait(lanes)
+    for lane in lanes:
+        lane.result()
 
 
-def _start_here(*lane: Any) -> WorkflowHandle[dict[str, Any]]:
-    return DBOS.start_workflow(_lane, *lane)
+class Visit:
+    """What the lanes of one visit share in one process."""
 
+    def __init__(self, task: Task[AgentStep], chosen: Chosen) -> None:
+        self.task, self.chosen = task, chosen
+        self.has_student = bool(task.step.precedents and chosen.field_names is not None)
+        self._advisor: Advisor | None = None
+        self._opening = threading.Lock()
 
-@DBOS.workflow(name="lane", max_recovery_attempts=None)
-def _lane(run_id: str, group: str, step: str, visit: int, items: list[Item]) -> dict[str, Any]:
-    return answer_all(ACTIVE_RUNS[run_id].unit(group, step, visit), items)
-
-
-def answer_all(whole: Unit[AgentStep], items: list[Item]) -> dict[str, Any]:
-    """One lane's work."""
-    result: dict[str, Any] = {"failures": []}
-    if whole.step.precedents and (pending := [item for item in items if "carried" not in item]):
-        # Not a checkpoint, since a worker or a resumed run needs it as much as the first.
-        with suppress(HardwonError):
-            _advisor(whole, pending)
-    position, unanswered, met = 0, 0, list[HardwonError]()
-    while position < len(items):
-        item, taken = items[position], 1
-        try:
-            if whole.config.tools:
-                _answer(whole.for_item(item["key"]), item)
-            else:
-                # A checkpoint that holds no count stands for one item.
-                taken = checkpoint("item", partial(_answer_stretch, whole, items, position, met)) or 1
-            unanswered = 0
-        except StoppedError:
-            return {**result, "cancelled": True}
-        except HaltError as error:
-            return {**result, "halt": str(error)}
-        except WaitingError:
-            result["waiting"] = result.get("waiting", 0) + 1
-        except RejectedError:
-            pass
-        except HardwonError as error:
-            result["failures"].append([item["key"], str(error)])
+    def run_lane(self, feed: Feed, advance: Callable[[float], None] = lambda _: None) -> None:
+        """Answers one item after another, until the feed has no more."""
+        unanswered = 0
+        while item := feed.take():
+            try:
+                error = self._answer(item, feed)
+            finally:
+                feed.done(item)
             unanswered = unanswered + 1 if isinstance(error, UnansweredError) else 0
-            if unanswered == _MOST_UNANSWERED_IN_A_ROW:
-                return {**result, "halt": f"Gave up after {unanswered} items in a row got no answer. {error}"}
-        position += taken
-        _count_one(whole)
-    return result
+            if isinstance(error, StoppedError):
+                raise error
+            if isinstance(error, HaltError):
+                feed.halt(str(error))
+            elif unanswered == _MOST_UNANSWERED_IN_A_ROW:
+                feed.halt(f"Gave up after {unanswered} items in a row got no answer. {error}")
+            advance(1)
 
-
-def _answer_stretch(whole: Unit[AgentStep], items: list[Item], start: int, met: list[HardwonError]) -> int:
-    """Answers items until one fails, and says how many passed. The next stretch raises what it `met`.
-
-    With no tools there is nothing to replay within an item, and its commit is record enough that it
-    passed. Only a failure needs a checkpoint, so that it is not paid for twice.
-    """
-    if met:
-        raise met.pop()
-    for done, item in enumerate(islice(items, start, None)):
-        if done and draining.is_set():
-            return done
+    def _answer(self, item: Item, feed: Feed) -> HardwonError | None:
+        """Commits the item, or else records how it ended, and gives that."""
+        task, work = self.task.for_item(item.key), None
         try:
-            checkpoint("item", partial(_answer, whole.for_item(item["key"]), item))
+            work = begin(task, item, partial(self._advice, item, feed))
+            receipts.check_fits(task, item)
+            if not _commit_ready_answer(work):
+                # Imported here, so that a run that needs no model loads no model library.
+                from hardwon.run.agent_step import run_agent
+
+                run_agent(work)
         except HardwonError as error:
-            if not done:
-                raise
-            met.append(error)
-            return done
-        if done:
-            _count_one(whole)
-    return len(items) - start
+            if not isinstance(error, StoppedError) or (work and work.attempts):
+                fail(task, work, error)
+            return error
+        return None
+
+    def _advice(self, item: Item, feed: Feed) -> Advice | None:
+        if not self.has_student or item.carried:
+            return None
+        self.advisor.expect(feed.page)
+        return self.advisor.advise(item)
+
+    @property
+    def advisor(self) -> "Advisor":
+        # Imported here, so that a run with no new item loads no classifier.
+        from hardwon.run.advisor import Advisor
+
+        with self._opening:
+            if self._advisor is None:
+                self._advisor = Advisor(self.task, self.chosen.field_names or [])
+            return self._advisor
+
+    def learn_record(self) -> None:
+        from hardwon.run.model_record import learn_record
+
+        assert self.task.step.precedents
+        if self.task.step.precedents.reuse and not self.task.run.options.test:
+            self.advisor.expect(self.chosen.page(self.task, 0))
+            learn_record(self.task, self.advisor, self.chosen)
 
 
-def _count_one(whole: Unit[AgentStep]) -> None:
-    if advance := _progress.get(whole.run.id):
-        advance(1)
+def open_visits(connection: sa.Connection, run_id: str) -> list[tuple[TaskKey, Chosen, Any]]:
+    """The run's visits whose lanes are under way, each with its items and its trace."""
+    found = journal.named(connection, run_id, _LANES)
+    return [(key, Chosen(*value["chosen"]), value["trace"]) for key, value in found]
 
 
-def _answer(unit: Unit[AgentStep], item: Item) -> None:
-    begun = checkpoint("begin", partial(beginning, unit, item))
-    if "output" in begun:
-        return
-    work = Work(**begun, item=item)
-    try:
-        check_fits(unit, item)
-        if unit.step.precedents and "carried" not in item:
-            item = work.item = checkpoint("advise", lambda: _advisor(unit, [item]).advise(item))
-        if "answer" in item:
-            ready = replace(work, origin=item["origin"], details={"carried": "carried" in item})
-            # A table that wants more than the ready answer has sends the item to the model after all.
-            with suppress(InputError):
-                checkpoint("commit", partial(commit, unit, item["answer"], ready))
-                return
-            work.item = {name: value for name, value in item.items() if name not in ("answer", "carried")}
-        # Imported here, so that a run that needs no model loads no model library.
-        from hardwon.run.agent_step import run_agent
+def _commit_ready_answer(work: Work[AgentStep]) -> bool:
+    """Whether the item's saved answer, or the student's, has done for it."""
+    assert work.item
+    if ready := work.item.carried or work.advice.ready:
+        work.origin, work.details["carried"] = ready["origin"], bool(work.item.carried)
+        # A table that wants more than the ready answer has sends the item to the model after all.
+        with suppress(InputError):
+            commit(work, ready["answer"])
+            return True
+        work.item = work.item._replace(carried=None)
+        del work.details["carried"]
+    return False
 
-        run_agent(unit, work)
-    except HardwonError as error:
-        if work.attempts or not isinstance(error, StoppedError):
-            checkpoint("fail", partial(fail, unit, work, error))
-        raise
+
+def _require_all_passed(task: Task[AgentStep], chosen: Chosen) -> None:
+    of_segment = sa.select(units.c.item, units.c.status, units.c.error).filter_by(
+        **task.key.visit_columns(), segment=task.run.segment.number
+    )
+    query = of_segment.where(units.c.item != "", units.c.status.in_(["failed", "waiting"]))
+    with task.run.ledger.database.read() as connection:
+        unsaved = connection.execute(query.order_by(units.c.id)).all()
+    if failed := [one for one in unsaved if one.status == "failed"]:
+        names = some(item_name(one.item) for one in failed)
+        raise StepError(
+            f"{len(failed):,} of {chosen.pending:,} items failed: {names}. The first: {failed[0].error}"
+        )
+    if unsaved:
+        raise WaitingError(f"{len(unsaved):,} of {chosen.pending:,} items wait for you. See `hardwon inbox`.")

@@ -6,13 +6,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from hardwon.agent.task import Options, Run, Unit
+from hardwon.agent.task import Run, Task
 from hardwon.errors import HardwonError, InputError
 from hardwon.guard import nofollow
 from hardwon.ledger import history, runs
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import units
-from hardwon.plan.workflow import load
 from hardwon.run.summary import summary
 from hardwon.tables.declarations import item_name
 from hardwon.text.json_schema import text_of
@@ -37,11 +36,11 @@ def of_step(
     """A page of its items, failed ones first, and the attempts at one of them or at the step itself."""
     with ledger.database.read() as connection:
         stored = runs.find(connection, run)
-        past = Run(stored.id, ledger, load(ledger.root, stored.snapshot), Options(**stored.options))
+        past = Run.of(ledger, stored)
         if (group := group or past.options.groups[0]) not in past.options.groups:
             raise InputError(f'Run {stored.id} has no group "{group}".')
-        unit = past.unit(group, step, visit)
-        place = {name: value for name, value in unit.key.items() if name != "item"}
+        task = past.task(group, step, visit)
+        place = task.key.visit_columns()
         of_items = sa.select(units).filter_by(**place).where(units.c.item != "")
         total = connection.scalar(sa.select(sa.func.count()).select_from(of_items.subquery()))
         in_order = of_items.order_by(units.c.status == "completed", units.c.attempts.desc(), units.c.id)
@@ -62,7 +61,7 @@ def of_step(
         "output": own.output if own and own.status == "completed" else None,
         "error": own and own.error,
         "precedents": own.details.get("precedents", []) if own else [],
-        "attempts": _attempts(unit.for_item(chosen), own.attempts if own else 0),
+        "attempts": _attempts(task.for_item(chosen), own.attempts if own else 0),
         "changes": changes,
     }
 
@@ -85,10 +84,10 @@ def trend(ledger: Ledger, limit: int) -> list[dict[str, Any]]:
     return found
 
 
-def _attempts(unit: Unit[Any], recorded: int) -> list[dict[str, Any]]:
-    while unit.log_of(recorded + 1).exists():
+def _attempts(task: Task[Any], recorded: int) -> list[dict[str, Any]]:
+    while task.log_of(recorded + 1).exists():
         recorded += 1
-    return [{"attempt": number, **_log(unit.log_of(number))} for number in range(1, recorded + 1)]
+    return [{"attempt": number, **_log(task.log_of(number))} for number in range(1, recorded + 1)]
 
 
 def _log(path: Path) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The process that does a caller's model work: a run, the curators' queues, or a pass of Pulse."""
+"""Launches work that calls a model, in a process that it may take over: its environment and its signals."""
 
 import json
 import os
@@ -8,43 +8,43 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hardwon.agent.task import interrupted
-from hardwon.curation import queue
 from hardwon.errors import ConflictError, HardwonError, InputError
 from hardwon.garbage import collect_rarely
 from hardwon.ledger.ledger import Ledger
 from hardwon.plan.settings import environment, open_ledger
 from hardwon.progress import say
-from hardwon.run import following as submission
+from hardwon.signals import interrupted
 
 _KINDS = (InputError, ConflictError, HardwonError)
 
 
-def work(ledger: Ledger, run_id: str | None) -> None:
-    """Follow or drive a run, or with None, drain the queues."""
-    if run_id:
-        if submission.followed(ledger, run_id):
-            return
-        from hardwon.run.driver import drive
+@dataclass(frozen=True)
+class Launcher:
+    """A command has one workspace, so it works `in_process`. A program may have many, and uses children."""
 
-        drive(ledger, run_id)
-    else:
-        with queue.served(ledger, threading.Event()):
-            pass
+    ledger: Ledger
+    in_process: bool = False
+
+    def call(self, work: Callable[..., Any], *arguments: Any) -> Any:
+        """`work` is given the ledger and the arguments, which are JSON like its result. A kill gives None."""
+        if self.in_process:
+            os.environ.update(environment(self.ledger.root))
+            return work(self.ledger, *arguments)
+        return _in_a_child(self.ledger.root, work, arguments)
+
+    def result_of(self, work: Callable[..., Any], *arguments: Any, if_killed: str) -> dict[str, Any]:
+        result: dict[str, Any] | None = self.call(work, *arguments)
+        if result is None:
+            raise HardwonError(if_killed)
+        return result
 
 
-def here(ledger: Ledger, task: Callable[..., Any], *arguments: Any) -> Any:
-    """Lets the task take this process over: its environment, its signals and its one DBOS."""
-    os.environ.update(environment(ledger.root))
-    return task(ledger, *arguments)
-
-
-def apart(root: Path, task: Callable[..., Any], *arguments: Any) -> Any:
-    """The same in a child process. The arguments and the result are JSON. One that is killed gives None."""
-    command = [sys.executable, "-P", "-m", __name__, str(root), f"{task.__module__}:{task.__name__}"]
+def _in_a_child(root: Path, work: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    command = [sys.executable, "-P", "-m", __name__, str(root), f"{work.__module__}:{work.__name__}"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:
         try:
             printed, _ = child.communicate(json.dumps(arguments))
@@ -80,10 +80,14 @@ def leave_if_interrupted(code: int) -> None:
         os._exit(code)
 
 
-def _serve(root: str, task: str) -> dict[str, Any]:
+def _serve(root: str, work: str) -> dict[str, Any]:
     try:
         with closing(open_ledger(Path(root))) as ledger:
-            return {"value": here(ledger, pkgutil.resolve_name(task), *json.load(sys.stdin))}
+            return {
+                "value": Launcher(ledger, in_process=True).call(
+                    pkgutil.resolve_name(work), *json.load(sys.stdin)
+                )
+            }
     except (HardwonError, OSError) as error:
         kind = next((number for number, one in enumerate(_KINDS) if isinstance(error, one)), -1)
         return {"error": str(error), "kind": kind}

@@ -2,59 +2,72 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from contextvars import copy_context
-from typing import TYPE_CHECKING
+from functools import partial
+from math import inf
+from typing import Any
 
-from hardwon.agent.task import StepError, UnansweredError, Unit
-from hardwon.ledger import runs
+from hardwon.agent.task import Task
+from hardwon.errors import StepError, UnansweredError
+from hardwon.ledger import claims, journal
 from hardwon.ledger.change import Author
 from hardwon.plan.steps import AgentStep
 from hardwon.progress import say
-from hardwon.run.commit import Work, keep_lesson
+from hardwon.run.advice import Advice
+from hardwon.run.advisor import Advisor
+from hardwon.run.choosing import Chosen
+from hardwon.run.commit import Work, begin, keep_lesson
 from hardwon.sources.items import Item
-
-if TYPE_CHECKING:
-    from hardwon.run.advisor import Advisor
 
 # The rest of each limit is kept for the run's own items.
 _SHARE_OF_LIMITS = 0.25
 
 
-def learn_record(unit: Unit[AgentStep], advisor: "Advisor", pending: int, lanes: int) -> None:
-    """Each answer is kept as it comes, so neither a crash nor a later run pays for it again."""
-    asked, stop = 0, threading.Event()
-    while not stop.is_set() and (items := advisor.record_items(pending, asked)):
-        if not asked:
-            say(f"{unit.name}: asking the model about confirmed rows, to learn how right it is")
-        asked += len(items)
-        with ThreadPoolExecutor(lanes) as pool:
-            for call in [pool.submit(copy_context().run, _ask, unit, item, stop) for item in items]:
-                call.result()
+def learn_record(task: Task[AgentStep], advisor: Advisor, chosen: Chosen) -> None:
+    """Each answer is kept as it comes, so neither a crash nor another run pays for it again."""
+    asked, stop, run = 0, threading.Event(), task.run
+    name = f"record:{task.plan.group}/{task.step.id}"
+    with (
+        suppress(claims.TakenError),
+        claims.held(run.segment.lease, name, seconds=inf, stop=run.stop, run=run.id),
+    ):
+        while not stop.is_set() and (rows := advisor.record_items(chosen.pending, asked)):
+            if not asked:
+                say(f"{task.name}: asking the model about confirmed rows, to learn how right it is")
+            asked += len(rows)
+            with ThreadPoolExecutor(chosen.lanes) as pool:
+                asks = [partial(_ask, task, item, advice, stop) for item, advice in rows]
+                for call in [pool.submit(copy_context().run, ask) for ask in asks]:
+                    call.result()
 
 
-def _ask(whole: Unit[AgentStep], item: Item, stop: threading.Event) -> None:
+def _ask(whole: Task[AgentStep], item: Item, advice: Advice, stop: threading.Event) -> None:
     # Imported here, so that a run that needs no model loads no model library.
-    from hardwon.agent import budget
-    from hardwon.run.agent_step import try_agent
+    from hardwon.run.agent_step import budget_of, run_agent
 
-    if stop.is_set() or budget.share_spent(whole) >= _SHARE_OF_LIMITS:
+    if stop.is_set() or budget_of(whole).share_spent() >= _SHARE_OF_LIMITS:
         stop.set()
         return
-    unit, ledger = whole.for_item(item["key"]), whole.run.ledger
-    work = Work(item=item)
+    work = begin(whole.for_item(item.key), item, lambda: advice)
     try:
-        answer = try_agent(unit, work)
+        run_agent(work, keep=_keep)
     except UnansweredError:
         stop.set()
-        return
     except StepError:
-        # That it gave no answer is kept too, or this row would stop every run's asking.
         stop.set()
-        answer = None
+        # That it gave no answer is kept too, or this row would stop every run's asking.
+        _keep(work, None)
     except BaseException:
         stop.set()
         raise
+
+
+def _keep(work: Work[AgentStep], answer: Any) -> None:
+    task = work.task
     # It belongs to no run, since undoing the run would not make the answer untrue.
-    with ledger.change(Author(f"step:{unit.step.id}"), f"Kept the model's answer to {unit.name}") as change:
-        runs.require_live(change.connection, unit.run)
-        keep_lesson(change, unit, answer, work)
+    author, reason = Author(f"step:{task.step.id}"), f"Kept the model's answer to {task.name}"
+    with task.run.ledger.change(author, reason) as change:
+        task.run.segment.require_live(change.connection)
+        keep_lesson(change, work, answer)
+        journal.forget(change.connection, task.key)

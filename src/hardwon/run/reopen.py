@@ -1,26 +1,26 @@
 """Decides what a run goes on with, after a crash, a failure or a wait."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
-from hardwon.agent.task import Options
-from hardwon.authoring.check import require_sound
 from hardwon.errors import InputError
-from hardwon.inbox import questions as inbox
+from hardwon.inbox import questions
 from hardwon.layout import SETTINGS, STEP_CONFIG, TABLES
 from hardwon.ledger import runs
 from hardwon.ledger.ledger import Ledger
 from hardwon.plan.facts import Facts
+from hardwon.plan.options import Options
 from hardwon.plan.workflow import Snapshot, load
 from hardwon.progress import say
+from hardwon.run.check import require_sound
 from hardwon.tables.tables import Tables
 
 
 def reopen(ledger: Ledger, run_id: str, model: str | None) -> None:
-    """Make the run ready for an engine, unless it is complete. The caller holds its lock."""
+    """Make the run ready for an engine, unless it is complete. The caller holds its claim."""
     with ledger.database.read() as connection:
         stored = runs.find(connection, run_id)
-        overtaken = runs.has_later(connection, stored) or inbox.has_unused_answer(connection, stored.id)
+        overtaken = runs.has_later(connection, stored) or questions.has_unused_answer(connection, stored.id)
     if stored.status == "completed":
         return
     options = Options(**stored.options)
@@ -29,10 +29,10 @@ def reopen(ledger: Ledger, run_id: str, model: str | None) -> None:
     snapshot = _refreshed(ledger.root, run_id, stored.snapshot)
     require_sound(ledger.root, snapshot, options, read_items=False, warn=False)
     Tables(ledger, Facts(ledger.root)).refresh_copies()
-    # Checkpoints are replayed only under the settings that wrote them, and never over a later run's work.
+    # The journal is replayed only under the settings that wrote it, and never over a later run's work.
     unchanged = snapshot == stored.snapshot and options == Options(**stored.options)
     if stored.status != "running" or not unchanged or overtaken:
-        runs.begin_segment(ledger, run_id, snapshot, options)
+        runs.begin_segment(ledger, run_id, snapshot, asdict(options))
 
 
 def _refreshed(root: Path, run_id: str, kept: Snapshot) -> Snapshot:

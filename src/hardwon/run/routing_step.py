@@ -1,19 +1,28 @@
 """A routing step: picks the next step from a value in an earlier output, with no model."""
 
 import re
+from functools import partial
 from typing import Any
 
-from hardwon.agent import outputs as records
-from hardwon.agent.task import StepError, Unit
-from hardwon.errors import some
+from hardwon.agent.outputs import as_inputs
+from hardwon.agent.task import Task
+from hardwon.errors import StepError, some
 from hardwon.ledger.rows import same, to_json
 from hardwon.plan.steps import RoutingStep
+from hardwon.run.commit import Work, commit, validate
 from hardwon.text.json_schema import text_of, value_of
 
 
-def choose_route(unit: Unit[RoutingStep]) -> dict[str, Any]:
+def run_routing(work: Work[RoutingStep]) -> dict[str, Any]:
+    output = work.journal.record("route", partial(_route, work.task))
+    validate(work.task, output)
+    commit(work, output)
+    return output
+
+
+def _route(task: Task[RoutingStep]) -> dict[str, Any]:
     """A value that is missing is a failure even with a default, which is for values that are there."""
-    step, outputs = unit.step, records.inputs(unit, [unit.step.source])
+    step, outputs = task.step, as_inputs(task, [task.step.source])
     if step.source not in outputs:
         raise StepError(f'Step "{step.source}" has given no output to route on.')
     value = outputs[step.source]

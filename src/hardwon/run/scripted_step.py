@@ -4,14 +4,13 @@ from functools import partial
 from typing import Any
 
 from hardwon.agent import commands, effects
-from hardwon.agent import outputs as records
 from hardwon.agent.delivery import guides
-from hardwon.agent.task import StepError, UncertainError, Unit
-from hardwon.errors import HardwonError, InputError, RefusedError
+from hardwon.agent.outputs import write_log
+from hardwon.agent.task import Task
+from hardwon.errors import HardwonError, InputError, RefusedError, StepError, UncertainError
 from hardwon.guard import nofollow
 from hardwon.guard.interpreter import interpreter_executable
 from hardwon.ledger.disk import digest, read_or_none
-from hardwon.ledger.journal import checkpoint
 from hardwon.plan.steps import ScriptedStep
 from hardwon.run.commit import Work, commit, validate
 from hardwon.secrecy import redacted
@@ -21,23 +20,23 @@ MAX_OUTPUT_BYTES = 64 * 2**20
 _QUOTED_CHARACTERS = 1500
 
 
-def run_script(unit: Unit[ScriptedStep], work: Work) -> Any:
+def run_script(work: Work[ScriptedStep]) -> Any:
     """Gives the committed output."""
-    work.origin = {"by": "script"}
-    work.details["handed"] = checkpoint(
+    task, work.origin = work.task, {"by": "script"}
+    work.stage.handed = work.journal.record(
         "guides",
-        lambda: [one.record() | {"delivery": "readable"} for one in guides(unit.grant) if one.version],
+        lambda: [one.record() | {"delivery": "readable"} for one in guides(task.grant) if one.version],
     )
-    for _ in range(unit.attempts):
+    for _ in range(task.attempts):
         work.attempts += 1
         ran: dict[str, Any] = {}
         verdict = "interrupted"
         try:
-            ran = checkpoint("script", partial(_run, unit, work.attempts))
+            ran = work.journal.record("script", partial(_run, task, work.attempts))
             if "problem" in ran:
                 raise InputError(ran["problem"])
-            validate(unit, ran["output"])
-            checkpoint("commit", partial(commit, unit, ran["output"], work))
+            validate(task, ran["output"])
+            commit(work, ran["output"])
             verdict = "passed"
             return ran["output"]
         except HardwonError as error:
@@ -48,29 +47,29 @@ def run_script(unit: Unit[ScriptedStep], work: Work) -> Any:
             work.trail.append(f"Attempt {work.attempts} failed: {verdict}")
         finally:
             log = {"verdict": verdict, "exit_code": ran.get("exit_code"), "printed": ran.get("printed")}
-            records.write_log(unit, work.attempts, log)
+            write_log(task, work.attempts, log)
     raise StepError(str(work.verdict))
 
 
-def _run(unit: Unit[ScriptedStep], attempt: int) -> dict[str, Any]:
-    step, workflow = unit.step, unit.run.workflow
+def _run(task: Task[ScriptedStep], attempt: int) -> dict[str, Any]:
+    step, workflow = task.step, task.run.workflow
     # A script that nothing is asked of may leave either kind of output, or none.
     optional = not step.gives_json and not step.context_output
     names = ["output.json", "output.md"] if optional else [step.output_name]
     version = str(digest(read_or_none(workflow.root / step.script)))[:12]
     call = effects.Call(
-        "script", {"script": step.script, "version": version}, attempt, unit.grant.files.network
+        "script", {"script": step.script, "version": version}, attempt, task.grant.files.network
     )
-    done = effects.guarded(unit, call, lambda _: _executed(unit, names))
+    done = effects.guarded(task, call, lambda _: _executed(task, names))
     ran: dict[str, Any] = {"exit_code": done.get("exit_code"), "printed": done["text"]}
     if "problem" in done:
         return {**ran, "problem": done["problem"]}
     for name in names:
         try:
-            text = decode(nofollow.read_bytes(unit.grant.folder / name, MAX_OUTPUT_BYTES), name)
+            text = decode(nofollow.read_bytes(task.grant.folder / name, MAX_OUTPUT_BYTES), name)
             # The next step reads the file, so that is no place for a secret either.
             if (safe := redacted(text)) != text:
-                nofollow.write_bytes(unit.grant.folder / name, (text := safe).encode())
+                nofollow.write_bytes(task.grant.folder / name, (text := safe).encode())
             return {
                 **ran,
                 "output": parse_json(text, name) if step.gives_json or name == "output.json" else text,
@@ -87,16 +86,16 @@ def _run(unit: Unit[ScriptedStep], attempt: int) -> dict[str, Any]:
     }
 
 
-def _executed(unit: Unit[ScriptedStep], outputs: list[str]) -> effects.Result:
-    script, workflow = unit.step.script, unit.run.workflow
+def _executed(task: Task[ScriptedStep], outputs: list[str]) -> effects.Result:
+    script, workflow = task.step.script, task.run.workflow
     for name in outputs:
-        nofollow.remove(unit.grant.folder / name)
+        nofollow.remove(task.grant.folder / name)
     python = interpreter_executable(commands.python_of(workflow))
-    done = commands.run(unit, [python, "-B", str(workflow.root / script)], unit.seconds)
+    done = commands.run(task, [python, "-B", str(workflow.root / script)], task.seconds)
     told = {"text": done.output, "exit_code": done.exit_code, "failed": bool(done.exit_code)}
     if done.timed_out:
-        problem = f"{script} passed its time limit of {unit.seconds:g} seconds (limits.seconds)."
-        if unit.grant.files.network:
+        problem = f"{script} passed its time limit of {task.seconds:g} seconds (limits.seconds)."
+        if task.grant.files.network:
             raise UncertainError(problem)
         return told | {"problem": problem}
     last_words = done.output.strip()[-_QUOTED_CHARACTERS:]

@@ -15,6 +15,8 @@ from hardwon.ledger.schema import alerts, calls, units
 from hardwon.run.receipts import RECORD
 from hardwon.tables.declarations import item_name
 
+# A run's JSON, as `hardwon show --json` prints it.
+Summary = dict[str, Any]
 _COUNTS = (
     "items",
     "skipped",
@@ -29,19 +31,19 @@ _COUNTS = (
 )
 
 
-def summary(ledger: Ledger, run: str) -> dict[str, Any]:
+def summary(ledger: Ledger, run: str) -> Summary:
     with ledger.database.read() as connection:
         stored = runs.find(connection, run)
         columns = (column for column in units.c if column.name != "output")
         outcomes = connection.execute(sa.select(*columns).filter_by(run=stored.id).order_by(units.c.id)).all()
         made = connection.execute(sa.select(calls).filter_by(run=stored.id)).all()
+        status = runs.status(connection, ledger.root, stored)
         curation = jobs.of_run(connection, stored.id)
         alerted = deliveries(connection, alerts.c.run == stored.id)
     by_visit: dict[tuple[str, str, int], tuple[list[Any], list[Any]]] = defaultdict(lambda: ([], []))
     for side, records in enumerate((outcomes, made)):
         for record in records:
             by_visit[record.group_name, record.step, record.visit][side].append(record)
-    status = runs.status(ledger.root, stored.id, stored.status)
     steps = [_step(stored.id, visit, *records, status) for visit, records in by_visit.items()]
     return {
         "run_id": stored.id,

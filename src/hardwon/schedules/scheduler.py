@@ -6,17 +6,17 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from hardwon.agent.task import Options
-from hardwon.authoring.check import require_sound
 from hardwon.errors import ConflictError, InputError
 from hardwon.inbox import alerts
 from hardwon.ledger import schema
 from hardwon.ledger.ledger import Ledger
+from hardwon.plan.options import Options
 from hardwon.plan.unattended import Unattended
 from hardwon.plan.workflow import fingerprint, read_snapshot
 from hardwon.progress import say
-from hardwon.run import launcher as child
-from hardwon.run.start import Starter
+from hardwon.run import launcher, start
+from hardwon.run.catching_up import catch_up
+from hardwon.run.check import require_sound
 from hardwon.schedules import slots
 from hardwon.secrecy import redacted
 from hardwon.workspace import Workspace
@@ -39,7 +39,7 @@ class Scheduler:
         for slot in slots.claim(self._ledger, self.clock()):
             if slot.details["pulse"]:
                 self._settle(slot, "started")
-                child.behind(partial(self._pass, slot))
+                launcher.behind(partial(self._pass, slot))
                 continue
             try:
                 self._start(slot)
@@ -59,8 +59,8 @@ class Scheduler:
             self._ledger.put_in_place()
             snapshot, options = read_snapshot(root), Options(slot.details["groups"])
             require_sound(root, snapshot, options, warn=False)
-            engine = partial(child.apart, root, child.work)
-            Starter(self._ledger, engine, wait=False).begin(slot.run, snapshot, options)
+            catch_up(self._ledger)
+            start.begin(launcher.Launcher(self._ledger), slot.run, snapshot, options, wait=False)
             say(f"{root.name}: started run {slot.run} for {slot.slot}.")
         elif self.workspace.show(slot.run)["status"] == "interrupted":
             self.workspace.resume(slot.run, wait=False)

@@ -3,7 +3,6 @@
 from datetime import datetime
 from itertools import islice, takewhile
 from pathlib import Path
-from time import sleep
 from typing import Any
 
 import sqlalchemy as sa
@@ -224,13 +223,5 @@ def _live(connection: sa.Connection, root: Path) -> dict[str, list[str]]:
     running = connection.execute(query).all()
     claimed = connection.execute(_OPEN.filter_by(status="claimed")).all()
     return {row.run: row.details["groups"] for row in claimed if row.run} | {
-        row.id: row.options["groups"] for row in running if _is_running(connection, root, row.id)
+        row.id: row.options["groups"] for row in running if runs.is_running(connection, root, row.id)
     }
-
-
-def _is_running(connection: sa.Connection, root: Path, run_id: str) -> bool:
-    """Asked twice: another process's look at a dead run's lock makes it seem alive for a moment."""
-    if not runs.is_running(connection, root, run_id):
-        return False
-    sleep(0.01)
-    return runs.is_running(connection, root, run_id)

@@ -21,7 +21,7 @@ from hardwon.scratchpad.pad import MARKER, Pad
 from hardwon.scratchpad.settings import Settings
 from hardwon.scratchpad.store import Address
 from hardwon.scratchpad.turn import Turn
-from hardwon.scratchpad.voice import Voice, prompt_version
+from hardwon.scratchpad.writer import Writer, prompt_version
 from hardwon.text.reading import read_text
 
 _RUDE = re.compile(r"\b(?:obviously|stupid|calm down|as an AI|language model|your fault)\b", re.IGNORECASE)
@@ -83,9 +83,9 @@ def _routing(bench: _Bench) -> Iterator[Result]:
     known = skills.available(bench.settings)
     for kind, modes in bench.scenarios["routing"].items():
         for mode, message in ((mode, one) for mode, messages in modes.items() for one in messages):
-            voice = Voice(bench.settings)
-            plan = settled(message, []) or interpret(voice, message, bench.pad, known, "")
-            bench.calls += voice.calls
+            writer = Writer(bench.settings)
+            plan = settled(message, []) or interpret(writer, message, bench.pad, known, "")
+            bench.calls += writer.calls
             chosen = "publish" if plan.safety_flag == "publish_request" else plan.mode
             yield f"routing: {kind}", message, {f"goes to {mode}": chosen == mode}, chosen
 

@@ -4,14 +4,15 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
+from hardwon.agent.session import UnfitError
 from hardwon.ledger.rows import to_json
 from hardwon.scratchpad import guardrails
 from hardwon.scratchpad.pad import Pad
 from hardwon.scratchpad.publishing import asks_to_publish
 from hardwon.scratchpad.skills import Skill
 from hardwon.scratchpad.targets import PART, PLACES
-from hardwon.scratchpad.voice import UnfitError, Voice, prompt
 from hardwon.scratchpad.wording import bare, is_statement
+from hardwon.scratchpad.writer import Writer, prompt
 from hardwon.text.json_schema import form_of
 
 _LONGEST_TITLE = 8
@@ -133,7 +134,7 @@ def settled(message: str, phrases: list[str]) -> TurnPlan | None:
     return None
 
 
-def interpret(voice: Voice, message: str, pad: Pad, skills: dict[str, Skill], context: str) -> TurnPlan:
+def interpret(writer: Writer, message: str, pad: Pad, skills: dict[str, Skill], context: str) -> TurnPlan:
     switch = _NEW_SUBJECT.match(message)
     rest = message[switch.end() :] if switch else message
     if switch and switch["names"] and len(rest.split()) <= _LONGEST_TITLE:
@@ -141,11 +142,11 @@ def interpret(voice: Voice, message: str, pad: Pad, skills: dict[str, Skill], co
     said = bare(rest)
     jotting, (named, is_built) = _JOT.match(said), _named(said, skills)
     ordered = "jot" if jotting else "build" if is_built else _order(said) or ("jot" if switch else None)
-    # The embedded model is slow, and has nothing to add to a plain order.
-    if voice.settings.is_small and (evident := ordered or _evident(rest, named)):
+    # Some models have nothing to add to a plain order.
+    if not writer.profile.weighs_evidence and (evident := ordered or _evident(rest, named)):
         plan = TurnPlan(evident)
     else:
-        plan = _asked(voice, message, pad, skills, context)
+        plan = _asked(writer, message, pad, skills, context)
     mode = ordered or plan.mode
     if mode == "jot":
         note = said[jotting.end() :] if jotting else rest
@@ -192,22 +193,23 @@ def _named(said: str, skills: dict[str, Skill]) -> tuple[str | None, bool]:
     return first, bool(_BUILD.fullmatch(said[: after + spans[first][0]])) and not is_statement(said)
 
 
-def _asked(voice: Voice, message: str, pad: Pad, skills: dict[str, Skill], context: str) -> TurnPlan:
-    is_small, temperature = voice.settings.is_small, voice.settings.interpret_temperature
-    fields: dict[str, Any] = {"mode": {"type": "string", "enum": [*MODES, *["publish"] * (not is_small)]}}
-    if not is_small:
+def _asked(writer: Writer, message: str, pad: Pad, skills: dict[str, Skill], context: str) -> TurnPlan:
+    profile, temperature = writer.profile, writer.settings.interpret_temperature
+    modes = [*MODES, "publish"] if profile.takes_batches else [*MODES]
+    fields: dict[str, Any] = {"mode": {"type": "string", "enum": modes}}
+    if profile.takes_batches:
         fields |= {name: {"type": "string"} for name in ("skill_id", "subject", "question")}
         fields |= {
             "subject_changed": {"type": "boolean"},
             "passages": {"type": "array", "items": {"type": "integer"}},
         }
     form = form_of(**fields)
-    system = prompt("interpret", is_small=is_small, skills=skills.values(), form=form)
+    system = prompt("interpret", profile=profile, skills=skills.values(), form=form)
     passages = [pad.body[start:end] for start, end in pad.passages()]
-    each = voice.room // max(len(passages), 1)
+    each = writer.room // max(len(passages), 1)
     request = (
         message[:1000]
-        if is_small
+        if not profile.takes_batches
         else prompt(
             "turn",
             title=pad.title,
@@ -216,14 +218,16 @@ def _asked(voice: Voice, message: str, pad: Pad, skills: dict[str, Skill], conte
             message=message,
         )
     )
-    examples = [(text, to_json({"mode": mode})) for text, mode in _EXAMPLES.items()] * is_small
+    shown = _EXAMPLES if profile.needs_examples else {}
+    examples = [(text, to_json({"mode": mode})) for text, mode in shown.items()]
     try:
-        told = voice.fill(system, request, form, examples=examples, temperature=temperature)
+        told = writer.fill(system, request, form, examples=examples, temperature=temperature)
     except UnfitError:
         # With no plan to go by, keeping a statement loses nothing, and answering a question changes nothing.
         return TurnPlan("chat" if message.rstrip().endswith("?") else "jot")
     # Its wrong guess must not rewrite the user's words, or put a question to it on the pad.
-    if is_small and (told["mode"] == "tighten" or (told["mode"] == "jot" and message.endswith("?"))):
+    is_risky = told["mode"] == "tighten" or (told["mode"] == "jot" and message.endswith("?"))
+    if is_risky and not profile.weighs_evidence:
         is_meant = _WONDERS.match(message) if told["mode"] == "jot" else _ON_WORDING.search(message)
         return TurnPlan(told["mode"] if is_meant else "chat")
     if told["mode"] == "publish":

@@ -7,6 +7,7 @@ from typing import Any
 
 import yaml
 
+from hardwon.agent.session import UnfitError
 from hardwon.errors import InputError
 from hardwon.ledger.rows import to_json
 from hardwon.scratchpad import grounding, guardrails
@@ -16,7 +17,7 @@ from hardwon.scratchpad.interpret import TurnPlan
 from hardwon.scratchpad.pad import ASSUMPTION, MARKER, Pad
 from hardwon.scratchpad.skills import Skill
 from hardwon.scratchpad.targets import target
-from hardwon.scratchpad.voice import PROMPTS, UnfitError, Voice, prompt
+from hardwon.scratchpad.writer import PROMPTS, Writer, prompt
 from hardwon.text.json_schema import form_of
 from hardwon.text.reading import read_text
 
@@ -30,7 +31,7 @@ _NO_SUCH_PART = "The pad has no such part. Which part do you mean?"
 class Task:
     """`given` is what the user has vouched for. `draft` and `saying` are told text as it comes."""
 
-    voice: Voice
+    writer: Writer
     plan: TurnPlan
     message: str
     pad: Pad
@@ -46,7 +47,7 @@ class Task:
 
     @property
     def phrases(self) -> list[str]:
-        return self.voice.settings.guardrails.disallowed_phrases
+        return self.writer.settings.guardrails.disallowed_phrases
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ def tighten(task: Task) -> Outcome:
             else text
         )
     # The embedded model may talk about the request instead, and that must not replace the user's words.
-    is_astray = task.voice.settings.is_small and not _stems(text) & _stems(old)
+    is_astray = not task.writer.profile.weighs_evidence and not _stems(text) & _stems(old)
     if not _has_words(text) or text == old or is_astray:
         return Outcome("I found no better wording, so it stays as it is. Tell me what to cut.", pad)
     text = f"{ASSUMPTION} {text}" if ASSUMPTION in old and ASSUMPTION not in text else text
@@ -143,7 +144,7 @@ def critique(task: Task) -> Outcome:
     listed = {
         "type": "array",
         "items": _TEXT,
-        "minItems": int(task.voice.settings.is_small),
+        "minItems": 0 if task.writer.profile.weighs_evidence else 1,
         "maxItems": _MOST_FIXES,
     }
     told = _filled(task, "critique", read, fixes=listed)
@@ -178,7 +179,7 @@ def chat(task: Task) -> Outcome:
             task.saying(fit(whole[0]))
 
     request = _request(task, task.pad, task.message)
-    reply = task.plan.question or task.voice.write(
+    reply = task.plan.question or task.writer.write(
         _system(task, "chat"), request, task.saying and hear, _examples(task, "chat")
     )
     return Outcome(fit(reply) or NOTHING_TO_SAY)
@@ -195,16 +196,16 @@ def build(task: Task) -> Outcome:
         return Outcome(reply, choice={"question": "Which of these?", "options": options})
     if not _has_words(task.pad.body):
         return Outcome(MORE_PLEASE)
-    if len(task.pad.body) > task.voice.room:
+    if len(task.pad.body) > task.writer.room:
         raise InputError(
-            f"The pad has {len(task.pad.body):,} characters, and this model takes {task.voice.room:,}."
+            f"The pad has {len(task.pad.body):,} characters, and this model takes {task.writer.room:,}."
             " Tighten it, or use a larger model."
         )
-    system = prompt("skill", skill=skill, is_small=task.voice.settings.is_small)
-    shown = [skill.example] if skill.example and task.voice.settings.is_small else []
+    system = prompt("skill", skill=skill, profile=task.writer.profile)
+    shown = [skill.example] if skill.example and task.writer.profile.needs_examples else []
     examples = [(prompt("snapshot", pad=Pad(body=one.notes), cut=0), to_json(one.answer)) for one in shown]
     try:
-        answer = task.voice.fill(
+        answer = task.writer.fill(
             system, prompt("snapshot", pad=task.pad, cut=0), skill.schema, examples=examples
         )
     except UnfitError:
@@ -253,11 +254,15 @@ def _part(task: Task) -> tuple[Pad, tuple[int, int] | None]:
 
 
 def _system(task: Task, mode: str, form: dict[str, Any] | None = None) -> str:
-    return prompt("operation", mode=mode, form=form, is_small=task.voice.settings.is_small)
+    return prompt("operation", mode=mode, form=form, profile=task.writer.profile)
 
 
 def _examples(task: Task, mode: str) -> list[tuple[str, str]]:
-    shown = yaml.safe_load(read_text(PROMPTS / "examples.yaml"))[mode] if task.voice.settings.is_small else []
+    shown = (
+        yaml.safe_load(read_text(PROMPTS / "examples.yaml"))[mode]
+        if task.writer.profile.needs_examples
+        else []
+    )
     alone = replace(task, context="")
     return [
         (_request(alone, Pad(body=one.get("notes", "")), one["message"], one.get("part", "")), one["answer"])
@@ -266,13 +271,13 @@ def _examples(task: Task, mode: str) -> list[tuple[str, str]]:
 
 
 def _request(task: Task, pad: Pad, message: str, part: str = "") -> str:
-    if len(part) > task.voice.room:
+    if len(part) > task.writer.room:
         raise InputError(
-            f"That part has {len(part):,} characters, and this model can take {task.voice.room:,}."
+            f"That part has {len(part):,} characters, and this model can take {task.writer.room:,}."
         )
-    cut = max(0, len(pad.body) + len(part) - task.voice.room)
+    cut = max(0, len(pad.body) + len(part) - task.writer.room)
     # Shown the whole pad, the embedded model rewrites all of it.
-    is_alone = bool(part) and task.voice.settings.is_small
+    is_alone = bool(part) and not task.writer.profile.takes_batches
     snapshot = "" if is_alone else prompt("snapshot", pad=replace(pad, body=pad.body[cut:]), cut=cut)
     return prompt(
         "request", snapshot=snapshot, context="" if is_alone else task.context, part=part, message=message
@@ -288,7 +293,7 @@ def _written(task: Task, mode: str, pad: Pad, part: str, placed: Callable[[str],
             task.draft(placed(guardrails.without_phrases("".join(heard), task.phrases)))
 
     request = _request(task, pad, task.message, part)
-    text = task.voice.write(_system(task, mode), request, task.draft and hear, _examples(task, mode))
+    text = task.writer.write(_system(task, mode), request, task.draft and hear, _examples(task, mode))
     if mode == "expand":
         # It stands under the note, so it need not say the note again.
         for repeated in set(sentences(text)).intersection(sentences(part)):
@@ -301,7 +306,7 @@ def _written(task: Task, mode: str, pad: Pad, part: str, placed: Callable[[str],
 def _filled(task: Task, mode: str, pad: Pad, **fields: Any) -> dict[str, Any]:
     form = form_of(**fields)
     try:
-        filled: dict[str, Any] = task.voice.fill(
+        filled: dict[str, Any] = task.writer.fill(
             _system(task, mode, form), _request(task, pad, task.message), form, examples=_examples(task, mode)
         )
     except UnfitError:

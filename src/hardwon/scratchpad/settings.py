@@ -8,7 +8,8 @@ from pydantic import Field
 
 from hardwon.errors import InputError
 from hardwon.machine import data_folder
-from hardwon.models.names import DEFAULT_MODEL, check_name, split_name
+from hardwon.models.names import DEFAULT_MODEL, check_name
+from hardwon.models.profiles import Profile, profile_of
 from hardwon.text.formats import Strict, Text, parse
 from hardwon.text.reading import read_json
 
@@ -54,8 +55,8 @@ class Settings:
         )
 
     @property
-    def is_small(self) -> bool:
-        return split_name(self.model)[0] == "local"
+    def profile(self) -> Profile:
+        return profile_of(self.model)
 
 
 def _number(variable: str, default: float, most: float) -> float:

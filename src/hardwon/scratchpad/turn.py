@@ -18,7 +18,7 @@ from hardwon.scratchpad.operations import OPERATIONS, Outcome, Task
 from hardwon.scratchpad.pad import Pad, clean
 from hardwon.scratchpad.settings import LONGEST_MESSAGE, MOST_MEMORIES, MOST_TABS, Settings
 from hardwon.scratchpad.store import Address, Rows
-from hardwon.scratchpad.voice import Voice, prompt_version
+from hardwon.scratchpad.writer import Writer, prompt_version
 
 Event = dict[str, Any]
 _FIXED = {"publish_request": guardrails.CANNOT_PUBLISH, "disallowed": guardrails.DISALLOWED}
@@ -36,7 +36,7 @@ class Turn:
     """`tell` is given each event but the last, which `take` gives. With no `tell`, nothing is streamed."""
 
     def __init__(self, settings: Settings, address: Address, tell: Callable[[Event], None] | None) -> None:
-        self._settings, self._address, self._voice = settings, address, Voice(settings)
+        self._settings, self._address, self._writer = settings, address, Writer(settings)
         self._listener, self._said = tell, ""
 
     def take(self, message: str, base_version: int | None, skill_id: str | None) -> Event:
@@ -52,7 +52,7 @@ class Turn:
                 final = self._in_turn(message, number, is_choice, base_version, arrived_at, skill_id)
                 span.output(final["assistant_message"])
                 with suppress(HardwonError):
-                    transcript.summarize(address, self._voice)
+                    transcript.summarize(address, self._writer)
                 return final
         except BaseException as error:
             why = str(error) if isinstance(error, HardwonError) else "The turn was interrupted."
@@ -91,7 +91,7 @@ class Turn:
                 plan = TurnPlan("build", skill_id=skill_id if skill_id in known else None)
             elif is_choice and message in pad.body:
                 plan = TurnPlan("expand", message)
-            plan = plan or interpret(self._voice, message, pad, known, context)
+            plan = plan or interpret(self._writer, message, pad, known, context)
         said = plan.note if plan.mode == "confirm" else message
         is_note = plan.mode in ("jot", "confirm", "remember")
         is_void = is_choice or plan.safety_flag
@@ -104,7 +104,7 @@ class Turn:
             streams = (self._draft, self._say) if self._listener else (None, None)
             with tracing.span(plan.mode):
                 outcome = OPERATIONS[plan.mode](
-                    Task(self._voice, plan, message, pad, context, given, known, *streams)
+                    Task(self._writer, plan, message, pad, context, given, known, *streams)
                 )
             self._status("grounding", "Checking the claims")
             with tracing.span("grounding"):
@@ -127,7 +127,7 @@ class Turn:
         return {
             **told,
             "plan": asdict(plan) | {"passages": list(plan.passages)},
-            "model_calls": self._voice.calls,
+            "model_calls": self._writer.calls,
         }
 
     def _commit(self, rows: Rows, outcome: Outcome, plan: TurnPlan, pad: Pad, head: int) -> None:

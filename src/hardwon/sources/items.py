@@ -1,42 +1,50 @@
-"""Reads the items of a for_each: from a file, a table or an earlier step's output."""
+"""The items of a for_each, and how the rows of a source become items."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypedDict
 
-from hardwon.agent import outputs as records
-from hardwon.agent.task import Unit
 from hardwon.errors import InputError, did_you_mean
-from hardwon.guard.paths import in_scratch, readable_path
 from hardwon.ledger.rows import to_json
 from hardwon.plan.steps import AgentStep
 from hardwon.plan.workflow import Plan, fingerprint
 from hardwon.tables.declarations import SERIAL, keys_of, place_of
 from hardwon.tables.filters import matcher
-from hardwon.tables.query import known_fields, select
 from hardwon.tables.row_files import RowFile, read_rows
 from hardwon.text.json_schema import value_of
 
-Item = dict[str, Any]
+Fields = dict[str, Any]
 
 
-def read_items(unit: Unit[AgentStep]) -> tuple[list[Item], list[str]]:
-    """The items, each as {"key", "fields", "is_text"}, and notices of anything that was not read."""
-    plan, step = unit.plan, unit.step
+class ReadyAnswer(TypedDict):
+    """An answer that needs no model, and how it came about."""
+
+    answer: Any
+    origin: dict[str, Any]
+
+
+class Item(NamedTuple):
+    """A tuple, so that the journal holds it as it is."""
+
+    # The values of its key fields, as JSON.
+    key: str
+    fields: Fields
+    # Whether its source has no types, so that every value is a string.
+    is_text: bool = False
+    # Its saved answer, where only fields that the model is not shown have changed.
+    carried: ReadyAnswer | None = None
+    # The key of a row whose answer it replaces.
+    mends: str | None = None
+    # It has left its source, so no later step is handed it.
+    is_unlisted: bool = False
+
+
+def shown(step: AgentStep, fields: Fields) -> Fields:
+    """The part of an item that the model sees."""
     assert step.for_each
-    source = step.for_each.source
-    if source in plan.steps:
-        read = _from_output(unit, source)
-    elif table := plan.table(source):
-        with unit.run.ledger.database.read() as connection:
-            rows = select(connection, table, step.for_each.where, group=plan.group)
-        read = RowFile([row.data for row in rows], (), False, [])
-    else:
-        path = readable_path(plan, source)
-        if unit.scratch and (written := in_scratch(unit.scratch, plan.workflow.root, path)).exists():
-            path = _plain_file(written)
-        read = read_file(plan, step, path, source, _stored_fields(unit))
-    return keyed(plan, step, read), read.notices
+    if step.for_each.fields:
+        return {name: fields[name] for name in step.for_each.fields if name in fields}
+    return fields
 
 
 def read_file(plan: Plan, step: AgentStep, path: Path, label: str, stored: Sequence[str] = ()) -> RowFile:
@@ -47,6 +55,27 @@ def read_file(plan: Plan, step: AgentStep, path: Path, label: str, stored: Seque
     if table:
         known += [*table.declared.key, *table.schema.fields]
     return read_rows(path, fields=[*known, *stored], required=list(dict.fromkeys(needed)), label=label)
+
+
+def rows_in_output(plan: Plan, step: AgentStep, source: str, output: Any) -> RowFile:
+    output = value_of(output) if isinstance(output, str) else output
+    if isinstance(output, dict):
+        # Models like to wrap a list, as in {"tasks": [...]}.
+        lists = {name: value for name, value in output.items() if isinstance(value, list)}
+        filled = [name for name, value in lists.items() if value]
+        if not lists or any(name in output for name in key_fields(plan, step)):
+            output = [output]
+        elif len(filled) > 1:
+            raise InputError(
+                f'The output of step "{source}" has several lists ({", ".join(filled)}). Have it give one.'
+            )
+        else:
+            output = lists[filled[0]] if filled else []
+    if not isinstance(output, list):
+        raise InputError(
+            f'The output of step "{source}" is not a list. Give that step a validation_schema for one.'
+        )
+    return RowFile([row if isinstance(row, dict) else {"value": row} for row in output], (), False, [])
 
 
 def key_fields(plan: Plan, step: AgentStep) -> list[str]:
@@ -86,10 +115,10 @@ def keyed(plan: Plan, step: AgentStep, read: RowFile) -> list[Item]:
                 f'"where" tests "{name}", which {step.for_each.source} lacks.'
                 + did_you_mean(name, read.rows[0])
             )
-    return [{"key": key, "fields": row, "is_text": read.is_text} for key, row in zip(keys, rows, strict=True)]
+    return [Item(key, row, read.is_text) for key, row in zip(keys, rows, strict=True)]
 
 
-def _keys_by_content(rows: list[Item]) -> list[str]:
+def _keys_by_content(rows: list[Fields]) -> list[str]:
     seen: dict[str, int] = {}
     keys = []
     for row in rows:
@@ -97,43 +126,3 @@ def _keys_by_content(rows: list[Item]) -> list[str]:
         seen[mark] = seen.get(mark, 0) + 1
         keys.append(to_json({SERIAL: f"{mark}-{seen[mark]}"}))
     return keys
-
-
-def _from_output(unit: Unit[AgentStep], source: str) -> RowFile:
-    found = records.inputs(unit, [source])
-    if source not in found:
-        raise InputError(f'Step "{source}" has given no output yet, so there are no items. Run it first.')
-    output, path = found[source], unit.output_of(source)
-    if isinstance(output, str) and path.suffix.lower() in (".csv", ".tsv", ".jsonl"):
-        return read_file(unit.plan, unit.step, _plain_file(path), unit.shown(path), _stored_fields(unit))
-    output = value_of(output) if isinstance(output, str) else output
-    if isinstance(output, dict):
-        # Models like to wrap a list, as in {"tasks": [...]}.
-        lists = {name: value for name, value in output.items() if isinstance(value, list)}
-        filled = [name for name, value in lists.items() if value]
-        if not lists or any(name in output for name in key_fields(unit.plan, unit.step)):
-            output = [output]
-        elif len(filled) > 1:
-            raise InputError(
-                f'The output of step "{source}" has several lists ({", ".join(filled)}). Have it give one.'
-            )
-        else:
-            output = lists[filled[0]] if filled else []
-    if not isinstance(output, list):
-        raise InputError(
-            f'The output of step "{source}" is not a list. Give that step a validation_schema for one.'
-        )
-    return RowFile([row if isinstance(row, dict) else {"value": row} for row in output], (), False, [])
-
-
-def _stored_fields(unit: Unit[AgentStep]) -> list[str]:
-    table = unit.plan.table(unit.step.save_to)
-    with unit.run.ledger.database.read() as connection:
-        return known_fields(connection, table) if table else []
-
-
-def _plain_file(path: Path) -> Path:
-    """A step may have left a link here."""
-    if path.resolve() != path:
-        raise InputError(f"{path} is a link that a step left, and Hardwon does not follow those.")
-    return path

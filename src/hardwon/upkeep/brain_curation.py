@@ -7,28 +7,34 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from hardwon.agent.task import Options
-from hardwon.curation import jobs
 from hardwon.errors import ConflictError, HardwonError, InputError
+from hardwon.layout import DEFAULT_GROUP
 from hardwon.ledger import shared
 from hardwon.ledger.change import Author
 from hardwon.ledger.history import file_diffs
+from hardwon.ledger.journal import TaskKey
 from hardwon.ledger.ledger import Ledger
 from hardwon.memory import brain, entries, knowledge
 from hardwon.memory.knowledge import Draft
-from hardwon.plan.workflow import load
+from hardwon.memory.stage import Stage
+from hardwon.plan.options import Options
+from hardwon.plan.workflow import load, places_of
+from hardwon.progress import task
 from hardwon.upkeep import brain_folders
 from hardwon.upkeep.measures import Trigger
 
 _GRAVEST_FIRST = ("failed", "rejected", "applied", "preview", "unchanged")
 
 
+def curate(
+    ledger: Ledger, root: str, actor: str, under: str, model: str | None, dry_run: bool
+) -> dict[str, Any]:
+    return Curation(ledger, Path(root), Author(actor), Options(model=model), dry_run).of_all(under)
+
+
 @dataclass
 class Curation:
-    """`drain` works through the workspace's queues, where the model is asked."""
-
     ledger: Ledger
-    drain: Callable[[], None]
     root: Path
     author: Author
     options: Options
@@ -67,24 +73,28 @@ class Curation:
             ]
         if too_large := [one.detail for one in triggers if one.kind == "oversized"]:
             try:
-                asked = self._asked(folder, too_large)
-                told["notices"] = asked["notices"]
-                self._change(told, "Regrouped", lambda draft: _regrouped(draft, folder, asked["stage"]))
+                edits, told["notices"] = self._asked(folder, too_large)
+                self._change(told, "Regrouped", lambda draft: _regrouped(draft, folder, edits))
             except ConflictError as error:
                 status, told["why"] = "rejected", str(error).split("\n")
             except HardwonError as error:
-                status, told["why"] = "failed", [str(error).removesuffix(" Nothing was changed.")]
-        usual = "unchanged" if not told["files"] else "preview" if self.dry_run else "applied"
-        return told | {"status": status or usual}
+                status, told["why"] = "failed", [str(error)]
+        done = "preview" if self.dry_run else "applied"
+        return told | {"status": status or (done if told["files"] else "unchanged")}
 
-    def _asked(self, folder: str, too_large: list[str]) -> dict[str, Any]:
-        workflow = load(self.ledger.root)
-        groups = self.options.groups[:1] or workflow.groups([])[:1]
-        variables = {name: name for name in workflow.open_variables(groups[0])} | self.options.variables
-        request = {"brain": str(self.root), "folder": folder, "triggers": too_large}
-        options = asdict(replace(self.options, groups=groups, variables=variables))
-        asked = request | {"options": options, "model": self.options.model}
-        return jobs.submit(self.ledger, "knowledgebase", "regroup", asked, self.drain)
+    def _asked(self, folder: str, too_large: list[str]) -> tuple[list[Any], list[str]]:
+        """The curator's edits and notices. It has leave to write Brain, and changes nothing itself."""
+        # Imported here, so that removing repeats loads no model library.
+        from hardwon.agent.assistant import Assistant
+        from hardwon.curation.curator import NO_STEP, Curator, key_for
+
+        key = key_for(TaskKey(str(self.options.payer), DEFAULT_GROUP, NO_STEP), "knowledgebase")
+        assistant = Assistant(self.ledger, load(self.ledger.root).settings, self.options, key)
+        places = replace(places_of(self.ledger.root), brain=self.root, writes_brain=True)
+        curator = Curator(assistant, places, "knowledgebase", Stage())
+        with task(f"Regrouping brain:{folder}"):
+            curator.regroup(self.root, folder, too_large)
+        return curator.stage.edits, curator.notices
 
     def _change(self, told: dict[str, Any], verb: str, work: Callable[[Draft], list[str]]) -> None:
         """Worked out under Brain's lock, on the notes as they are by then."""
@@ -96,7 +106,8 @@ class Curation:
                 done = work(draft)
                 change.reason = "\n".join([f"{verb} {told['folder']} ({self.ledger.root.name})", "", *done])
                 change.write_checked(draft.files)
-            told["changes"] += [change.id] * bool(change.id)
+            if change.id:
+                told["changes"].append(change.id)
         told["done"] += done
         told["files"] += file_diffs({brain.PREFIX + path: sides for path, sides in draft.files.items()})
 

@@ -6,11 +6,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from hardwon.agent import sharing
-from hardwon.agent.tools.bench import Bench, Result, Tool
+from hardwon.agent.tools.context import Result, StepContext, Tool, ToolContext
 from hardwon.errors import ConflictError, InputError, RefusedError
 from hardwon.ledger.rows import to_json
 from hardwon.memory import brain, knowledge
-from hardwon.memory import staged as learned
 from hardwon.memory.knowledge import Edit
 from hardwon.memory.registry import matching, registry, writing
 from hardwon.memory.registry.entries import parse_id
@@ -26,8 +25,8 @@ class Search(Tool):
     name = "search"
     query: str
 
-    def run(self, bench: Bench) -> Result:
-        grant, places = bench.unit.grant, bench.unit.plan.places
+    def run(self, context: ToolContext) -> Result:
+        grant, places = context.grant, context.places
         entries = registry.read_all(grant.registry)[0] if grant.registry else []
 
         def may_read(path: str) -> bool:
@@ -38,7 +37,7 @@ class Search(Tool):
                 return not is_entries and not path.startswith(REGISTRY_PREFIX) and grant.files.may_read(file)
             return False
 
-        hits, notices = bench.unit.run.index.search(self.query, 5, may_read)
+        hits, notices = context.index().search(self.query, 5, may_read)
         found = [{"path": hit.path, "text": hit.text} for hit in hits]
         found += [{"id": one.id, "text": one.source} for one in matching.search(entries, self.query, 5)]
         text = "\n".join([to_json(found) if found else "Nothing matches.", *notices])
@@ -56,9 +55,9 @@ class RegistryAdd(Tool):
     fields: dict[str, str] = {}
     supersedes: str | None = None
 
-    def run(self, bench: Bench) -> Result:
-        edit = sharing.entry_edit(bench.unit, self.kind, self.title, self.fields, self.supersedes)
-        new, folder = writing.New.of(**edit["entry"]), bench.unit.grant.registry
+    def run(self, context: StepContext) -> Result:
+        edit = sharing.entry_edit(context.task, self.kind, self.title, self.fields, self.supersedes)
+        new, folder = writing.New.of(**edit["entry"]), context.grant.registry
         known = [one for one in registry.read_all(folder)[0] if one.kind == new.kind] if folder else []
         if folder and new.supersedes and parse_id(new.supersedes)[1] not in (one.number for one in known):
             raise RefusedError(f"The registry has no {new.supersedes}. Nothing was staged.")
@@ -72,8 +71,8 @@ class Editing(Tool):
     def edit(self) -> Edit:
         raise NotImplementedError
 
-    def run(self, bench: Bench) -> Result:
-        return stage(bench, self.edit())
+    def run(self, context: ToolContext) -> Result:
+        return stage_edit(context, self.edit())
 
 
 class NoteAdd(Editing):
@@ -134,18 +133,18 @@ class LearningEdit(Editing):
         return {"store": "learnings", "op": "edit", "topic": self.subject, "old": self.old, "text": self.new}
 
 
-def stage(bench: Bench, edit: Edit) -> Result:
+def stage_edit(context: ToolContext, edit: Edit) -> Result:
     # On one line, a model's text cannot open a heading or a fence, or pass for several entries.
     edit["text"] = " ".join(edit["text"].split())
     if edit["store"] == "notes" and brain.is_reference(edit["topic"]):
-        return _stage_in_brain(bench, edit)
-    draft = bench.work.draft(bench.unit.run.workflow.root)
-    if knowledge.FOLDERS[edit["store"]].split("/")[0] not in bench.unit.grant.stores:
+        return _stage_in_brain(context, edit)
+    draft = context.stage.draft(context.root)
+    if knowledge.FOLDERS[edit["store"]].split("/")[0] not in context.grant.stores:
         # Even "that is there already" would tell a write-only step what the store holds.
         knowledge.check_topic(edit["store"], edit["topic"])
         return {"text": "Staged.", "edits": [edit]}
     try:
-        applied = knowledge.apply(draft, edit, learned.handed(bench.work.details))
+        applied = knowledge.apply(draft, edit, context.stage.notes_seen)
     except (ConflictError, InputError) as error:
         raise RefusedError(f"{str(error).rstrip('.')}. Nothing was staged.") from None
     return {
@@ -154,15 +153,15 @@ def stage(bench: Bench, edit: Edit) -> Result:
     }
 
 
-def _stage_in_brain(bench: Bench, edit: Edit) -> Result:
-    places = bench.unit.plan.places
+def _stage_in_brain(context: ToolContext, edit: Edit) -> Result:
+    places = context.places
     if not places.brain or not places.writes_brain:
         raise RefusedError('This workflow may not write Brain. Use a topic without "brain:".')
     edit["brain"], draft = str(places.brain), knowledge.Draft(places.brain)
     brain.path_of(places.brain, edit["topic"])
-    if "knowledgebase" not in bench.unit.grant.stores:
+    if "knowledgebase" not in context.grant.stores:
         return {"text": "Staged.", "edits": [edit]}
-    for earlier in (one for one in bench.work.stage if "brain" in one):
+    for earlier in (one for one in context.stage.edits if "brain" in one):
         with suppress(ConflictError, InputError):
             brain.apply(draft, earlier, "a step")
     try:

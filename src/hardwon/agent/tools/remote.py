@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from hardwon.agent import effects
-from hardwon.agent.task import HaltError, UncertainError, Unit
-from hardwon.agent.tools.bench import Bench, Result
-from hardwon.errors import RefusedError, did_you_mean
+from hardwon.agent.task import Task
+from hardwon.agent.tools.context import Result, StepContext
+from hardwon.errors import HaltError, RefusedError, UncertainError, did_you_mean
 from hardwon.plan.steps import Step
 from hardwon.plan.workflow import fingerprint
 from hardwon.secrecy import redacted
@@ -16,22 +16,22 @@ Remote = dict[str, Any]
 _LONGEST_NAME = 64
 
 
-def offered(unit: Unit[Step]) -> dict[str, Remote]:
+def offered(task: Task[Step]) -> dict[str, Remote]:
     """By the name that the model calls. A test run is offered only those that are read-only and unguarded."""
     found: dict[str, Remote] = {}
-    for server, _, wanted in (name.partition(":") for name in unit.grant.tools if ":" in name):
-        listed = {tool["name"]: tool for tool in unit.run.servers.tools(server)}
+    for server, _, wanted in (name.partition(":") for name in task.grant.tools if ":" in name):
+        listed = {tool["name"]: tool for tool in task.run.servers.tools(server)}
         # A slip in `approve` or `once` would leave the real tool unguarded.
         guards = [
             name.partition(":")[2]
-            for name in (*unit.config.approve, *unit.config.once)
+            for name in (*task.config.approve, *task.config.once)
             if name.startswith(f"{server}:")
         ]
         for name in {wanted, *guards} - {"*", *listed}:
             raise HaltError(f'The MCP server "{server}" has no tool "{name}".' + did_you_mean(name, listed))
         for tool in listed.values() if wanted == "*" else [listed[wanted]]:
             is_free = tool["read_only"] and not {"*", tool["name"]} & {*guards}
-            if is_free or not unit.run.options.test:
+            if is_free or not task.run.options.test:
                 told = {part: redacted(tool[part]) for part in ("description", "schema")}
                 found[called_as(server, tool["name"])] = {**tool, **told, "server": server}
     return found
@@ -41,13 +41,13 @@ def definition(name: str, tool: Remote) -> dict[str, Any]:
     return {"name": name, "description": tool["description"], "parameters_json_schema": tool["schema"]}
 
 
-def call(bench: Bench, tool: Remote, arguments: Any) -> Result:
-    unit, form = bench.unit, Schema(tool["schema"])
+def call(context: StepContext, tool: Remote, arguments: Any) -> Result:
+    task, form = context.task, Schema(tool["schema"])
     if not isinstance(arguments, dict):
         raise RefusedError("The arguments must be an object.")
     if faults := [] if form.faults() else form.violations(arguments):
         raise RefusedError(f"The arguments do not fit: {'; '.join(faults)}. Nothing was done.")
-    send, seconds = unit.run.servers.caller(tool["server"]), bench.seconds_left()
+    send, seconds = task.run.servers.caller(tool["server"]), context.deadline.seconds_left()
 
     def act(given: dict[str, Any]) -> Result:
         try:
@@ -58,11 +58,11 @@ def call(bench: Bench, tool: Remote, arguments: Any) -> Result:
             text, is_error = str(error), True
         return {"text": f"Failed: {text}", "undone": True} if is_error else {"text": text}
 
-    name, work = f"{tool['server']}:{tool['name']}", bench.work
+    name = f"{tool['server']}:{tool['name']}"
     asked = effects.Call(
-        name, arguments, work.attempts, not tool["read_only"], tool["schema"], seen=work.effects_seen
+        name, arguments, context.attempt, not tool["read_only"], tool["schema"], seen=context.effects_seen
     )
-    return effects.guarded(unit, asked, act)
+    return effects.guarded(task, asked, act)
 
 
 def called_as(server: str, tool: str) -> str:

@@ -4,13 +4,12 @@ from typing import Any
 
 from pydantic import Field
 
-from hardwon.agent.task import Unit
-from hardwon.agent.tools.bench import Bench, Result, Tool
+from hardwon.agent.staged_rows import author_of, merge_rows
+from hardwon.agent.task import Task
+from hardwon.agent.tools.context import Result, StepContext, Tool
 from hardwon.errors import InputError, RefusedError
 from hardwon.ledger.rows import to_json
 from hardwon.plan.steps import Step
-from hardwon.run.commit import apply_stage, author
-from hardwon.run.receipts import for_each_of
 from hardwon.tables.declarations import Table, find_table
 from hardwon.tables.query import select
 
@@ -25,13 +24,13 @@ class DbQuery(Tool):
     order_by: str | None = None
     limit: int | None = Field(default=None, ge=1)
 
-    def run(self, bench: Bench) -> Result:
-        unit, ledger = bench.unit, bench.unit.run.ledger
-        table, limit = _table(unit, self.table), self.limit or 100
-        asked = (table, self.where, self.order_by, limit + 1, unit.plan.group)
-        if staged := _staged(bench, table):
-            with ledger.rehearsal(author(unit)) as change:
-                apply_stage(change, unit, staged, bench.work)
+    def run(self, context: StepContext) -> Result:
+        task, ledger = context.task, context.task.run.ledger
+        table, limit = _table(task, self.table), self.limit or 100
+        asked = (table, self.where, self.order_by, limit + 1, task.plan.group)
+        if staged := _staged(context, table):
+            with ledger.rehearsal(author_of(task)) as change:
+                merge_rows(change, task, staged, context.stage.since, {})
                 rows = select(change.connection, *asked)
         else:
             with ledger.database.read() as connection:
@@ -51,22 +50,22 @@ class DbUpsert(Tool):
     table: str
     rows: list[dict[str, Any]]
 
-    def run(self, bench: Bench) -> Result:
-        unit = bench.unit
-        table = _table(unit, self.table)
-        if table.name not in unit.grant.writable_tables:
+    def run(self, context: StepContext) -> Result:
+        task = context.task
+        table = _table(task, self.table)
+        if table.name not in task.grant.writable_tables:
             raise RefusedError(
-                f'Step "{unit.step.id}" may write only {", ".join(unit.grant.writable_tables)}.'
+                f'Step "{task.step.id}" may write only {", ".join(task.grant.writable_tables)}.'
             )
-        if table.declared.merge == "replace" and for_each_of(unit.step):
+        if table.declared.merge == "replace" and task.for_each:
             raise RefusedError(f'"{table.name}" is replaced as a whole, which one item cannot do.')
         edit = {"table": table.name, "rows": self.rows}
-        with unit.run.ledger.rehearsal(author(unit)) as change:
-            apply_stage(change, unit, _staged(bench, table), bench.work)
+        with task.run.ledger.rehearsal(author_of(task)) as change:
+            merge_rows(change, task, _staged(context, table), context.stage.since, {})
             try:
-                notices = apply_stage(change, unit, [edit], bench.work)
+                notices = merge_rows(change, task, [edit], context.stage.since, {})
             except InputError:
-                if table.name in unit.grant.readable_tables:
+                if table.name in task.grant.readable_tables:
                     raise
                 # A verdict on the merged row could quote stored values, which this step may not read.
                 raise RefusedError(
@@ -78,9 +77,9 @@ class DbUpsert(Tool):
         }
 
 
-def _table(unit: Unit[Step], name: str) -> Table:
-    return find_table(unit.plan.workflow.tables, name)
+def _table(task: Task[Step], name: str) -> Table:
+    return find_table(task.plan.workflow.tables, name)
 
 
-def _staged(bench: Bench, table: Table) -> list[dict[str, Any]]:
-    return [edit for edit in bench.work.stage if edit.get("table") == table.name]
+def _staged(context: StepContext, table: Table) -> list[dict[str, Any]]:
+    return [edit for edit in context.stage.edits if edit.get("table") == table.name]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, Literal
 
-from hardwon.builder.desk import Desk, Outcome, Tool, changed
+from hardwon.builder.turn import Outcome, Tool, Turn, changed
 from hardwon.text.formats import Text
 
 
@@ -12,11 +12,11 @@ class _Edit(Tool):
     reason: str = ""
 
     def edit(
-        self, desk: Desk, make: Callable[..., dict[str, Any]], past: str, verb: str, what: str
+        self, turn: Turn, make: Callable[..., dict[str, Any]], past: str, verb: str, what: str
     ) -> Outcome:
-        earlier = desk.plan.proposal if desk.plan.held() else None
-        done = make(reason=desk.reason(self.reason))
-        desk.supersede(earlier)
+        earlier = turn.plan.proposal if turn.plan.held() else None
+        done = make(reason=turn.reason(self.reason))
+        turn.supersede(earlier)
         remarks = [
             *done["widenings"],
             *(f"Warning: {text}" for text in done["warnings"]),
@@ -35,11 +35,11 @@ class AddStep(_Edit):
     config: dict[str, Any] | None = None
     script: str | None = None
 
-    def run(self, desk: Desk) -> Outcome:
+    def run(self, turn: Turn) -> Outcome:
         make = partial(
-            desk.plan.add_step, self.step, after=self.after, config=self.config, script=self.script
+            turn.plan.add_step, self.step, after=self.after, config=self.config, script=self.script
         )
-        return self.edit(desk, make, "Added", "add", f'the step "{self.step.get("id")}"')
+        return self.edit(turn, make, "Added", "add", f'the step "{self.step.get("id")}"')
 
 
 class ChangeStep(_Edit):
@@ -49,9 +49,9 @@ class ChangeStep(_Edit):
     step: Text
     fields: dict[str, Any]
 
-    def run(self, desk: Desk) -> Outcome:
-        make = partial(desk.plan.change_step, self.step, self.fields)
-        return self.edit(desk, make, "Changed", "change", f'the {_names(self.fields)} of step "{self.step}"')
+    def run(self, turn: Turn) -> Outcome:
+        make = partial(turn.plan.change_step, self.step, self.fields)
+        return self.edit(turn, make, "Changed", "change", f'the {_names(self.fields)} of step "{self.step}"')
 
 
 class MoveStep(_Edit):
@@ -61,10 +61,10 @@ class MoveStep(_Edit):
     step: Text
     after: str | None
 
-    def run(self, desk: Desk) -> Outcome:
+    def run(self, turn: Turn) -> Outcome:
         place = f'to after "{self.after}"' if self.after else "to the start"
-        make = partial(desk.plan.move_step, self.step, after=self.after)
-        return self.edit(desk, make, "Moved", "move", f'the step "{self.step}" {place}')
+        make = partial(turn.plan.move_step, self.step, after=self.after)
+        return self.edit(turn, make, "Moved", "move", f'the step "{self.step}" {place}')
 
 
 class RemoveStep(_Edit):
@@ -73,9 +73,9 @@ class RemoveStep(_Edit):
     name = "remove_step"
     step: Text
 
-    def run(self, desk: Desk) -> Outcome:
-        make = partial(desk.plan.remove_step, self.step)
-        return self.edit(desk, make, "Removed", "remove", f'the step "{self.step}"')
+    def run(self, turn: Turn) -> Outcome:
+        make = partial(turn.plan.remove_step, self.step)
+        return self.edit(turn, make, "Removed", "remove", f'the step "{self.step}"')
 
 
 class UpdateStepConfig(_Edit):
@@ -85,9 +85,9 @@ class UpdateStepConfig(_Edit):
     step: Text
     config: dict[str, Any]
 
-    def run(self, desk: Desk) -> Outcome:
-        make = partial(desk.plan.set_config, self.step, self.config)
-        return self.edit(desk, make, "Set", "set", f'the {_names(self.config)} of step "{self.step}"')
+    def run(self, turn: Turn) -> Outcome:
+        make = partial(turn.plan.set_config, self.step, self.config)
+        return self.edit(turn, make, "Set", "set", f'the {_names(self.config)} of step "{self.step}"')
 
 
 class SetDbSchema(_Edit):
@@ -103,10 +103,10 @@ class SetDbSchema(_Edit):
     row_schema: dict[str, Any] | None = None
     writers: list[Text] | None = None
 
-    def run(self, desk: Desk) -> Outcome:
+    def run(self, turn: Turn) -> Outcome:
         fields = self.model_dump(exclude={"table", "reason"}, exclude_unset=True)
-        make = partial(desk.plan.declare_table, self.table, fields)
-        return self.edit(desk, make, "Declared", "declare", f'the table "{self.table}"')
+        make = partial(turn.plan.declare_table, self.table, fields)
+        return self.edit(turn, make, "Declared", "declare", f'the table "{self.table}"')
 
 
 class WriteScript(_Edit):
@@ -116,9 +116,9 @@ class WriteScript(_Edit):
     step: Text
     code: Text
 
-    def run(self, desk: Desk) -> Outcome:
-        make = partial(desk.plan.write_script, self.step, self.code)
-        return self.edit(desk, make, "Wrote", "write", f'the script of step "{self.step}"')
+    def run(self, turn: Turn) -> Outcome:
+        make = partial(turn.plan.write_script, self.step, self.code)
+        return self.edit(turn, make, "Wrote", "write", f'the script of step "{self.step}"')
 
 
 class SetVariable(_Edit):
@@ -130,9 +130,9 @@ class SetVariable(_Edit):
     description: str = ""
     remove: bool = False
 
-    def run(self, desk: Desk) -> Outcome:
+    def run(self, turn: Turn) -> Outcome:
         fields = self.model_dump(include={"value", "description"}, exclude_unset=True)
-        return _set_entry(self, desk, "variable", self.variable, None if self.remove else fields)
+        return _set_entry(self, turn, "variable", self.variable, None if self.remove else fields)
 
 
 class SetGroup(_Edit):
@@ -145,9 +145,9 @@ class SetGroup(_Edit):
     enabled: bool = True
     remove: bool = False
 
-    def run(self, desk: Desk) -> Outcome:
+    def run(self, turn: Turn) -> Outcome:
         fields = self.model_dump(include={"values", "enabled"}, exclude_unset=True)
-        return _set_entry(self, desk, "group", self.group, None if self.remove else fields)
+        return _set_entry(self, turn, "group", self.group, None if self.remove else fields)
 
 
 class SetReportPlan(_Edit):
@@ -156,15 +156,15 @@ class SetReportPlan(_Edit):
     name = "set_report_plan"
     text: Text
 
-    def run(self, desk: Desk) -> Outcome:
-        make = partial(desk.plan.write_report, self.text.rstrip() + "\n")
-        return self.edit(desk, make, "Wrote", "write", "the report plan")
+    def run(self, turn: Turn) -> Outcome:
+        make = partial(turn.plan.write_report, self.text.rstrip() + "\n")
+        return self.edit(turn, make, "Wrote", "write", "the report plan")
 
 
-def _set_entry(tool: _Edit, desk: Desk, kind: str, name: str, fields: dict[str, Any] | None) -> Outcome:
+def _set_entry(tool: _Edit, turn: Turn, kind: str, name: str, fields: dict[str, Any] | None) -> Outcome:
     past, verb = ("Removed", "remove") if fields is None else ("Set", "set")
     return tool.edit(
-        desk, partial(desk.plan.set_entry, f"{kind}s", name, fields), past, verb, f'the {kind} "{name}"'
+        turn, partial(turn.plan.set_entry, f"{kind}s", name, fields), past, verb, f'the {kind} "{name}"'
     )
 
 

@@ -7,9 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 from pydantic import Field
 
-from hardwon.agent.briefing import context_characters
-from hardwon.agent.task import open_index
-from hardwon.builder.desk import Desk, Outcome, Tool
+from hardwon.builder.turn import Outcome, Tool, Turn
 from hardwon.errors import InputError, RefusedError, did_you_mean, some
 from hardwon.guard import nofollow
 from hardwon.guard.paths import readable_path
@@ -17,6 +15,7 @@ from hardwon.layout import SECRETS
 from hardwon.ledger.rows import to_json
 from hardwon.ledger.schema import units
 from hardwon.memory import knowledge
+from hardwon.plan.workflow import open_index
 from hardwon.run.summary import summary
 from hardwon.text.formats import Text
 from hardwon.text.json_schema import text_of
@@ -31,8 +30,8 @@ class ReadStep(Tool):
     name = "read_step"
     step: Text
 
-    def run(self, desk: Desk) -> Outcome:
-        workflow = desk.plan.workflow()
+    def run(self, turn: Turn) -> Outcome:
+        workflow = turn.plan.workflow()
         if self.step not in workflow.raw_steps:
             raise InputError(
                 f'The plan has no step "{self.step}".' + did_you_mean(self.step, workflow.raw_steps)
@@ -40,7 +39,7 @@ class ReadStep(Tool):
         raw, path = dict(workflow.raw_steps[self.step]), f"code/{self.step}/main.py"
         texts = {"Description": raw.pop("description", "")}
         if raw.get("type") == "scripted":
-            texts["Script"] = workflow.snapshot.get(path) or knowledge.read(knowledge.Draft(desk.root), path)
+            texts["Script"] = workflow.snapshot.get(path) or knowledge.read(knowledge.Draft(turn.root), path)
         config = workflow.raw_configs.get(self.step, {}).get("agent_configs", {})
         parts = [f"Fields: {to_json(raw)}", f"Settings: {to_json(config)}"]
         parts += [f"{title}:\n{text}" for title, text in texts.items() if text]
@@ -55,9 +54,9 @@ class ReadFile(Tool):
     offset: int = Field(default=0, ge=0)
     length: int = Field(default=8000, ge=1, le=50_000)
 
-    def run(self, desk: Desk) -> Outcome:
-        text = decode(nofollow.read_bytes(_open_to_builder(desk, self.path), MAX_FILE_BYTES), self.path)
-        end = self.offset + min(self.length, context_characters(desk.seat) // 8)
+    def run(self, turn: Turn) -> Outcome:
+        text = decode(nofollow.read_bytes(_open_to_builder(turn, self.path), MAX_FILE_BYTES), self.path)
+        end = self.offset + min(self.length, turn.assistant.context_characters // 8)
         more = f"\n[It has {len(text):,} characters. Read on from offset {end}.]" if end < len(text) else ""
         return Outcome(f"Read {self.path}.", text[self.offset : end] + more)
 
@@ -68,9 +67,9 @@ class ListFiles(Tool):
     name = "list_files"
     path: str = "."
 
-    def run(self, desk: Desk) -> Outcome:
+    def run(self, turn: Turn) -> Outcome:
         return Outcome(
-            f"Listed {'the workspace' if self.path in '.' else self.path}.", listing(desk, self.path)
+            f"Listed {'the workspace' if self.path in '.' else self.path}.", listing(turn, self.path)
         )
 
 
@@ -80,8 +79,8 @@ class Search(Tool):
     name = "search"
     query: Text
 
-    def run(self, desk: Desk) -> Outcome:
-        with closing(open_index(desk.root)) as index:
+    def run(self, turn: Turn) -> Outcome:
+        with closing(open_index(turn.root)) as index:
             hits, notices = index.search(self.query, 5)
         found = [f"{hit.path}: {hit.text}" for hit in hits] or ["Nothing matches."]
         return Outcome(f'Searched for "{self.query:.80}".', "\n".join([*found, *notices]))
@@ -93,14 +92,14 @@ class ShowRun(Tool):
     name = "show_run"
     run_id: Text = "last"
 
-    def run(self, desk: Desk) -> Outcome:
-        told = summary(desk.ledger, self.run_id)
-        return Outcome(f"Read the run {told['run_id']}, which is {told['status']}.", account(desk, told))
+    def run(self, turn: Turn) -> Outcome:
+        told = summary(turn.ledger, self.run_id)
+        return Outcome(f"Read the run {told['run_id']}, which is {told['status']}.", account(turn, told))
 
 
-def account(desk: Desk, run: dict[str, Any]) -> str:
+def account(turn: Turn, run: dict[str, Any]) -> str:
     query = sa.select(units).filter_by(run=run["run_id"], item="", status="completed")
-    with desk.ledger.database.read() as connection:
+    with turn.ledger.database.read() as connection:
         outputs = {(one.group_name, one.step, one.visit): one.output for one in connection.execute(query)}
     lines = [run["error"]] if run["error"] else []
     for step in run["steps"]:
@@ -118,22 +117,22 @@ def account(desk: Desk, run: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def listing(desk: Desk, folder: str) -> str:
-    path = _open_to_builder(desk, folder)
+def listing(turn: Turn, folder: str) -> str:
+    path = _open_to_builder(turn, folder)
     found = (one for one in nofollow.list_folder(path) if not one[0].startswith("."))
     names = [f"{name}/" if is_folder else f"{name} ({size:,} bytes)" for name, is_folder, size in found]
     return some(names, _MOST_LISTED) or "It is empty."
 
 
-def _open_to_builder(desk: Desk, text: str) -> Path:
+def _open_to_builder(turn: Turn, text: str) -> Path:
     """What no step may read is closed, and so is whatever is hidden or lies outside."""
     if not text.isprintable():
         raise RefusedError("A path cannot hold control characters.")
-    path, secrets = readable_path(desk.seat.plan, text), desk.root / SECRETS
-    if not path.is_relative_to(desk.root):
+    path, secrets = readable_path(turn.bare_plan, text), turn.root / SECRETS
+    if not path.is_relative_to(turn.root):
         raise RefusedError(f'"{text}" lies outside the workspace.')
     is_hidden = any(
-        part.startswith(".") or part.endswith(SECRETS) for part in path.relative_to(desk.root).parts
+        part.startswith(".") or part.endswith(SECRETS) for part in path.relative_to(turn.root).parts
     )
     if is_hidden or (secrets.exists() and path.exists() and path.samefile(secrets)):
         raise RefusedError(f'"{text}" is hidden from the builder.')

@@ -1,15 +1,17 @@
 """The tools that measure, consolidate and try the workflow."""
 
-from hardwon.agent.task import Options
-from hardwon.authoring.check import check, require_sound
+from hardwon.authoring.check import check
 from hardwon.authoring.consolidate import Consolidation
-from hardwon.builder.desk import Desk, Outcome, Tool, changed
 from hardwon.builder.tools.reading import account
+from hardwon.builder.turn import Outcome, Tool, Turn, changed
 from hardwon.errors import InputError
 from hardwon.ledger import runs
+from hardwon.plan.options import Options
 from hardwon.plan.workflow import load
 from hardwon.run import trial
+from hardwon.run.check import require_sound
 from hardwon.text.formats import Text
+from hardwon.text.wording import counted
 from hardwon.upkeep import health
 
 
@@ -18,17 +20,17 @@ class Health(Tool):
 
     name = "health"
 
-    def run(self, desk: Desk) -> Outcome:
-        found = check(desk.root, Options())
-        with desk.ledger.database.read() as connection:
-            measured = health.of_workspace(connection, load(desk.root))
+    def run(self, turn: Turn) -> Outcome:
+        found = check(turn.root, Options())
+        with turn.ledger.database.read() as connection:
+            measured = health.of_workspace(connection, load(turn.root))
         lines = [
             *(f"Fault: {text}" for text in found.errors),
             *(f"Warning: {text}" for text in found.warnings + found.unready),
             *(f"{one['subject']}: {one['kind']}: {one['detail']}" for one in measured["triggers"]),
         ]
         sizes = f"Descriptions: {measured['total']:,} characters, the largest {measured['largest']:,}."
-        count = f"{len(lines):,} thing{'s' * (len(lines) > 1)} to look at" if lines else "nothing wrong"
+        count = f"{counted(len(lines), 'thing')} to look at" if lines else "nothing wrong"
         return Outcome(f"Checked the workflow's health, and found {count}.", "\n".join([*lines, sizes]))
 
 
@@ -39,12 +41,12 @@ class Consolidate(Tool):
     name = "consolidate"
     step: Text
 
-    def run(self, desk: Desk) -> Outcome:
-        if desk.plan.held():
+    def run(self, turn: Turn) -> Outcome:
+        if turn.plan.held():
             raise InputError(
-                f"Consolidating would spoil proposal {desk.plan.proposal}. Let the owner answer first."
+                f"Consolidating would spoil proposal {turn.plan.proposal}. Let the owner answer first."
             )
-        consolidation = Consolidation(desk.ledger, desk.drive, self.step, Options(turn=desk.turn))
+        consolidation = Consolidation(turn.ledger, self.step, Options(turn=turn.id), turn.stop)
         done = consolidation.run(dry_run=False, again=True)
         if done["status"] == "rejected":
             raise InputError(" ".join([f'Step "{self.step}" stays as it is.', *done["why"]]))
@@ -60,21 +62,21 @@ class TestRun(Tool):
     step: str | None = None
     group: str | None = None
 
-    def run(self, desk: Desk) -> Outcome:
-        if desk.plan.held():
+    def run(self, turn: Turn) -> Outcome:
+        if turn.plan.held():
             raise InputError(
-                f"The edits in proposal {desk.plan.proposal} cannot be tested before the owner's yes."
+                f"The edits in proposal {turn.plan.proposal} cannot be tested before the owner's yes."
             )
-        workflow = load(desk.root)
+        workflow = load(turn.root)
         groups = workflow.groups([self.group] if self.group else [])[:1]
-        options = Options(groups, self.step or None, test=True, turn=desk.turn)
-        require_sound(desk.root, workflow.snapshot, options, warn=False)
-        told = trial.run(desk.ledger, desk.drive, workflow.snapshot, options)
+        options = Options(groups, self.step or None, test=True, turn=turn.id)
+        require_sound(turn.root, workflow.snapshot, options, warn=False)
+        tried = trial.run(turn.ledger, workflow.snapshot, options)
         ending = {"completed": "passed", "waiting": "got as far as a question for a person"}
-        if told["status"] == "waiting":
-            runs.cancel(desk.ledger, told["run_id"])
+        if tried.status == "waiting":
+            runs.cancel(turn.ledger, tried.run_id)
         what = f'step "{self.step}"' if self.step else "the workflow"
         return Outcome(
-            f"The test run of {what} {ending.get(told['status'], 'failed')} ({told['run_id']}).",
-            account(desk, told),
+            f"The test run of {what} {ending.get(tried.status, 'failed')} ({tried.run_id}).",
+            account(turn, tried.summary),
         )

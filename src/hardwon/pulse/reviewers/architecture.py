@@ -88,7 +88,7 @@ def review(current: Pass, due: Due) -> Review:
         f"{one['subject']}: {one['kind']}: {one['detail']}" for ones in triggers.values() for one in ones[:10]
     )
     summary = f"{len(triggers)} subjects have triggers, and {len(findings + shared)} call for action."
-    if (findings or matter["forced"]) and not reviewer.is_small:
+    if (findings or matter["forced"]) and reviewer.weighs_evidence:
         draft = knowledge.Draft(current.ledger.root)
         files = {name: knowledge.readable(draft, name) for name in own if "/" in name}
         steps = [name for name in (own or current.plan.steps) if name not in matter["held"]]

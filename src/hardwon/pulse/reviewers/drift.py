@@ -52,7 +52,7 @@ def review(current: Pass, due: Due) -> Review:
     diffs = "\n".join(one["diff"] for one in due.matter["diffs"])
     summary = f"Code checked the plan, and found {len(findings)} disagreements."
     looked_at = []
-    if steps and not reviewer.is_small:
+    if steps and reviewer.weighs_evidence:
         sections = {
             "What changed": diffs,
             **evidence.steps(current, [*steps, *agreement.neighbours(current.plan, steps)]),

@@ -93,7 +93,7 @@ def review(current: Pass, due: Due) -> Review:
                     Finding(step, "Its answers often need correcting.", seen, cause, True, question=question)
                 )
     runs = bullets(map(evidence.run_line, summaries))
-    if reviewer.is_small:
+    if not reviewer.weighs_evidence:
         criteria = [block.text for block in blocks(matter["criteria"]) if not block.level]
         opinions = bullets(
             f"{one} " + reviewer.sentence("verdict", f"Figures: {figures}\nCriterion: {one:.200}", _EXAMPLES)

@@ -86,7 +86,7 @@ def review(current: Pass, due: Due) -> Review:
         for path in step["unopened"]
     }
     told = f"Code found {len(findings)} causes of trouble, and {len(matter['cleared'])} that are gone."
-    if reviewer.is_small:
+    if not reviewer.weighs_evidence:
         findings = [_with_a_rule(current, reviewer, finding) for finding in findings]
     elif findings or hints or matter["forced"]:
         steps = [one.subject for one in (*findings, *hints)] or list(current.plan.steps)

@@ -5,7 +5,7 @@ from typing import Any
 
 from nicegui import ui
 
-from hardwon.pulse.records import files_of
+from hardwon.inbox.decisions import files_of
 from hardwon.web.console import parts
 from hardwon.web.console.frame import Live, View, act, page
 from hardwon.web.console.inbox import waiting_card

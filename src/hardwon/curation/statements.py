@@ -1,4 +1,4 @@
-"""Curation with the embedded model: it only proposes statements, and code decides what they are worth."""
+"""Curation by a model that cannot use tools: it proposes statements, and code weighs them."""
 
 import re
 from pathlib import Path
@@ -16,7 +16,7 @@ _TOPIC = {"type": "string", "minLength": 1, "maxLength": 40}
 _FINDING = form_of(topic=_TOPIC, text={"type": "string", "minLength": 1, "maxLength": 240})
 FINDINGS = form_of(findings={"type": "array", "items": _FINDING, "maxItems": 12})
 TOPIC = form_of(topic=_TOPIC)
-# A small model follows an example far better than a rule.
+# Such a model follows an example far better than a rule.
 EXAMPLES = {
     "notes": [
         [

@@ -6,24 +6,23 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from hardwon.agent.task import Options, Run, interrupted
+from hardwon.agent.assistant import Assistant
 from hardwon.builder import turns
 from hardwon.builder.plan_edits import TurnEdits
-from hardwon.curation import queue
-from hardwon.curation.seat import Seat
+from hardwon.curation.curator import NO_STEP, key_for
 from hardwon.errors import HardwonError, InputError, StoppedError
 from hardwon.layout import DEFAULT_GROUP
 from hardwon.ledger import runs
 from hardwon.ledger.change import Author
+from hardwon.ledger.journal import TaskKey
 from hardwon.ledger.ledger import Ledger
-from hardwon.plan.steps import Step
+from hardwon.plan.options import Options
 from hardwon.plan.workflow import Plan, load
 from hardwon.progress import say
-from hardwon.run import launcher as child
-from hardwon.run.commit import Work
 from hardwon.text.formats import Strict
 
 _LONGEST_REASON = 300
+_SECONDS_BETWEEN_LOOKS = 0.2
 
 
 @dataclass
@@ -38,31 +37,34 @@ class Outcome:
     refused: bool = False
 
 
-class Desk:
-    def __init__(self, ledger: Ledger, turn: str, message: str, model: str | None) -> None:
-        self.ledger, self.root, self.turn, self.message = ledger, ledger.root, turn, message
-        self.author, self.work = Author("builder", turn), Work()
+class Turn:
+    def __init__(self, ledger: Ledger, turn_id: str, message: str, model: str | None) -> None:
+        self.ledger, self.root, self.id, self.message = ledger, ledger.root, turn_id, message
+        self.author, self.workflow = Author("builder", turn_id), load(self.root)
         self.plan = TurnEdits(ledger, self.author)
+        # With no steps, so that a plan with faults can be talked about and mended.
+        self.bare_plan = Plan(self.workflow, DEFAULT_GROUP, {}, {}, {})
         # The soul as this turn has proposed it.
         self.soul: tuple[str, str] | None = None
         self.actions: list[dict[str, Any]] = []
-        self._runs: list[str] = []
-        workflow = load(self.root)
-        self.run = Run(turn, ledger, workflow, Options([DEFAULT_GROUP], model=model, turn=turn))
-        # With no steps, so that a plan with faults can be talked about and mended.
-        bare = Plan(workflow, DEFAULT_GROUP, {}, {}, {})
-        self.seat = Seat(self.run, bare, Step(id="(builder)"), 1, store="planning")
+        self.stop, self._options = threading.Event(), Options(model=model, turn=turn_id)
+        key = TaskKey(turn_id, DEFAULT_GROUP, "(builder)")
+        self.assistant = Assistant(ledger, self.workflow.settings, self._options, key, stop=self.stop)
+
+    def curators_assistant(self) -> Assistant:
+        key, job = key_for(TaskKey(self.id, DEFAULT_GROUP, NO_STEP), "knowledgebase"), len(self.actions) + 1
+        return Assistant(self.ledger, self.workflow.settings, self._options, key, job=job, stop=self.stop)
 
     def reason(self, given: str) -> str:
         asked = " ".join(self.message.split())
-        return given.replace("\0", "").strip() or asked[:_LONGEST_REASON] + "..." * (
-            len(asked) > _LONGEST_REASON
-        )
+        if len(asked) > _LONGEST_REASON:
+            asked = f"{asked[:_LONGEST_REASON]}..."
+        return given.replace("\0", "").strip() or asked
 
     def record(self, tool: str, outcome: Outcome) -> None:
         told = {name: value for name, value in vars(outcome).items() if name != "detail"}
         self.actions.append({"tool": tool, **told})
-        turns.save(self.ledger, self.turn, actions=self.actions)
+        turns.save(self.ledger, self.id, actions=self.actions)
         say(outcome.told)
 
     def supersede(self, proposal: str | None) -> None:
@@ -71,41 +73,31 @@ class Desk:
             if proposal and action["proposal"] == proposal:
                 action.update(proposal=None, files=[])
 
-    def drive(self, run_id: str | None) -> None:
-        """Work a test run, or with None the curators' queues, within the turn's time."""
-        if run_id:
-            self._runs.append(run_id)
-            turns.save(self.ledger, self.turn, runs=self._runs)
-            if self.run.stop.is_set():
-                self._stop()
-            child.work(self.ledger, run_id)
-        else:
-            with queue.served(self.ledger, self.run.stop):
-                pass
-        if interrupted.is_set():
-            raise KeyboardInterrupt
-
     @contextmanager
     def timed(self) -> Iterator[None]:
-        seconds = self.run.workflow.settings.limits.seconds
-        timer = threading.Timer(seconds, self._stop)
-        timer.start()
+        seconds, ended = self.workflow.settings.limits.seconds, threading.Event()
+        threading.Thread(target=self._stop_after, args=[seconds, ended], daemon=True).start()
         try:
             yield
         except HardwonError:
-            if self.run.stop.is_set():
+            if self.stop.is_set():
                 raise StoppedError(
                     f"The turn passed its time limit of {seconds:g} seconds (limits.seconds)."
                 ) from None
             raise
         finally:
-            timer.cancel()
+            ended.set()
 
-    def _stop(self) -> None:
-        self.run.stop.set()
-        for run_id in self._runs[-1:]:
-            with suppress(InputError):
-                runs.cancel(self.ledger, run_id)
+    def _stop_after(self, seconds: float, ended: threading.Event) -> None:
+        """Goes on cancelling the turn's trials, since one may be just about to start."""
+        while not ended.wait(seconds):
+            self.stop.set()
+            seconds = _SECONDS_BETWEEN_LOOKS
+            with self.ledger.database.read() as connection:
+                trials = turns.trials(connection, status="running").get(self.id, ())
+            for run_id in trials:
+                with suppress(InputError):
+                    runs.cancel(self.ledger, run_id)
 
 
 class Tool(Strict):
@@ -113,7 +105,7 @@ class Tool(Strict):
 
     name: ClassVar[str]
 
-    def run(self, desk: Desk) -> Outcome:
+    def run(self, turn: Turn) -> Outcome:
         raise NotImplementedError
 
 

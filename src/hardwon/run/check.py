@@ -1,0 +1,305 @@
+"""Finds what is wrong with a workflow before any money is spent."""
+
+import ast
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hardwon.agent.commands import python_of
+from hardwon.agent.delivery import shortfalls
+from hardwon.errors import InputError, did_you_mean
+from hardwon.guard.grant import Grant, grant_of, registry_access_of
+from hardwon.guard.paths import readable_path
+from hardwon.guard.sandbox import sandbox_problem
+from hardwon.layout import PLAN, SKILL, STEP_CONFIG, TABLES, copy_of
+from hardwon.memory import soul
+from hardwon.memory.learnings import load_skill, skill_paths
+from hardwon.memory.registry import registry
+from hardwon.models.names import check_name, missing_setting
+from hardwon.plan.options import Options
+from hardwon.plan.servers import expanded
+from hardwon.plan.settings import environment
+from hardwon.plan.steps import END, AgentStep, RoutingStep, ScriptedStep, Step
+from hardwon.plan.workflow import Plan, Snapshot, Workflow, load
+from hardwon.progress import say
+from hardwon.sources import items
+from hardwon.tables.declarations import find_table
+from hardwon.tables.filters import matcher
+
+_DOCUMENT = re.compile(r"db(/[^./][^/]*)+\.json")
+
+
+@dataclass
+class Findings:
+    errors: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    # What this machine lacks. The workflow may be sound, yet it cannot run here.
+    unready: list[str] = field(default_factory=list)
+
+    def distinct(self) -> "Findings":
+        return Findings(*(list(dict.fromkeys(lines)) for lines in (self.errors, self.warnings, self.unready)))
+
+    @contextmanager
+    def at(self, place: str = "") -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.errors += [f"{place}: {line}" if place else line for line in str(error).split("\n")]
+
+
+def check_run(
+    root: Path, options: Options, snapshot: Snapshot | None = None, *, read_items: bool = True
+) -> tuple[Findings, Workflow | None]:
+    """No step depends on the report, a schedule or an alert, so a fault in those is not looked for."""
+    found, workflow = Findings(), None
+    with found.at():
+        workflow = load(root, snapshot)
+        found.warnings += workflow.warnings
+        if not workflow.raw_steps:
+            raise InputError(f"{PLAN} has no steps.")
+        for table in workflow.tables.values():
+            for writer in set(table.declared.writers or ()) - workflow.raw_steps.keys():
+                found.errors.append(
+                    f'{TABLES}, table "{table.name}", writers: the plan has no step "{writer}".'
+                    + did_you_mean(writer, workflow.raw_steps)
+                )
+        with found.at():
+            found.warnings += soul.faults(root)
+        if (root / SKILL).resolve() != root / SKILL:
+            found.warnings.append(f"{SKILL} is reached through a link, so steps are not told it.")
+        for path in skill_paths(root):
+            with found.at():
+                if not load_skill(root, path).description:
+                    found.warnings.append(f'{path}, line 1: a skill needs a header with a "description".')
+        groups = workflow.groups(options.groups)
+        for group in groups:
+            with found.at():
+                plan = workflow.plan(group, options.variables)
+                _check_plan(plan, options, found, read_items)
+                found.warnings += _shared_by_groups(plan) if len(groups) > 1 else []
+    return found.distinct(), workflow
+
+
+def require_sound(
+    root: Path,
+    snapshot: Snapshot,
+    options: Options,
+    *,
+    to_run: bool = True,
+    read_items: bool = True,
+    warn: bool = True,
+) -> None:
+    found, _ = check_run(root, options, snapshot, read_items=read_items)
+    if faults := found.errors + found.unready if to_run else found.errors:
+        raise InputError("\n".join(faults))
+    if warn:
+        for warning in found.warnings:
+            say(f"Warning: {warning}")
+
+
+def _check_plan(plan: Plan, options: Options, found: Findings, read_items: bool) -> None:
+    if options.step:
+        plan.step(options.step)
+    found.warnings += registry.read_all(plan.places.registry)[1]
+    grants = {}
+    for step in plan.steps.values():
+        with found.at(f'{STEP_CONFIG}, step "{step.id}"'):
+            grants[step.id] = grant_of(plan, step.id)
+    written = [path for grant in grants.values() for path in grant.write_paths]
+    for step in plan.steps.values():
+        place, grant = f'{PLAN}, step "{step.id}"', grants.get(step.id)
+        faults = [
+            *_dangling(plan, step),
+            *(f"validation_schema: {fault}" for fault in step.output_schema.faults()),
+        ]
+        found.errors += [f"{place}, {fault}" for fault in faults]
+        if faults or not grant:
+            continue
+        will_run = options.step in (None, step.id)
+        with found.at(f"{place}, save_to"):
+            _check_save_to(plan, step)
+        if isinstance(step, ScriptedStep):
+            with found.at(place):
+                _check_script(plan, step)
+        if isinstance(step, AgentStep):
+            if not (step.description.strip() or step.items):
+                found.errors.append(f'{place}: needs a "description", or one in planning/steps/{step.id}.md.')
+            with found.at(f"{place}, for_each"):
+                found.warnings += _check_for_each(plan, step, grant, written, read_items and will_run)
+            with found.at(f"{place}, precedents"):
+                _check_precedents(plan, step, grant)
+        found.warnings += [f"{place}: {fault}" for fault in _knowledge_faults(plan, step, grant)]
+        if will_run:
+            with found.at(place):
+                found.unready += _lacking(plan, step, grant, options)
+    reached = plan.reached()
+    for step_id in (step_id for step_id in plan.steps if step_id not in reached):
+        found.warnings.append(f'{PLAN}, step "{step_id}": no step leads here, so it runs only with --step.')
+
+
+def _knowledge_faults(plan: Plan, step: Step, grant: Grant) -> Iterator[str]:
+    config = plan.configs[step.id]
+    yield from shortfalls(grant, isinstance(step, AgentStep))
+    if config.learning_objective and "learnings" not in grant.curated:
+        yield "Its learning_objective has no effect without learnings_access that can write."
+    asks = config.knowledgebase_contribution or config.knowledgebase_write_method == "direct"
+    writes = "knowledgebase" in grant.curated or "note_add" in grant.tools
+    if (
+        plan.workflow.settings.use_knowledgebase
+        and not writes
+        and (asks or "write" in config.knowledgebase_access)
+    ):
+        yield (
+            "It will write no notes. That takes knowledgebase_access that can write, and either a"
+            ' knowledgebase_contribution or, for an agent step, the knowledgebase_write_method "direct".'
+        )
+
+
+def _shared_by_groups(plan: Plan) -> list[str]:
+    tables = filter(None, (plan.table(step.save_to) for step in plan.steps.values()))
+    return [
+        f'{TABLES}, table "{table.name}": the groups share its rows, so on equal keys the last group wins.'
+        ' Set "per_group" to keep them apart.'
+        for table in tables
+        if not table.declared.per_group and table.declared.merge != "append" and "group" not in table.key
+    ]
+
+
+def _dangling(plan: Plan, step: Step) -> Iterator[str]:
+    named = [("context_dependencies", name) for name in step.context_dependencies]
+    leads = [("next_step_id", step.next_step_id)]
+    if isinstance(step, RoutingStep):
+        named.append(("source", step.source))
+        leads += [("routes", name) for name in step.routes.values()] + [("default", step.default)]
+    for field_name, name in [*named, *(lead for lead in leads if lead[1] != END)]:
+        if name is not None and name not in plan.steps:
+            yield f'{field_name}: the plan has no step "{name}".' + did_you_mean(name, plan.steps)
+
+
+def _check_save_to(plan: Plan, step: Step) -> None:
+    if not step.save_to:
+        if isinstance(step, ScriptedStep) and step.save_as:
+            raise InputError('is missing, and "save_as" needs it.')
+        return
+    if plan.saves_to_registry(step):
+        if "write" not in registry_access_of(plan, step):
+            raise InputError(
+                'needs registry_access "write" or "read-write", and use_knowledgebase or a shared registry.'
+            )
+        return
+    if "write" not in plan.configs[step.id].db_access:
+        raise InputError('needs db_access "write" or "read-write".')
+    for_each = isinstance(step, AgentStep) and step.for_each
+    taken = {path.lower() for path in (TABLES, *map(copy_of, plan.workflow.tables))}
+    if not plan.table(step.save_to) and not for_each and ("/" in step.save_to or "." in step.save_to):
+        if not _DOCUMENT.fullmatch(step.save_to) or step.save_to.lower() in taken:
+            raise InputError(
+                f'"{step.save_to}" should be a declared table, or a document such as db/summary.json.'
+            )
+        return
+    table = find_table(plan.workflow.tables, step.save_to)
+    if not table.is_written_by(step.id):
+        raise InputError(f'the step is not among the "writers" of "{table.name}" in {TABLES}.')
+    if for_each and table.declared.merge == "replace":
+        raise InputError(f'the merge rule "replace" of "{table.name}" does not go with for_each.')
+
+
+def _check_script(plan: Plan, step: ScriptedStep) -> None:
+    path = plan.workflow.root / step.script
+    drafted = plan.workflow.snapshot.get(step.script)
+    if drafted is None and not path.is_file():
+        raise InputError(f"its script {step.script} is missing.")
+    try:
+        # Another interpreter may know syntax that this one does not.
+        if plan.workflow.settings.python is None:
+            ast.parse(path.read_bytes() if drafted is None else drafted)
+    except (SyntaxError, ValueError) as error:
+        raise InputError(f"{step.script} is not valid Python: {error}".replace("<unknown>, ", "")) from None
+
+
+def _check_for_each(
+    plan: Plan, step: AgentStep, grant: Grant, written: list[Path], read_items: bool
+) -> list[str]:
+    if not step.for_each:
+        return []
+    source = step.for_each.source
+    matcher(step.for_each.where)
+    if source in plan.steps:
+        return []
+    if (plan.table(source) or source.startswith("db/")) and "db" not in grant.stores:
+        raise InputError(f'reading {source} needs db_access "read" or "read-write".')
+    if plan.table(source):
+        return []
+    path = readable_path(plan, source)
+    # What an earlier step writes need not be there, or be right, until that step has run.
+    if (
+        not read_items
+        or any(map(path.is_relative_to, written))
+        or source in (s.save_to for s in plan.steps.values())
+    ):
+        return []
+    if not path.exists():
+        hint = did_you_mean(source, [*plan.steps, *map(copy_of, plan.workflow.tables)])
+        raise InputError(
+            f'the source "{source}" is no file, step or declared table.' + (hint if "mean" in hint else "")
+        )
+    read = items.read_file(plan, step, path, source)
+    chosen, table = items.keyed(plan, step, read), plan.table(step.save_to)
+    if chosen and table and step.output_schema.fields:
+        for name in table.declared.key:
+            if name not in chosen[0].fields and name not in step.output_schema.fields:
+                raise InputError(
+                    f'neither the items nor the answer have "{name}", the key of "{table.name}".'
+                )
+    return read.notices
+
+
+def _check_precedents(plan: Plan, step: AgentStep, grant: Grant) -> None:
+    if not step.precedents:
+        return
+    if not step.for_each:
+        raise InputError('needs "for_each", because it is items that are matched.')
+    find_table(plan.workflow.tables, step.precedents.table)
+    if "db" not in grant.stores:
+        raise InputError('needs db_access "read" or "read-write".')
+    fields = step.output_schema.fields
+    for name in step.precedents.answer:
+        if fields and name not in fields:
+            raise InputError(
+                f'the answer field "{name}" is not in validation_schema.' + did_you_mean(name, fields)
+            )
+    if step.output_schema.definition.get("type") == "array":
+        raise InputError("needs one object as the answer, not a list.")
+    if step.precedents.reuse and grant.has_effects:
+        raise InputError(
+            'an item answered by "reuse" never reaches this step\'s tools, which have effects (shell, an MCP'
+            ' server\'s, or write_file with write_paths). Set "reuse" to false, or give them to another step.'
+        )
+
+
+def _lacking(plan: Plan, step: Step, grant: Grant, options: Options) -> list[str]:
+    environ = environment(plan.workflow.root)
+    lacking: list[str] = []
+    if isinstance(step, AgentStep) or grant.curated:
+        model = options.model_for(plan.workflow.settings, plan.configs[step.id].model, environ)
+        check_name(model)
+        lacking += filter(None, [missing_setting(model, environ)])
+    for server in dict.fromkeys(name.partition(":")[0] for name in grant.tools if ":" in name):
+        try:
+            expanded(plan.workflow.settings.mcp_servers[server].model_dump(), environ)
+        except InputError as error:
+            lacking.append(f'The MCP server "{server}": {error}')
+    if isinstance(step, ScriptedStep) or "shell" in grant.tools:
+        python_of(plan.workflow)
+        if plan.workflow.settings.sandbox == "on" and (problem := sandbox_problem()):
+            lacking.append(
+                f'Commands need a sandbox: {problem}. To do without, set "sandbox": "off" in workflow.json.'
+            )
+        for name in () if options.test else grant.secrets:
+            if name not in environ:
+                lacking.append(
+                    f'Step "{step.id}" needs the secret {name}: set it in the environment or in .env.'
+                )
+    return lacking

@@ -8,6 +8,7 @@ import signal
 import sqlite3
 import sys
 
+import sqlalchemy as sa
 from forked import processes
 
 _FILE_EVENTS = {"os.rename", "os.remove", "os.mkdir", "os.chmod", "open"}
@@ -39,6 +40,9 @@ def _run(root, arguments, moment, hamper, environment, counted, printed):
         (connection := connect(*given, **options)).set_trace_callback(tick)
         return connection
 
+    if "HARDWON_DATABASE_URL" in environment:
+        for event in ("before_cursor_execute", "commit", "checkin"):
+            sa.event.listen(sa.Pool if event == "checkin" else sa.Engine, event, tick)
     sqlite3.connect = sqlite3.dbapi2.connect = traced
     sys.addaudithook(lambda event, about: event in _FILE_EVENTS and str(root) in str(about[0]) and tick())
     if hamper == "read-only":

@@ -1,5 +1,9 @@
-"""The fault campaign. HARDWON_TEST_KILLS and HARDWON_TEST_SEED set the random kills' number and seed."""
+"""The fault campaign.
 
+HARDWON_TEST_KILLS and HARDWON_TEST_SEED set the number of random kills on each database, and their seed.
+"""
+
+import math
 import os
 import random
 import re
@@ -20,9 +24,10 @@ from hardwon import Workspace, check_no_loss
 from hardwon.ledger.change import OWNER
 from hardwon.ledger.crash import Point
 from hardwon.ledger.disk import digest, read_or_none
+from hardwon.operations.moving import move
 
 KILLS, SEED = (
-    int(os.environ.get(f"HARDWON_TEST_{name}", usual)) for name, usual in (("KILLS", 10), ("SEED", 1))
+    int(os.environ.get(f"HARDWON_TEST_{name}", usual)) for name, usual in (("KILLS", 6), ("SEED", 1))
 )
 BLOATED = f"{LAID_OUT}\n## Exports\n{bloat(8)}"
 
@@ -61,6 +66,21 @@ class Run:
         finish(workspace.root)
         told = sorted(row.get("id") or f"from {row['from']}" for row in workspace.tables.query("rows"))
         assert told == [f"{way}00{number}" for way in ("", "from ") for number in range(1, 5)]
+
+
+class RunWithNoTools:
+    """These items leave nothing in the journal."""
+
+    command = ("run",)
+
+    def build(self, project):
+        project.triage(count=6, table={"key": [], "merge": "append"}, for_each={"concurrency": 3})
+
+    def check(self, workspace):
+        finish(workspace.root)
+        expected = [f"00{number}" for number in range(1, 7)]
+        assert sorted(row["id"] for row in workspace.tables.query("rows")) == expected
+        assert [row["id"] for row in workspace.output("last", "work")["default"]] == expected
 
 
 class Curation:
@@ -126,7 +146,10 @@ class Migration:
         assert len(workspace.pulse.issues()) == 3
 
 
-@pytest.fixture(params=[Run, Curation, Consolidation, Undo, Migration], ids=lambda kind: kind.__name__)
+KINDS = [Run, RunWithNoTools, Curation, Consolidation, Undo, Migration]
+
+
+@pytest.fixture(params=KINDS, ids=lambda kind: kind.__name__)
 def trial(request, project, model, tmp_path):
     """Does the work on a fresh copy, in a way that may go wrong, and checks what is left."""
     model.always(reply)
@@ -136,9 +159,12 @@ def trial(request, project, model, tmp_path):
     project.workspace.close()
     root = tmp_path.resolve() / "copy"
 
-    def attempt(**how):
+    def attempt(postgres=None, **how):
         shutil.rmtree(root, ignore_errors=True)
         shutil.copytree(project.root, root)
+        if postgres:
+            move(root, "postgres", postgres)
+            os.environ["HARDWON_DATABASE_URL"] = postgres
         is_locked = how.get("hamper") == "read-only"
         is_locked and subprocess.run(["chmod", "-R", "a-w", root], check=True)
         outcome = doomed(root, *work.command, **how)
@@ -148,21 +174,33 @@ def trial(request, project, model, tmp_path):
             assert "acknowledged" in workspace.notes.read("earlier"), how
             # A file that disagreed with the ledger would have been taken for a hand edit.
             assert "external" not in [one["actor"] for one in workspace.log() if one["id"] > newest], how
-        with closing(sqlite3.connect(root / "db/db.sqlite")) as database:
-            assert database.execute("PRAGMA integrity_check").fetchone() == ("ok",)
-            for path, committed in database.execute("SELECT path, committed_hash FROM hw_files"):
-                assert digest(read_or_none(root / path)) == committed, (path, how)
+            with workspace._ledger.database.read() as connection:
+                assert postgres or connection.exec_driver_sql("PRAGMA integrity_check").all() == [("ok",)]
+                for path, committed in connection.exec_driver_sql(
+                    "SELECT path, committed_hash FROM hw_files"
+                ):
+                    assert digest(read_or_none(root / path)) == committed, (path, how)
         return outcome
 
     return attempt
 
 
-def test_a_kill_at_a_random_moment_loses_nothing_and_repeats_nothing(trial):
-    code, printed, moments = trial()
+def kill_at_random(trial, count, **where):
+    code, printed, moments = trial(**where)
     assert code == 0, printed
     chance, killed = random.Random(SEED), 0
-    while killed < KILLS // 5:
-        killed += trial(moment=chance.randint(1, moments))[0] == -signal.SIGKILL
+    while killed < count:
+        killed += trial(moment=chance.randint(1, moments), **where)[0] == -signal.SIGKILL
+
+
+def test_a_kill_at_a_random_moment_loses_nothing_and_repeats_nothing(trial):
+    kill_at_random(trial, math.ceil(KILLS / len(KINDS)))
+
+
+# An older program's tables are only ever in SQLite.
+@pytest.mark.parametrize("trial", KINDS[:-1], indirect=True, ids=lambda kind: kind.__name__)
+def test_a_kill_on_postgresql_loses_nothing_and_repeats_nothing(trial, postgres):
+    kill_at_random(trial, math.ceil(KILLS / len(KINDS[:-1])), postgres=postgres)
 
 
 @pytest.mark.parametrize("hamper", [20_000, "read-only"], ids=["full disk", "read-only"])

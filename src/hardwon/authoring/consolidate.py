@@ -114,7 +114,9 @@ class Consolidation:
         if not faults and not doubts:
             told["test_run"], faults, doubts = self._test(edited)
 
-        status = "rejected" if faults else "proposed" if doubts else "applied"
+        status = "proposed" if doubts else "applied"
+        if faults:
+            status = "rejected"
         if status == "proposed" and self.options.pulse:
             # Pulse puts it to the owner as a decision of its own.
             return told | {"status": status, "why": doubts}

@@ -158,7 +158,10 @@ def _present(produce: Callable[[], Output], as_json: bool, debug: bool) -> int:
         os.environ["HARDWON_DEBUG"] = "1"
     try:
         output = produce()
-        print(json.dumps(output.data, indent=2)) if as_json else output.tell()
+        if as_json:
+            print(json.dumps(output.data, indent=2))
+        else:
+            output.tell()
         sys.stdout.flush()
     except BrokenPipeError:
         raise

@@ -102,7 +102,9 @@ def _usual_topic(draft: knowledge.Draft, store: knowledge.Store, topic: str, tex
         return next((name for mark, name in known.items() if wanted.startswith(mark)), topic)
     name = re.search(r"\b[A-Z]\w+(?: [A-Z]\w+)+", text)
     named = sorted((said.index(mark), name) for mark, name in known.items() if mark in said)
-    return named[0][1] if named else name[0] if name else topic
+    if named:
+        return named[0][1]
+    return name[0] if name else topic
 
 
 def _content(text: str) -> set[str]:

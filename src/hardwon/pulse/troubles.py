@@ -102,11 +102,11 @@ def _finding(
     in_runs = some(dict.fromkeys(unit.run for unit, _ in alike), 3)
     lines = [
         f"{len(failed)} failed and {len(alike) - len(failed)} needed retries, in {in_runs}.",
-        *[f"Items: {some(map(item_name, items), 5)}."] * bool(items),
+        *([f"Items: {some(map(item_name, items), 5)}."] if items else []),
         *dict.fromkeys(f"Verdict: {text:.1500}" for _, text in [(last, verdict), *alike[:2]]),
-        *[f"The step had {kinds} kinds of fault. The commonest are reported."]
-        * (kinds > _MOST_CAUSES_A_STEP),
     ]
+    if kinds > _MOST_CAUSES_A_STEP:
+        lines.append(f"The step had {kinds} kinds of fault. The commonest are reported.")
     asked = next(run.options for run in recent if run.id == last.run)
     variables = {
         name: value for name, value in asked["variables"].items() if name in current.workflow.variable_names()

@@ -151,7 +151,9 @@ def _take_in(connection: sa.Connection, name: str, schedule: Schedule, time: dat
         if not come:
             return
         earlier = f" Earlier slots, back to {schedule.wall_time(since)}, were missed too."
-        _record(connection, name, schedule, come, time, earlier * (next(schedule.after(since)) < come[0]))
+        _record(
+            connection, name, schedule, come, time, earlier if next(schedule.after(since)) < come[0] else ""
+        )
     place = {"schedule": name, "slot": _CURSOR, "due": stamp(time), "status": "cursor"}
     version = {"version": fingerprint(schedule.model_dump())}
     upsert(connection, slots, ["schedule", "slot"], place | {"details": version})
@@ -164,7 +166,7 @@ def _record(
     wanted = {"none": int(on_time), "latest": 1, "all": schedule.catch_up_limit + on_time}[schedule.catch_up]
     is_backlog = schedule.catch_up == "all" and len(come) > on_time
     queued = connection.execute(_OPEN.filter_by(schedule=name, status="queued")).all()
-    rule = f'catch_up is "{schedule.catch_up}"' + f", up to {schedule.catch_up_limit}" * is_backlog
+    rule = f'catch_up is "{schedule.catch_up}"' + (f", up to {schedule.catch_up_limit}" if is_backlog else "")
     about = {
         **schedule.model_dump(include={"cron", "timezone", "groups"}),
         "pulse": schedule.pulse == "only",
@@ -174,7 +176,7 @@ def _record(
     for number, due in enumerate(come):
         status, why = "queued", None
         if number < len(come) - wanted:
-            status, why = "missed", f"No scheduler was running, and {rule}.{gap * (number == 0)}"
+            status, why = "missed", f"No scheduler was running, and {rule}.{'' if number else gap}"
         elif any("after" not in row.details for row in queued):
             status, why = "skipped", "An earlier slot is still waiting for its turn."
         _add(connection, name, schedule.wall_time(due), stamp(due), status, about | {"why": why})

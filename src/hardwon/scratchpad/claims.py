@@ -144,7 +144,7 @@ def _specifics(sentence: str, marks: str) -> tuple[Specific, ...]:
     fewest = 1 if spans and _CITES.search(sentence) else 3
     quotations = [
         Specific(start, end, (" ".join(words),))
-        for start, end in spans or [(0, len(sentence))] * (">" in marks)
+        for start, end in spans or ([(0, len(sentence))] if ">" in marks else [])
         if len(words := words_of(sentence[start:end])) >= fewest
     ]
     return (*figures, *names(rest, "#" in marks), *quotations)

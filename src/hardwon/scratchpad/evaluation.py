@@ -42,7 +42,7 @@ def evaluate(model: str | None = None, only: str | None = None) -> dict[str, Any
                 faults = [name for name, held in checks.items() if not held]
                 cases.append({"measure": measure, "scenario": scenario, "failed": faults, "output": output})
                 score = scores.setdefault(measure, {"passed": 0, "of": 0})
-                score |= {"passed": score["passed"] + (not faults), "of": score["of"] + 1}
+                score |= {"passed": score["passed"] + (0 if faults else 1), "of": score["of"] + 1}
     return {
         "model": bench.settings.model,
         "prompt_version": prompt_version(),

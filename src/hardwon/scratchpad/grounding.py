@@ -68,7 +68,9 @@ def grounded(pad: Pad, given: Sequence[str]) -> Pad:
         if stale["specifics"] not in open_now.values():
             # Where only some of its specifics were given, the marker names the others.
             left = open_now.get(stale["statement"])
-            body = body.replace(f" [TK: confirm {stale['specifics']}]", f" [TK: confirm {left}]" * bool(left))
+            body = body.replace(
+                f" [TK: confirm {stale['specifics']}]", f" [TK: confirm {left}]" if left else ""
+            )
     asked = questions(body, known)
     kept = [one for one in pad.open_questions if one in asked or not _QUESTION.fullmatch(one)]
     return replace(pad, body=body, open_questions=kept).with_questions(asked)

@@ -141,7 +141,11 @@ def interpret(writer: Writer, message: str, pad: Pad, skills: dict[str, Skill], 
         return TurnPlan("jot", subject=" ".join(rest.split()).strip('"\u201c\u201d.'), subject_changed=True)
     said = bare(rest)
     jotting, (named, is_built) = _JOT.match(said), _named(said, skills)
-    ordered = "jot" if jotting else "build" if is_built else _order(said) or ("jot" if switch else None)
+    ordered: str | None
+    if jotting or is_built:
+        ordered = "jot" if jotting else "build"
+    else:
+        ordered = _order(said) or ("jot" if switch else None)
     # Some models have nothing to add to a plain order.
     if not writer.profile.weighs_evidence and (evident := ordered or _evident(rest, named)):
         plan = TurnPlan(evident)

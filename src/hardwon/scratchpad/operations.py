@@ -20,6 +20,7 @@ from hardwon.scratchpad.targets import target
 from hardwon.scratchpad.writer import PROMPTS, Writer, prompt
 from hardwon.text.json_schema import form_of
 from hardwon.text.reading import read_text
+from hardwon.text.wording import counted
 
 _FEWEST_ANGLES, _MOST_ANGLES, _MOST_FIXES = 3, 5, 5
 _TEXT = {"type": "string", "maxLength": 300}
@@ -109,7 +110,7 @@ def tighten(task: Task) -> Outcome:
     dropped = [one for claim in unsupported(MARKER.sub("", old), [text]) for one in claim.specifics]
     return Outcome(
         "I changed that part, and nothing else."
-        + f" It no longer has: {', '.join(dropped)}." * bool(dropped),
+        + (f" It no longer has: {', '.join(dropped)}." if dropped else ""),
         placed(text),
     )
 
@@ -153,9 +154,8 @@ def critique(task: Task) -> Outcome:
     added = len(pad.open_questions) - len(read.open_questions)
     if not added:
         return Outcome("I found nothing new to fix." if told else MORE_PLEASE, pad)
-    return Outcome(
-        f"I read it as an editor would, and put {added} fix{'es' * (added > 1)} in the open questions.", pad
-    )
+    fixes = "fixes" if added > 1 else "fix"
+    return Outcome(f"I read it as an editor would, and put {added} {fixes} in the open questions.", pad)
 
 
 def chat(task: Task) -> Outcome:
@@ -221,9 +221,7 @@ def confirm(task: Task) -> Outcome:
     pad, asked = task.pad, task.pad.open_questions
     numbers = task.plan.passages or range(1, len(asked) + 1)
     if not asked or not all(1 <= number <= len(asked) for number in numbers):
-        return Outcome(
-            f"The pad has {len(asked)} open question{'s' * (len(asked) != 1)}, so nothing changed."
-        )
+        return Outcome(f"The pad has {counted(len(asked), 'open question')}, so nothing changed.")
     for number in dict.fromkeys(numbers):
         pad = grounding.confirmed(pad, asked[number - 1], task.plan.note)
     return Outcome("That is now among the sources.", pad)

@@ -118,7 +118,8 @@ def _paragraphs(value: Any, schema: Any, marks: str) -> list[str]:
         own = schema.get("properties", {}).get(name)
         label = _label(name, own)
         if name == "title" and isinstance(inner, str):
-            found += [f"{marks} {' '.join(inner.split())}"] * bool(inner.strip())
-        elif parts := _paragraphs(inner, own, marks + "#" * bool(label)):
-            found += [f"{marks}# {label}"] * bool(label) + parts
+            if inner.strip():
+                found.append(f"{marks} {' '.join(inner.split())}")
+        elif parts := _paragraphs(inner, own, f"{marks}#" if label else marks):
+            found += [f"{marks}# {label}", *parts] if label else parts
     return found

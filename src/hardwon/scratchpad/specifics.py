@@ -71,18 +71,20 @@ def _meant(found: re.Match[str]) -> tuple[list[Hashable], list[Hashable]] | None
     """Its readings, and what else it tells."""
     if numbered := found["iso"] or found["slashed"]:
         parts = [int(one) for one in re.findall(r"\d+", numbered)]
-        year, first, second = parts if found["iso"] else (parts[2] + 2000 * (parts[2] < 100), *parts[:2])
+        year, first, second = (
+            parts if found["iso"] else (parts[2] + (2000 if parts[2] < 100 else 0), *parts[:2])
+        )
         days = [(first, second)] if found["iso"] else [(first, second), (second, first)]
         told = [key for month, day in days for key in (("day", month, day), ("month", month))]
         return [("date", year, *day) for day in days], [*told, ("number", year)]
     if found["hour"]:
         hour, minute = int(found["hour"]) % 12, int(found["minute"] or 0)
-        return [("time", hour + 12 * (found["half"] in "pP"), minute)], []
+        return [("time", hour + (12 if found["half"] in "pP" else 0), minute)], []
     if found["clock"]:
         hour, minute = map(int, found["clock"].split(":"))
         return [("time", one, minute) for one in (hour, hour + 12)], []
     if found["noon"]:
-        return [("time", 12 * (found["noon"].lower() != "midnight"), 0)], []
+        return [("time", 0 if found["noon"].lower() == "midnight" else 12, 0)], []
     if name := found["month"] or found["month_last"]:
         month, day = [one[:3] for one in MONTHS.split()].index(name[:3].casefold()) + 1, found["day"]
         if day := day or found["day_first"]:

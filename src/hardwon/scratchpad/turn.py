@@ -169,7 +169,11 @@ def _named(outcome: Outcome, plan: TurnPlan, before: Pad) -> Outcome:
     title = plan.subject or " ".join(opening.split()[:8]).strip("#*.,:;!? ")
     if not (title := title[:1].upper() + title[1:100]) or title == pad.title:
         return outcome
-    renamed = f" The pad is now called \u201c{title.rstrip('?')}\u201d, and keeps what it had." * is_renamed
+    renamed = (
+        f" The pad is now called \u201c{title.rstrip('?')}\u201d, and keeps what it had."
+        if is_renamed
+        else ""
+    )
     return replace(outcome, pad=replace(pad, title=title), reply=outcome.reply + renamed)
 
 
@@ -185,4 +189,4 @@ def _grounded(outcome: Outcome, before: Pad, given: list[str], known: dict[str, 
         own = grounding.questions(body, [*given, *before.sources])
         outcome, asked = replace(outcome, artifact=outcome.artifact | {"open_questions": own}), len(own)
     remark = f" {asked} claim{'s need' if asked > 1 else ' needs'} your confirmation: see the open questions."
-    return replace(outcome, reply=outcome.reply + remark * bool(asked))
+    return replace(outcome, reply=outcome.reply + remark) if asked else outcome

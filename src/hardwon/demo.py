@@ -1,4 +1,4 @@
-"""The main job on a small sample: triage, review the answers, triage new messages."""
+"""The main job on a small sample: triage, review, score, learn, and triage new messages."""
 
 import shutil
 from pathlib import Path
@@ -26,10 +26,29 @@ def demo(folder: Path, model: str | None) -> dict[str, Any]:
         for row in wrong[:3]:
             say(f'   "{row["text"]}"  {row["label"]} -> {truth[row["id"]]}')
         reviewed = [{"id": row["id"], "label": truth[row["id"]]} for row in rows]
-        workspace.tables.upsert("tickets", reviewed, confirm=True, reason="Reviewed the first run")
-        say("\n3. Triage new messages.")
+        workspace.tables.upsert("tickets", reviewed, confirm=True)
+        say("\n3. Score it on those rows, each with its own answer hidden.")
+        score = _score(workspace, model)
+        say("\n4. Learn rules from the corrections, and approve them.")
+        rules = workspace.learn(code_only=True)["proposed"]
+        for rule in rules:
+            say(f"   {rule['text']}")
+            workspace.decide(rule["id"], approve=True)
+        if not rules:
+            say("   None stands out from chance in so few rows.")
+        say("\n5. Triage new messages.")
         after, _ = _triage(workspace, "new_messages.csv", model, truth)
-    return {"workspace": str(folder), "corrected": len(wrong), "before": before, "after": after}
+    learned = {"corrected": len(wrong), "score": score, "rules": [rule["text"] for rule in rules]}
+    return {"workspace": str(folder), **learned, "before": before, "after": after}
+
+
+def _score(workspace: Workspace, model: str | None) -> dict[str, Any]:
+    if model:
+        workspace.plan.set_config("triage", {"model": model}, reason="The model that the demo was given")
+    (current,) = workspace.score()["candidates"]
+    if current["errors"]:
+        raise HardwonError(f"The demo's score failed. {current['error']}")
+    return {name: current[name] for name in ("right", "of", "low", "high", "model_calls")}
 
 
 def _triage(
@@ -44,6 +63,15 @@ def _triage(
         if row["_answered"]["run"] == run.run_id
     ]
     right = sum(row["label"] == truth[row["id"]] for row in rows)
-    counts = ("run_id", "items", "model_calls", "record_calls", "audits", "from_precedents", "tokens")
+    counts = (
+        "run_id",
+        "items",
+        "model_calls",
+        "record_calls",
+        "audits",
+        "from_precedents",
+        "from_rules",
+        "tokens",
+    )
     figures = {name: run.summary[name] for name in counts}
     return {**figures, "right": right, "accuracy": right / len(rows)}, rows

@@ -26,12 +26,13 @@ from hardwon.ledger.ledger import Ledger
 from hardwon.memory.knowledge import slug
 from hardwon.memory.learnings import Learnings
 from hardwon.memory.notes import Notes, refresh_index
+from hardwon.models.names import check_name
 from hardwon.plan.facts import Facts
 from hardwon.plan.options import Options
 from hardwon.plan.workflow import load, open_index, places_of, read_snapshot
 from hardwon.progress import say
 from hardwon.pulse.pulse import Pulse
-from hardwon.run import inspection, start
+from hardwon.run import accuracy, inspection, start, trial
 from hardwon.run.catching_up import catch_up, take_in_edits
 from hardwon.run.check import require_sound
 from hardwon.run.launcher import Launcher
@@ -40,6 +41,7 @@ from hardwon.search.hit import Hit
 from hardwon.tables import copies
 from hardwon.tables.declarations import table_name
 from hardwon.tables.tables import Tables
+from hardwon.text.reading import read_text
 from hardwon.upkeep import health, tidy
 
 if TYPE_CHECKING:
@@ -167,6 +169,68 @@ class Workspace:
         catch_up(self._ledger)
         killed = "The consolidation was killed. It changed all that it was to change, or nothing."
         return self._launcher.result_of(consolidate, step, model, dry_run, again, if_killed=killed)
+
+    def score(
+        self,
+        step: str | None = None,
+        *,
+        models: Sequence[str] = (),
+        descriptions: Sequence[str | Path] | Mapping[str, str] = (),
+        before: int | str | None = None,
+        limit: int | None = None,
+        group: str | None = None,
+        variables: Mapping[str, Any] | None = None,
+    ) -> dict[str, Any]:
+        """How the step, and each other candidate, does on the confirmed rows. Nothing is saved.
+
+        `descriptions` are files, or else texts by name. `before` is a change, such as an edit of yours.
+        """
+        from hardwon.scoring.score import Request, score
+
+        if limit is not None and limit < 1:
+            raise InputError(f"The limit must be at least 1, and is {limit}.")
+        if not isinstance(descriptions, Mapping):
+            files = [descriptions] if isinstance(descriptions, str | Path) else descriptions
+            descriptions = {str(path): read_text(Path(path)) for path in files}
+        asked = Request(
+            step=step,
+            models=[models] if isinstance(models, str) else list(models),
+            descriptions=dict(descriptions),
+            before=None if before is None else str(before),
+            limit=limit,
+            group=group,
+            variables=dict(variables or {}),
+        )
+        catch_up(self._ledger)
+        return self._launcher.result_of(
+            score, asked, if_killed="The score was killed. Its answers so far are kept."
+        )
+
+    def learn(
+        self,
+        step: str | None = None,
+        *,
+        model: str | None = None,
+        code_only: bool = False,
+        group: str | None = None,
+        variables: Mapping[str, Any] | None = None,
+    ) -> dict[str, Any]:
+        """Turn corrections into rules: in words they are "applied", and in code "proposed"."""
+        from hardwon.learning.learn import learn
+
+        if model:
+            check_name(model)
+        catch_up(self._ledger)
+        asked = (step, group, dict(variables or {}), model, not code_only)
+        return self._launcher.result_of(
+            learn, *asked, if_killed="The learning was killed. `hardwon inbox` has what it proposed."
+        )
+
+    def accuracy(self, step: str | None = None, *, group: str | None = None) -> list[dict[str, Any]]:
+        """For each step: its "weeks", a sentence if it "fell", and the "spot_checks" that wait for review."""
+        workflow = load(self.root)
+        options = trial.usual_options(self._ledger, workflow, group)
+        return accuracy.of_steps(self._ledger, options.plans(workflow)[options.groups[0]], step)
 
     def tidy(self, *, dry_run: bool = False) -> dict[str, Any]:
         ledger = self._ledger

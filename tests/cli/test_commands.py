@@ -89,8 +89,13 @@ def test_demo_reports_what_its_runs_did(tmp_path, model):
     shown = json.loads(invoke("demo", "-w", tmp_path / "demo", "--json").stdout)
     before, after = shown["before"], shown["after"]
     assert (before["right"], before["model_calls"], shown["corrected"]) == (6, 30, 24)
-    assert after["right"] > before["right"] and after["model_calls"] == len(model.requests) - 30
-    assert after["model_calls"] - after["record_calls"] == 30 - after["from_precedents"] < 30
+    assert after["right"] > before["right"] and after["model_calls"] == len(model.requests) - 60
+    assert (shown["score"]["right"], shown["score"]["of"]) == (6, 30)
+    assert (
+        after["model_calls"] - after["record_calls"]
+        == 30 - after["from_precedents"] - after["from_rules"]
+        < 30
+    )
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ def brief(
     item: items.Item | None = None,
     examples: Sequence[Sequence[Any]] = (),
 ) -> Briefing:
-    """`examples` are confirmed rows, each as its fields and its answer."""
+    """`examples` are confirmed rows, each as its fields, its answer and the owner's reason."""
     step, phases = task.step, [phase.message for phase in task.step.items]
     with task.run.ledger.database.read() as connection:
         verdict = outcomes.last_verdict(connection, task.key)
@@ -55,7 +55,7 @@ def brief(
     )
     return {
         "system": _system(task, given),
-        "examples": [[to_json(fields), to_json(answer)] for fields, answer in examples],
+        "examples": [_example(*one) for one in examples],
         "turns": [request, *phases[1:]],
         "handed": [
             *given.records,
@@ -75,6 +75,11 @@ def repair(verdict: str, staged: bool) -> str:
 
 def review(task: Task[AgentStep]) -> str:
     return render(PROMPTS / "review.md", contribution=task.config.knowledgebase_contribution)
+
+
+def _example(fields: Any, answer: Any, reason: str) -> list[str]:
+    why = f"The owner's reason for the answer to this one: {to_json(reason)}\n" if reason else ""
+    return [why + to_json(fields), to_json(answer)]
 
 
 def _system(task: Task[AgentStep], given: Delivery) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from hardwon.guard.grant import LOGS, Grant, grant_for
+from hardwon.layout import copy_of
 from hardwon.ledger.journal import TaskKey
 from hardwon.ledger.leases import Lease
 from hardwon.ledger.ledger import Ledger
@@ -17,6 +18,7 @@ from hardwon.plan.options import Options, hide_secrets_of
 from hardwon.plan.settings import environment
 from hardwon.plan.steps import AgentConfig, AgentStep, ForEach, Step
 from hardwon.plan.workflow import Plan, Workflow, load, open_index
+from hardwon.sources.confirmed import table_of
 from hardwon.tables.declarations import item_name
 
 if TYPE_CHECKING:
@@ -152,7 +154,16 @@ class Task(Generic[Kind]):
         # Items with tools run side by side, so each has a folder of its own.
         folder = self.folder / "items" / self._slug if self.item else self.folder
         inputs = tuple(self.folder_of(step) for step in self.step.inputs if step != self.step.id)
-        return grant_for(self.plan, self.step, folder, inputs, self.scratch)
+        grant = grant_for(self.plan, self.step, folder, inputs, self.scratch)
+        if (
+            self.run.options.is_scored
+            and isinstance(self.step, AgentStep)
+            and (table := table_of(self.plan, self.step))
+        ):
+            # The table's readable copy has the answers.
+            hidden = (*grant.files.hidden, self.run.workflow.root / copy_of(table.name))
+            grant = replace(grant, files=replace(grant.files, hidden=hidden))
+        return grant
 
     @cached_property
     def folder(self) -> Path:

@@ -29,6 +29,7 @@ from hardwon.plan.steps import AgentStep
 from hardwon.plan.workflow import Snapshot, Workflow, fingerprint, load
 from hardwon.run import trial
 from hardwon.run.check import require_sound
+from hardwon.scoring import gate
 from hardwon.text.reading import read_text
 from hardwon.upkeep import health, measures
 from hardwon.upkeep.pieces import Piece, cut
@@ -81,6 +82,7 @@ class Consolidation:
             "change": None,
             "proposal": None,
             "test_run": None,
+            "score": None,
             "why": [],
         }
         if earlier and not again and not dry_run:
@@ -113,6 +115,14 @@ class Consolidation:
             return told | {"status": "preview", "why": faults + doubts}
         if not faults and not doubts:
             told["test_run"], faults, doubts = self._test(edited)
+        if (
+            not faults
+            and not doubts
+            and (verdict := gate.judge(self.ledger, self.before, edited, self.options))
+        ):
+            told["score"] = verdict.told
+            if not verdict.may_apply:
+                (faults if verdict.status == "refused" else doubts).append(verdict.told)
 
         status = "proposed" if doubts else "applied"
         if faults:
@@ -120,7 +130,7 @@ class Consolidation:
         if status == "proposed" and self.options.pulse:
             # Pulse puts it to the owner as a decision of its own.
             return told | {"status": status, "why": doubts}
-        reason = self.reason
+        reason = f"{self.reason}\n\n{told['score']}" if told["score"] else self.reason
         with self.ledger.change(self.author, reason) as change:
             if status == "applied":
                 proposals.apply_files(change, draft.files)

@@ -1,6 +1,8 @@
 """A turn's edits to the plan: the builder's own rules, and one proposal for all that must wait."""
 
 from collections.abc import Callable, Iterator, Mapping
+from copy import deepcopy
+from dataclasses import replace
 from typing import Any
 
 from hardwon.authoring.edits import Fields, PlanEdits, plan_of, review
@@ -14,6 +16,8 @@ from hardwon.ledger.ledger import Ledger
 from hardwon.memory import knowledge
 from hardwon.plan.workflow import Plan, Snapshot, Workflow, fingerprint, load, read_snapshot
 from hardwon.report.faults import faults as report_faults
+from hardwon.run import trial
+from hardwon.scoring import gate
 
 _DECLARED = ("key", "per_group", "merge")
 _DECLARE = "Call set_db_schema with its key, per_group and merge first."
@@ -27,6 +31,7 @@ class TurnEdits(PlanEdits):
         self.proposal: str | None = None
         # Notes and lessons that this turn began, which hold nothing that a description could not.
         self.own_guides: set[str] = set()
+        self._verdict: gate.Verdict | None = None
         self._held: list[tuple[Callable[[Snapshot], None], str]] = []
 
     def workflow(self) -> Workflow:
@@ -85,9 +90,26 @@ class TurnEdits(PlanEdits):
             for one, _ in edits:
                 one(files)
 
+        self._verdict = self.judged(in_order)
         done = super()._commit(in_order, " ".join(dict.fromkeys(why for _, why in edits)))
+        done["score"] = self._verdict.told if self._verdict else None
         self._held, self.proposal = edits if done["proposal"] else [], done["proposal"]
         return done
+
+    def judged(self, edit: Callable[[Snapshot], None]) -> gate.Verdict | None:
+        """The score of an edit that could be applied at once. It is taken outside the ledger's lock."""
+        before = load(self._ledger.root)
+        edited = deepcopy(before.snapshot)
+        edit(edited)
+        try:
+            if review(before, edited, self.own_guides)[1]["widenings"]:
+                # Nothing is tried with more than the owner has granted.
+                return None
+            usual = trial.usual_options(self._ledger, before)
+            return gate.judge(self._ledger, before, edited, replace(usual, turn=self._author.run))
+        except InputError:
+            # The edit is refused for its own faults, or is mending a plan that cannot run.
+            return None
 
     def _mark(self, change: Change, told: Fields, request: object) -> str:
         # By the turn, so that an owner who once declined something can ask for it after all.
@@ -101,6 +123,8 @@ class TurnEdits(PlanEdits):
         if faults := {fault for plan in _plans(after) for fault in _undeclared(plan)} - old:
             raise InputError("\n".join([*sorted(faults), "Nothing was changed."]))
         told["widenings"] += dict.fromkeys(_reaching_scripts(after))
+        if self._verdict and not self._verdict.may_apply:
+            told["widenings"].append(self._verdict.told)
         return after, told
 
 

@@ -114,7 +114,8 @@ def changed(done: dict[str, Any], past: str, verb: str, what: str, remarks: Sequ
     if not done["files"]:
         return Outcome(f"Nothing had to change in {what}.", "\n".join(remarks))
     if not done.get("proposal"):
-        return Outcome(f"{past} {what}.", "\n".join(remarks), done["files"], None, done["change"])
+        told = f"{past} {what}. {done['score']}" if done.get("score") else f"{past} {what}."
+        return Outcome(told, "\n".join(remarks), done["files"], None, done["change"])
     waits = f"It is not applied. Only the owner can approve proposal {done['proposal']}, outside this chat."
     return Outcome(
         f"Proposed to {verb} {what}.", "\n".join([waits, *remarks]), done["files"], done["proposal"]

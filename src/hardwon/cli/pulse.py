@@ -6,6 +6,7 @@ import typer
 
 from hardwon.cli.command import EXIT_CODES, Call, Model, Output, command, group, line
 from hardwon.cli.display import amount, short_time, table
+from hardwon.cli.scores import learned
 from hardwon.models.names import check_name
 from hardwon.text.wording import counted
 
@@ -53,6 +54,8 @@ def run(
         line(f"\n{counted(told['model_calls'], 'model call')}, cost {amount(told['metrics'], 'usd')}.")
         if told["decisions"]:
             line(f"Waiting: {counted(len(told['decisions']), 'decision')}. See `hardwon pulse decisions`.")
+        if any(told["learned"].values()):
+            line(*learned(told["learned"]))
 
     return Output(told, tell, EXIT_CODES.get(told["status"], 0))
 

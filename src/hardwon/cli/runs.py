@@ -194,6 +194,7 @@ def _tell(told: dict[str, Any], in_full: bool) -> None:
             ways = {
                 "from_model": "by the model",
                 "from_precedents": "by the student",
+                "from_rules": "by rules",
                 "skipped": "saved already",
                 "failed": "failed",
                 "items_waiting": "waiting",

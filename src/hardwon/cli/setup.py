@@ -116,7 +116,7 @@ def doctor(call: Call) -> Output:
 
 @command()
 def demo(call: Call, model: Model = None) -> Output:
-    """Triage sample messages, correct the answers, and triage new ones. -w says where to keep it."""
+    """Triage sample messages, review, score, learn, and triage new ones. -w says where to keep it."""
     from hardwon.demo import demo
 
     shown = demo(call.path or Path(tempfile.mkdtemp(prefix="hardwon-demo-")), model)
@@ -129,9 +129,17 @@ def demo(call: Call, model: Model = None) -> Output:
             ["Model calls", *(run["model_calls"] for run in runs)],
             ["  of them, once, to learn how right the model is", *(run["record_calls"] for run in runs)],
             ["Answered by the student", *(run["from_precedents"] for run in runs)],
+            ["Answered by rules", *(run["from_rules"] for run in runs)],
             ["Tokens", *(amount(run, "tokens") for run in runs)],
         ]
         table(["", "First run", "New messages, after review"], rows)
+        score = shown["score"]
+        line(
+            "",
+            f"Between the two, `hardwon score` had found {score['right']} of {score['of']} right, so"
+            f" it expected {score['low']:.0%} to {score['high']:.0%}."
+            f" That took {score['model_calls']} calls.",
+        )
         # After `make demo`, the command is in a virtual environment that is not on PATH.
         program = "hardwon" if shutil.which("hardwon") else f"{shlex.quote(sys.executable)} -m hardwon"
         folder = shlex.quote(shown["workspace"])

@@ -11,7 +11,8 @@ import typer
 from hardwon.cli import display
 from hardwon.cli.command import Call, Output, command, group, line
 from hardwon.errors import InputError
-from hardwon.tables.filters import from_arguments
+from hardwon.tables.filters import from_arguments, in_words
+from hardwon.tables.merge import REASON
 from hardwon.tables.row_files import to_csv
 from hardwon.text.wording import counted
 
@@ -39,13 +40,33 @@ def upsert(
         bool, typer.Option("--confirm", help="Pin every value, making the rows precedents.")
     ] = False,
     group: Group = None,
-    reason: Annotated[str | None, typer.Option(help="Why, for the log.")] = None,
+    reason: Annotated[
+        str | None, typer.Option(help="Why, for the log and for each corrected row with no _reason.")
+    ] = None,
 ) -> Output:
     """Merge the rows of a CSV, JSON or JSONL file into a table."""
     done = call.workspace.tables.upsert_file(table, file, confirm=confirm, group=group, reason=reason)
     call.refresh()
     counts = ", ".join(f"{done[name]:,} {name}" for name in ("added", "updated", "unchanged", "pinned"))
     return Output(done, lambda: line(*done["notices"], f"{counts}.{display.change_made(done)}"))
+
+
+@command(db, takes_text=True)
+def correct(
+    call: Call,
+    table: str,
+    key: Annotated[str, typer.Argument(help="A key of several parts is written a,b.")],
+    values: Annotated[list[str], typer.Argument(metavar="FIELD=VALUE...")],
+    reason: Annotated[str, typer.Option(help="Why. It is shown with the row, and helps `learn`.")] = "",
+    group: Group = None,
+) -> Output:
+    """Correct a row's answer, and pin it."""
+    if bare := [one for one in values if "=" not in one]:
+        raise InputError(f'A correction is FIELD=VALUE, not "{bare[0]}".')
+    given = dict(one.split("=", 1) for one in values)
+    done = call.workspace.tables.correct_row(table, key, given, reason=reason, group=group)
+    call.refresh()
+    return Output(done, lambda: line(f"Corrected the row {key}.{display.change_made(done)}"))
 
 
 @command(db)
@@ -102,6 +123,9 @@ def export(
     form: Annotated[
         Format | None, typer.Option("--format", help="[default: by the file's name, else csv]")
     ] = None,
+    spot_checks: Annotated[
+        bool, typer.Option("--spot-checks", help="Only the spot checks that wait, with a column for reasons.")
+    ] = False,
 ) -> Output:
     """Export a table as CSV or JSON. With no table, refresh every db/<table>.json."""
     tables = call.workspace.tables
@@ -110,7 +134,9 @@ def export(
             raise InputError("Name the table to export: hardwon db export TABLE [FILE]")
         paths = tables.refresh_copies()
         return Output({"files": paths}, lambda: line(*paths or ["No table is declared in db/schema.json."]))
-    rows = tables.query(table, from_arguments(where or ()))
+    rows = tables.query(table, from_arguments(where or ()), spot_checks=spot_checks)
+    if spot_checks:
+        rows = [{**row, REASON: ""} for row in rows]
     as_json = form == Format.JSON or (form is None and file is not None and file.suffix.lower() == ".json")
     text = json.dumps(rows, indent=2, ensure_ascii=False) + "\n" if as_json else to_csv(rows)
     if file is None:
@@ -124,6 +150,12 @@ def export(
 
 
 def _how(origin: dict[str, Any]) -> str:
+    rules = [f"rule: {in_words(how['when'])}" for how in origin.get("rules", {}).values()]
+    ways = [] if origin["by"] == "rules" else [_who(origin)]
+    return "; ".join(dict.fromkeys([*ways, *rules]))
+
+
+def _who(origin: dict[str, Any]) -> str:
     if origin["by"] == "precedents":
         # A confidence that comes with no "trust" was never calibrated.
         sure = (

@@ -202,7 +202,8 @@ def _lane(run_id: str, segment: int, place: list[Any], chosen: list[Any], trace:
     def answer(hosted: _Hosted) -> None:
         group, step, number = place
         task: Task[Any] = hosted.run.task(group, step, number)
-        visit = hosted.visits.setdefault((group, step, number), Visit(task, Chosen(*chosen)))
+        visit = hosted.visits.get((group, step, number)) or Visit(task, Chosen(*chosen))
+        visit = hosted.visits.setdefault((group, step, number), visit)
         with tracing.continued(trace), closing(Feed(visit.task, visit.chosen, lanes=1, waits=False)) as feed:
             visit.run_lane(feed)
 

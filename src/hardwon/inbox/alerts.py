@@ -31,7 +31,7 @@ _SECONDS_TO_SEND, _SECONDS_TO_REPORT = 5, 120
 _AT_ONCE, _LONGEST_BODY = 16, 1500
 _SPENT = re.compile(r"The next call would pass the (?:token|spending) limit")
 _MENTION = re.compile(r"(?<!\w)@(?=[\w&!])|@(?=everyone|here)|<(?=[!#])")
-_TONES = {"failure": "failure", "budget": "warning", "waiting": "warning"}
+_TONES = {"failure": "failure", "budget": "warning", "waiting": "warning", "accuracy": "warning"}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Changes that wait for the owner's yes, and the memory of those that were turned down."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import jobs, now
 from hardwon.memory.notes import refresh_index
 from hardwon.memory.stage import commit_knowledge
+from hardwon.plan.rule_edits import RuleEdit
 from hardwon.plan.workflow import fingerprint
 from hardwon.tables import merge
 from hardwon.tables.declarations import parse_tables
@@ -39,8 +40,9 @@ def add(
     stage: Sequence[Any] = (),
     status: str = "proposed",
     mark: str | None = None,
+    rule: RuleEdit | None = None,
 ) -> str:
-    """Gives its id, or that of the same one made before. With a `stage`, those edits are what is applied."""
+    """Gives its id, or that of the same one made before. A `stage` or a `rule` is what is applied."""
     # Latin-1 carries any bytes through JSON.
     sides = {
         path: [None if side is None else side.decode("latin-1") for side in pair]
@@ -56,6 +58,7 @@ def add(
         "why": list(why),
         "files": sides,
         "stage": list(stage),
+        "rule": rule,
     }
     entry = sa.insert(jobs).values(
         queue=_QUEUE, kind="proposal", status=status, time=now(), item=mark, step=author.step, request=request
@@ -68,7 +71,7 @@ def recall(connection: sa.Connection, root: Path, mark: str) -> dict[str, Any] |
     found = connection.execute(
         _ALL.filter_by(item=mark).where(jobs.c.status.in_(_REMEMBERED)).order_by(jobs.c.id.desc())
     ).first()
-    if found and found.status == "proposed" and not found.request["stage"]:
+    if found and found.status == "proposed" and not found.request["stage"] and not found.request.get("rule"):
         bases = ((read_or_none(root / path), before) for path, (before, _) in _sides(found.request).items())
         return _shown(found) if all(on_disk == before for on_disk, before in bases) else None
     return _shown(found) if found else None
@@ -100,6 +103,18 @@ def withdraw(connection: sa.Connection, run: str) -> list[str]:
     return ids
 
 
+def withdraw_rules(connection: sa.Connection, step: str, *, but: Collection[str]) -> None:
+    """Proposed rules that the evidence no longer gives."""
+    for row in connection.execute(_ALL.filter_by(status="proposed", step=step)).all():
+        if row.request.get("rule") and f"p{row.id}" not in but:
+            connection.execute(sa.update(jobs).filter_by(id=row.id).values(status="superseded"))
+
+
+def was_applied(connection: sa.Connection, start_of_mark: str) -> bool:
+    applied = _ALL.filter_by(status="applied").where(jobs.c.item.startswith(start_of_mark, autoescape=True))
+    return connection.execute(applied).first() is not None
+
+
 def answer(ledger: Ledger, proposal: str, text: str) -> Answered:
     if text.lower() not in ("yes", "no"):
         raise InputError(f'A proposal takes "yes" or "no". `hardwon diff {proposal}` shows it.')
@@ -118,6 +133,8 @@ def decide(ledger: Ledger, proposal: str, approve: bool) -> dict[str, Any]:
             raise InputError(f"Proposal {proposal} is {stored.status}, and waits for no answer.")
         if approve and request["stage"]:
             commit_knowledge(change, request["stage"], whole=True)
+        elif approve and request.get("rule"):
+            RuleEdit(*request["rule"]).apply(change)
         elif approve:
             apply_files(change, _sides(request))
         status = "applied" if approve else "declined"

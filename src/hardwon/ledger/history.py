@@ -4,7 +4,7 @@ import difflib
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, TypedDict
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -119,36 +119,6 @@ def owners_edits(connection: sa.Connection, table: str, since: int) -> dict[str,
         old, new = ((unpack(side) or Row({})).data for side in (edit.before, edit.after))
         edited.setdefault(edit.key, set()).update(name for name in new if not same(new[name], old.get(name)))
     return edited
-
-
-class ReviewedRow(TypedDict):
-    """A step's answer that the owner has confirmed or corrected."""
-
-    table: str
-    row: dict[str, Any]
-    # For each field that the owner altered, the step's value and then the owner's.
-    corrected: dict[str, list[Any]]
-    # The step and the run that wrote the answer, as the row's origin has them.
-    step: Any
-    run: Any
-
-
-def reviewed_rows(connection: sa.Connection, since: int) -> Iterator[ReviewedRow]:
-    """Steps' answers that the owner has pinned after a change, with the fields that were "corrected"."""
-    query = sa.select(row_edits).join(changes, changes.c.id == row_edits.c.change_id)
-    query = query.where(row_edits.c.change_id > since, changes.c.actor == OWNER.actor, _SHOWN)
-    for edit in connection.execute(query.where(row_edits.c.before.is_not(None)).order_by(changes.c.id)):
-        old, new = unpack(edit.before), unpack(edit.after)
-        if old and new and (pinned := (new.pinned - old.pinned) & old.by_step):
-            pairs = {name: [old.data.get(name), new.data.get(name)] for name in sorted(pinned)}
-            corrected = {name: pair for name, pair in pairs.items() if not same(*pair)}
-            yield ReviewedRow(
-                table=edit.table_name,
-                row=new.data,
-                corrected=corrected,
-                step=old.origin.get("step"),
-                run=old.origin.get("run"),
-            )
 
 
 def removed_lines(connection: sa.Connection, path: str) -> Iterator[str]:

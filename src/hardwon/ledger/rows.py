@@ -26,15 +26,17 @@ class Row:
     pinned: frozenset[str] = frozenset()
     by_step: frozenset[str] = frozenset()
     origin: dict[str, Any] = field(default_factory=dict)
+    # Why the owner corrected it.
+    reason: str = ""
 
     def marks(self) -> dict[str, Any]:
         marks = {"pinned": sorted(self.pinned), "by_step": sorted(self.by_step), "origin": self.origin}
-        return {name: value for name, value in marks.items() if value}
+        return {name: value for name, value in (marks | {"reason": self.reason}).items() if value}
 
     @classmethod
     def of(cls, data: dict[str, Any], marks: dict[str, Any]) -> "Row":
         pinned, by_step = frozenset(marks.get("pinned", ())), frozenset(marks.get("by_step", ()))
-        return cls(data, pinned, by_step, marks.get("origin", {}))
+        return cls(data, pinned, by_step, marks.get("origin", {}), marks.get("reason", ""))
 
 
 def same(one: Any, other: Any) -> bool:

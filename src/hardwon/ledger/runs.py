@@ -17,6 +17,9 @@ from hardwon.ledger.schema import inbox, jobs, journal, now, runs
 
 # A row of the table of runs, or those of its columns that are needed.
 StoredRun = sa.Row[*tuple[Any, ...]]
+# The ids of the trials that score a step begin with this. They are not listed among the runs.
+SCORE = "score-"
+_IS_LISTED = ~runs.c.id.startswith(SCORE)
 _NEWEST_FIRST = (runs.c.started.desc(), runs.c.id.desc())
 _STANDING = sa.select(runs.c.cancel_requested, runs.c.segment).filter_by(id=sa.bindparam("run"))
 
@@ -71,7 +74,9 @@ def find(connection: sa.Connection, run: str) -> StoredRun:
     """By its id, by a start of its id that only it has, or "last"."""
     query = sa.select(runs).order_by(*_NEWEST_FIRST)
     query = (
-        query.limit(1) if run == "last" else query.where(runs.c.id.startswith(run, autoescape=True)).limit(2)
+        query.where(_IS_LISTED).limit(1)
+        if run == "last"
+        else query.where(runs.c.id.startswith(run, autoescape=True)).limit(2)
     )
     found = connection.execute(query).all() if run and run.isprintable() else []
     if len(found) != 1:
@@ -92,7 +97,7 @@ def has_later(connection: sa.Connection, run: StoredRun) -> bool:
 
 
 def recent(connection: sa.Connection, limit: int | None, *, tests: bool = True) -> list[str]:
-    query = sa.select(runs.c.id).order_by(*_NEWEST_FIRST).limit(limit)
+    query = sa.select(runs.c.id).where(_IS_LISTED).order_by(*_NEWEST_FIRST).limit(limit)
     return list(connection.scalars(query if tests else query.filter_by(test=False)))
 
 

@@ -109,6 +109,7 @@ def _restored(row: Row, before: Row, after: Row, fields: set[str]) -> Row:
         (row.pinned - fields) | (before.pinned & fields),
         (row.by_step - marked) | (before.by_step & marked),
         before.origin if row.origin == after.origin else row.origin,
+        before.reason if row.reason == after.reason else row.reason,
     )
 
 

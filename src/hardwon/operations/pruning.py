@@ -16,7 +16,7 @@ from hardwon.ledger.leases import Lease
 from hardwon.ledger.ledger import Ledger
 
 # The transcripts of work that is no run.
-_OTHERS = ("pulse-", "build-", "kb-", "brain-")
+_OTHERS = ("pulse-", "build-", "kb-", "brain-", "learn-")
 
 
 def prune(ledger: Ledger, days: float, keep: int, *, dry_run: bool) -> dict[str, Any]:

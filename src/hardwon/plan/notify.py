@@ -14,12 +14,12 @@ from hardwon.text.formats import Strict, Text, one_or_many
 if TYPE_CHECKING:
     from apprise import NotifyBase
 
-Event = Literal["failure", "waiting", "budget", "finished", "pulse"]
+Event = Literal["failure", "waiting", "budget", "finished", "pulse", "accuracy"]
 
 
 class Target(Strict):
     url: Text
-    on: Annotated[list[Event], BeforeValidator(one_or_many)] = ["failure", "waiting", "budget"]
+    on: Annotated[list[Event], BeforeValidator(one_or_many)] = ["failure", "waiting", "budget", "accuracy"]
 
     @property
     def id(self) -> str:

@@ -1,6 +1,6 @@
 """How a run, or other work on a workflow, was asked for."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,7 +25,9 @@ class Options:
     # The pass of Pulse that pays for it, and the keys of the items that a test takes before any others.
     pulse: str | None = None
     first_items: list[str] = field(default_factory=list)
-    # The builder's turn that pays for it.
+    # For a score: the items to answer, in place of the source's.
+    items: Sequence[Sequence[Any]] | None = None
+    # The builder's turn that pays for it, or other work whose trials share one allowance.
     turn: str | None = None
     # The segment that was handed to the workers. A later one is theirs only if it is handed over too.
     shared_segment: int | None = None
@@ -33,6 +35,10 @@ class Options:
     @property
     def payer(self) -> str | None:
         return self.pulse or self.turn
+
+    @property
+    def is_scored(self) -> bool:
+        return self.items is not None
 
     def plans(self, workflow: Workflow, run_id: str = "RUN_ID") -> dict[str, Plan]:
         """For each group, the steps with their variables in place."""

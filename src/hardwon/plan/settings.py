@@ -27,6 +27,7 @@ class Limits(Strict):
     usd: float = Field(default=5, ge=0)
     usd_per_day: float = Field(default=20, ge=0)
     calls_per_minute: int | None = Field(default=None, ge=1, le=10**6)
+    gate_rows: int = Field(default=100, ge=10, le=10**5)
 
 
 class StepLimits(Strict):

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
+from hardwon.plan.rules import Rule
 from hardwon.plan.settings import StepLimits
 from hardwon.text.formats import Names, Strict, Text
 from hardwon.text.json_schema import Schema
@@ -74,6 +75,7 @@ class ForEach(Strict):
     where: dict[str, Any] = {}
     fields: Names = []
     concurrency: int | None = Field(default=None, ge=1, le=64)
+    spot_checks: int = Field(default=5, ge=0, le=100)
 
 
 class Precedents(Strict):
@@ -90,6 +92,12 @@ class AgentStep(Step):
     items: list[Phase] = []
     for_each: ForEach | None = None
     precedents: Precedents | None = None
+    rules: list[Rule] = []
+
+    @property
+    def reviewed_fields(self) -> list[str]:
+        """The fields of its answer that the owner is taken to look at."""
+        return self.precedents.answer if self.precedents else list(self.output_schema.fields)
 
     @property
     def output_name(self) -> str:
@@ -99,7 +107,8 @@ class AgentStep(Step):
     def named_fields(self) -> list[str]:
         each = [*self.for_each.key, *self.for_each.fields, *self.for_each.where] if self.for_each else []
         matched = [*self.precedents.match, *self.precedents.answer] if self.precedents else []
-        return [*each, *matched, *super().named_fields]
+        tested = [name for rule in self.rules for name in rule.when]
+        return [*each, *matched, *tested, *super().named_fields]
 
 
 class ScriptedStep(Step):

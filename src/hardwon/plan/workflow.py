@@ -82,8 +82,8 @@ class Plan:
         return self.workflow.tables.get(table_name(reference or ""))
 
     def values_used_by(self, step: Step) -> dict[str, Any]:
-        """The user's variables that can change a step's answers; which items it takes cannot."""
-        raw = {**self.workflow.raw_steps[step.id], "for_each": None}
+        """The user's variables that can change the model's answers. Those in for_each and rules cannot."""
+        raw = {**self.workflow.raw_steps[step.id], "for_each": None, "rules": None}
         config = {**self.workflow.raw_configs.get(step.id, {}).get("agent_configs", {}), "limits": None}
         return {name: self.values[name] for name in sorted({*names_in([raw, config])} - {*BUILT_IN})}
 

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from hardwon.agent import delivery
 from hardwon.guard.grant import grant_of
-from hardwon.ledger.history import ReviewedRow
+from hardwon.ledger.reviews import Review
 from hardwon.ledger.rows import to_json
 from hardwon.ledger.schema import runs
 from hardwon.memory import knowledge
@@ -56,14 +56,14 @@ def run_line(told: dict[str, Any]) -> str:
     return f"{told['run_id']}, {told['status']}: {shown}"
 
 
-def tally(reviewed: list[ReviewedRow]) -> tuple[Counter[str], Counter[str]]:
+def tally(reviewed: list[Review]) -> tuple[Counter[str], Counter[str]]:
     """For each step, how many answers the owner corrected, and how many they reviewed."""
-    corrected = Counter(one["step"] for one in reviewed if one["corrected"])
-    return corrected, Counter(one["step"] for one in reviewed)
+    corrected = Counter(one.origin.get("step", "") for one in reviewed if one.corrected)
+    return corrected, Counter(one.origin.get("step", "") for one in reviewed)
 
 
-def corrections(reviewed: list[ReviewedRow]) -> str:
-    corrected = [one for one in reviewed if one["corrected"]]
+def corrections(reviewed: list[Review]) -> str:
+    corrected = [one for one in reviewed if one.corrected]
     counts, total = tally(reviewed)
     lines = [
         f'Step "{step}": {counts[step]} of {number} reviewed answers were corrected.'
@@ -72,7 +72,7 @@ def corrections(reviewed: list[ReviewedRow]) -> str:
     for one in corrected[-_MOST_CORRECTIONS:]:
         fields = (
             f"{name}: {text_of(old):.100} -> {text_of(new):.100}"
-            for name, (old, new) in one["corrected"].items()
+            for name, (old, new) in one.corrected.items()
         )
-        lines.append(f"{'; '.join(fields)}, in {text_of(one['row']):.300}")
+        lines.append(f"{'; '.join(fields)}, in {text_of(one.row.data):.300}")
     return bullets(lines)

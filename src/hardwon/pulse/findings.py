@@ -1,16 +1,13 @@
 """What passes between the parts of Pulse: the pass itself, a verdict of the Gate, and a review."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-import sqlalchemy as sa
-
 from hardwon.ledger.ledger import Ledger
-from hardwon.ledger.schema import runs
-from hardwon.plan.options import Options
 from hardwon.plan.workflow import Plan, Workflow, load
 from hardwon.pulse import records
+from hardwon.run import trial
 
 WORKFLOW = "The workflow"
 
@@ -31,14 +28,8 @@ class Pass:
     def reload(self) -> None:
         """Raises InputError for a plan that cannot be read."""
         self.workflow: Workflow = load(self.ledger.root)
-        groups = self.workflow.groups([])
-        # A variable that has no value in the files takes the one that the latest run was given.
-        latest = sa.select(runs.c.options).filter_by(test=False).order_by(runs.c.started.desc()).limit(1)
-        with self.ledger.database.read() as connection:
-            given = (connection.scalar(latest) or {}).get("variables", {})
-        unset = self.workflow.open_variables(groups[0])
-        variables = {name: given.get(name, name) for name in unset}
-        self.options = Options(groups, variables=variables, model=self.model, pulse=self.id)
+        groups, usual = self.workflow.groups([]), trial.usual_options(self.ledger, self.workflow)
+        self.options = replace(usual, groups=groups, model=self.model, pulse=self.id)
         self.plan: Plan = self.options.plans(self.workflow, self.id)[groups[0]]
 
     def open_causes(self, kind: str) -> list[str]:

@@ -17,6 +17,7 @@ from hardwon.plan.notifications import wishes
 from hardwon.progress import say
 from hardwon.pulse import identity, metrics, records
 from hardwon.pulse.findings import Due, Pass, Review
+from hardwon.pulse.learning import learn_where_due
 from hardwon.pulse.reviewers import architecture, drift, strategic, technical
 from hardwon.signals import interrupted
 
@@ -41,6 +42,7 @@ def run_pass(ledger: Ledger, model: str | None, forced: list[str]) -> dict[str, 
             )
         _record_leftovers(current)
         applied = _apply_approved(current)
+        learned = learn_where_due(current)
         for name, reviewer in REVIEWERS.items():
             due = reviewer.due(current, name in forced)
             receipts.append(_receipt(name, due))
@@ -60,6 +62,7 @@ def run_pass(ledger: Ledger, model: str | None, forced: list[str]) -> dict[str, 
         "model_calls": measured["model_calls"],
         "gate": receipts,
         "applied": applied,
+        "learned": learned,
         "reviews": sorted(reviews, key=lambda one: list(REVIEWERS).index(one["reviewer_type"])),
         "issues": issues,
         "decisions": pending,
@@ -89,6 +92,10 @@ def alert(ledger: Ledger, told: dict[str, Any], started: str) -> None:
         ],
         "issues": [f"Open {one['id']}: {one['description']}" for one in issues if one["status"] == "open"],
     }
+    news["decisions"] += [f"To decide, {one['id']}: {one['text']}" for one in told["learned"]["proposed"]]
+    news["repairs"] += [
+        f"Learned rules for {one['step']}. {one['why']}" for one in told["learned"]["applied"]
+    ]
     news["quiet"] = [] if any(news.values()) else ["The pass found nothing new."]
     topics = wishes(ledger.root).topics
     if lines := [line for topic, found in news.items() if topic in topics for line in found]:

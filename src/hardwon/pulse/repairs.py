@@ -20,6 +20,7 @@ from hardwon.pulse.edits import Drafted, Edit, drafted, worked_out
 from hardwon.pulse.findings import Finding, Pass, Repair, bullets
 from hardwon.pulse.records import Question
 from hardwon.run import trial
+from hardwon.scoring import gate
 from hardwon.upkeep import brain_folders, health
 from hardwon.upkeep.brain_curation import Curation
 from hardwon.upkeep.measures import Trigger
@@ -77,7 +78,7 @@ def recovered(current: Pass, killed: str, intended: dict[str, Any]) -> str:
         current.seen.setdefault("curated", {})[repair.subject] = [intended["mark"]]
         return _curated(repair.subject, made)
     done = "Consolidated the description" if repair.kind == "consolidate" else f"Added {_what(repair)}"
-    return f"{done}, as change {made[0]}. Its test passed."
+    return f"{done}, as change {made[0]}. Its log entry says how it was tested."
 
 
 def apply_approved(current: Pass, decision: dict[str, Any], edit: Edit) -> Outcome:
@@ -152,11 +153,18 @@ def _tested(current: Pass, finding: Finding, edit: Edit, draft: Drafted) -> Outc
     # A step may have come through by being shown its mistake, as it would have without the repair.
     if tried.needed_retries:
         return Outcome(remark=f"Tried {what}, and did not keep it. The test {tried.run_id} needed retries.")
-    with current.ledger.change(_author(current, edit), edit.reason) as change:
+    verdict = gate.judge(current.ledger, current.workflow, draft.snapshot, options)
+    assert verdict
+    if verdict.status == "refused":
+        return Outcome(remark=f"Tried {what}, and did not keep it. {verdict.told}")
+    if not verdict.may_apply:
+        edit.doubts.append(verdict.told)
+        return Outcome(question=_question(finding.problem, edit, draft))
+    with current.ledger.change(_author(current, edit), f"{edit.reason}\n\n{verdict.told}") as change:
         proposals.apply_files(change, draft.files)
     _changed(current, repair)
     where = ", ".join(draft.files)
-    return Outcome(f"Added {what} ({where}), as change {change.id}. The test {tried.run_id} passed.")
+    return Outcome(f"Added {what} ({where}), as change {change.id}. {verdict.told}")
 
 
 def _answered_any(current: Pass, run_id: str, items: Sequence[str]) -> bool:
@@ -183,7 +191,7 @@ def _consolidate(current: Pass, repair: Repair, untested: bool = False) -> Outco
         sizes = f"from {told['sizes']['before']:,} to {told['sizes']['after']:,} characters"
         return Outcome(
             f"Consolidated the description {sizes}, as change {told['change']}."
-            f" No rule is lost, and the test {told['test_run']} passed."
+            f" No rule is lost. {told['score']}"
         )
     if told["status"] not in ("proposed", "preview") or not moves.moved or consolidation.faults:
         why = " ".join(told["why"]) or "Nothing in it can be moved safely."

@@ -9,7 +9,7 @@ from hardwon.sources.items import ReadyAnswer
 class Advice(NamedTuple):
     """A tuple, so that the journal holds it as it is."""
 
-    # Confirmed rows to show the model, each as its fields and its answer.
+    # Confirmed rows to show the model, each as its fields, its answer and the owner's reason.
     examples: Sequence[Sequence[Any]] = ()
     # The student's own answer, if it is trusted with this item.
     ready: ReadyAnswer | None = None

@@ -15,6 +15,7 @@ from hardwon.plan.workflow import fingerprint
 from hardwon.run import receipts
 from hardwon.run.advice import Advice
 from hardwon.search.embedder import embed
+from hardwon.sources.confirmed import likeness
 from hardwon.sources.items import Item, ReadyAnswer, key_fields, shown
 from hardwon.student import stored
 from hardwon.student.decision import Decision
@@ -49,6 +50,7 @@ class Advisor:
             )
         self._confirmed = list(confirmed.values())
         texts = {key: text_to_match(rows[key].data, self._wanted.match) for key in confirmed}
+        self._texts = {row.name: texts[key] for key, row in confirmed.items()}
         reviewed = {*self._wanted.answer}
         to_show = [
             (row, texts[key]) for key, row in confirmed.items() if texts[key] and reviewed <= {*row.answer}
@@ -65,11 +67,16 @@ class Advisor:
             if items is not self._expected:
                 self._expected = items
                 new = [item for item in items if not item.carried]
-                self._caught_up().expect(self._shown(item) for item in new)
+                if not self._task.run.options.is_scored:
+                    self._caught_up().expect(self._shown(item) for item in new)
                 self._examples.vectors([text_to_match(item.fields, self._wanted.match) for item in new])
 
     def advise(self, item: Item) -> Advice:
         run, fields = self._task.run, self._shown(item)
+        if run.options.is_scored:
+            # The student has been taught this very row, so it takes no part.
+            nearest = self._nearest_unlike(item.fields, text_to_match(item.fields, self._wanted.match))
+            return Advice(self._turns(nearest), origin={"examples": [row.name for row in nearest]})
         with self._lock:
             decision = self._caught_up().decide(fields, draw(run.id, item.key), again=run.options.redo)
             lesson = self._lesson(item_name(item.key), fields)
@@ -96,7 +103,14 @@ class Advisor:
         for row, lesson in zip(rows, lessons, strict=True):
             lesson["answer"]["is_record"] = True
             item = Item(json.dumps({receipts.RECORD: f"confirmed {row.name}"}), dict(row.fields))
-            found.append((item, Advice(self._turns(self._examples.nearest_to_row(row)), lesson=lesson)))
+            found.append(
+                (
+                    item,
+                    Advice(
+                        self._turns(self._nearest_unlike(row.fields, self._texts[row.name])), lesson=lesson
+                    ),
+                )
+            )
         return found
 
     def account(self) -> dict[str, Any]:
@@ -152,6 +166,12 @@ class Advisor:
             ]
         )
 
+    def _nearest_unlike(self, fields: Fields, text: str) -> list[Confirmed]:
+        """The examples as if this item, and every repeat of it, had never been confirmed."""
+        like = partial(likeness, self._task.plan, self._task.step)
+        own = like(dict(fields))
+        return self._examples.nearest(text, lambda row: like(dict(row.fields)) == own)
+
     def _shown(self, item: Item) -> Fields:
         seen = shown(self._task.step, item.fields)
         if receipts.saves_to_its_source(self._task):
@@ -164,7 +184,7 @@ class Advisor:
 
     def _turns(self, nearest: Sequence[Confirmed]) -> list[list[Any]]:
         # The nearest comes last, where a model gives it the most weight.
-        return [[row.fields, self._reviewed(row.answer)] for row in reversed(nearest)]
+        return [[row.fields, self._reviewed(row.answer), row.reason] for row in reversed(nearest)]
 
     def _reviewed(self, answer: dict[str, Any]) -> dict[str, Any]:
         return {name: answer[name] for name in self._wanted.answer if name in answer}

@@ -16,15 +16,21 @@ from hardwon.agent.tools.context import StepContext
 from hardwon.agent.tools.toolbox import GrantedTools
 from hardwon.errors import HardwonError, InputError, StepError
 from hardwon.models.profiles import context_characters
+from hardwon.plan import rules
 from hardwon.plan.steps import AgentStep
+from hardwon.run import kept
 from hardwon.run.commit import Work, commit, validate
 
+Keep = Callable[[Work[AgentStep], Any], None]
 
-def run_agent(work: Work[AgentStep], keep: Callable[[Work[AgentStep], Any], None] = commit) -> Any:
+
+def run_agent(work: Work[AgentStep], keep: Keep = commit) -> Any:
     """Gives a valid output, once `keep` has taken it. An InputError from there is repaired like any other."""
     task = work.task
     told = work.journal.record("brief", partial(_brief, work))
     work.stage.handed = told["handed"]
+    if task.run.options.is_scored and (earlier := _kept_answer(work, told)):
+        return _finish(work, earlier[0], keep)
     session, context, outside = _open_session(work, told)
     *phases, message = told["turns"]
     reviews = [briefing.review(task)] if "note_add" in task.grant.tools else []
@@ -39,9 +45,8 @@ def run_agent(work: Work[AgentStep], keep: Callable[[Work[AgentStep], Any], None
             validate(task, output)
             if reviews:
                 session.ask(reviews.pop())
-            work.origin, work.cut_short = _origin(work, output), session.cut_short
-            keep(work, output)
-            return output
+            work.cut_short = session.cut_short
+            return _finish(work, output, keep)
         except InputError as error:
             verdict = work.verdict = str(error)
             session.trail.append(f"Attempt {work.attempts} was rejected: {verdict}")
@@ -52,7 +57,30 @@ def run_agent(work: Work[AgentStep], keep: Callable[[Work[AgentStep], Any], None
         finally:
             work.cut_short = session.cut_short
             outputs.write_log(task, work.attempts, session.log(verdict, calls_before))
+    work.details["never_fitted"] = True
     raise StepError(f"No valid answer in {task.attempts} attempts. {work.verdict}")
+
+
+def _finish(work: Work[AgentStep], given: Any, keep: Keep) -> Any:
+    """The step's rules have the last word."""
+    output, decided = rules.apply(work.task.step.rules, work.item.fields if work.item else {}, given)
+    work.origin = _origin(work, given)
+    if decided:
+        work.origin["rules"] = decided
+        validate(work.task, output)
+    keep(work, output)
+    return output
+
+
+def _kept_answer(work: Work[AgentStep], told: briefing.Briefing) -> list[Any]:
+    """What the model said to this very briefing in an earlier score, as a list of one or none."""
+    with work.task.run.ledger.database.read() as connection:
+        work.details["prompt"] = kept.mark_of(connection, work.task, told)
+        earlier = kept.find(connection, work.task, work.details["prompt"])
+    if earlier and earlier.status != "completed":
+        work.details["never_fitted"] = True
+        raise StepError(earlier.error)
+    return [rules.before_rules(earlier.output[0], earlier.details.get("rules", {}))] if earlier else []
 
 
 def budget_of(task: Task[AgentStep]) -> WorkflowBudget:
@@ -76,6 +104,7 @@ def _open_session(
     outside = work.journal.record("tools", partial(remote.offered, task)) if uses_servers else {}
     context = StepContext(
         task=task,
+        item=work.item,
         step_id=task.step.id,
         grant=task.grant,
         places=task.plan.places,

@@ -18,6 +18,7 @@ from hardwon.memory import soul
 from hardwon.memory.learnings import load_skill, skill_paths
 from hardwon.memory.registry import registry
 from hardwon.models.names import check_name, missing_setting
+from hardwon.plan import rule_faults
 from hardwon.plan.options import Options
 from hardwon.plan.servers import expanded
 from hardwon.plan.settings import environment
@@ -114,6 +115,8 @@ def _check_plan(plan: Plan, options: Options, found: Findings, read_items: bool)
             *_dangling(plan, step),
             *(f"validation_schema: {fault}" for fault in step.output_schema.faults()),
         ]
+        if isinstance(step, AgentStep) and not faults:
+            faults += rule_faults.faults(step)
         found.errors += [f"{place}, {fault}" for fault in faults]
         if faults or not grant:
             continue
@@ -142,6 +145,8 @@ def _check_plan(plan: Plan, options: Options, found: Findings, read_items: bool)
 def _knowledge_faults(plan: Plan, step: Step, grant: Grant) -> Iterator[str]:
     config = plan.configs[step.id]
     yield from shortfalls(grant, isinstance(step, AgentStep))
+    if isinstance(step, AgentStep) and step.rules and grant.has_effects:
+        yield "Its rules change the answer that is saved, not what the model has done with its tools by then."
     if config.learning_objective and "learnings" not in grant.curated:
         yield "Its learning_objective has no effect without learnings_access that can write."
     asks = config.knowledgebase_contribution or config.knowledgebase_write_method == "direct"
@@ -247,6 +252,10 @@ def _check_for_each(
         )
     read = items.read_file(plan, step, path, source)
     chosen, table = items.keyed(plan, step, read), plan.table(step.save_to)
+    if chosen and step.rules:
+        names = {name for item in chosen for name in item.fields}
+        if unknown := list(rule_faults.unknown_fields(step, names)):
+            raise InputError("\n".join(unknown))
     if chosen and table and step.output_schema.fields:
         for name in table.declared.key:
             if name not in chosen[0].fields and name not in step.output_schema.fields:

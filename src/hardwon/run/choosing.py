@@ -54,11 +54,15 @@ class Chosen(NamedTuple):
         with task.run.ledger.database.read() as connection:
             return [Item(*one) for one in journal.get(connection, task.key.of_item(_ITEMS), number) or ()]
 
+    def item(self, task: Task[AgentStep], place: int) -> Item:
+        return self.page(task, place // _IN_A_PAGE)[place % _IN_A_PAGE]
+
 
 def choose(task: Task[AgentStep]) -> Chosen:
-    items, notices = read_items(task)
+    given = task.run.options.items
+    items, notices = read_items(task) if given is None else ([Item(*one) for one in given], [])
     total, notices = len(items), list(notices)
-    if task.run.options.test and total > TEST_ITEMS:
+    if task.run.options.test and given is None and total > TEST_ITEMS:
         notices.append(f"A test takes the first {TEST_ITEMS} of the {total:,} items.")
         items = sorted(items, key=lambda item: item.key not in task.run.options.first_items)[:TEST_ITEMS]
     with task.run.ledger.database.read() as connection:

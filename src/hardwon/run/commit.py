@@ -29,6 +29,7 @@ from hardwon.ledger.disk import read_or_none
 from hardwon.ledger.journal import Journal, guarded
 from hardwon.ledger.outcomes import Outcome
 from hardwon.memory.stage import Stage, commit_entries, commit_knowledge
+from hardwon.plan.rules import before_rules
 from hardwon.plan.steps import AgentStep, HumanStep, Step
 from hardwon.plan.workflow import fingerprint
 from hardwon.progress import say
@@ -65,6 +66,8 @@ class Work(Generic[Kind]):
     origin: dict[str, Any] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
+    # If the item was drawn for review, how many it stands for.
+    spot_check: float | None = None
 
     def tell(self, notices: Iterable[str]) -> None:
         for notice in notices:
@@ -125,7 +128,14 @@ def commit(work: Work[Any], output: Any) -> None:
 
 def _commit(work: Work[Any], output: Any) -> None:
     task, ledger, is_test = work.task, work.task.run.ledger, work.task.run.options.test
+    if work.spot_check:
+        work.origin["spot_check"] = work.spot_check
     outcome = Outcome("completed", work.attempts, output, details={**work.origin, **_details(work)})
+    if task.run.options.is_scored:
+        # Only the answer matters, and the row that it would go to is pinned.
+        outcome.output = [output] if work.item else output
+        _record_trial(work, outcome)
+        return
     entries = list(work.stage.edits)
     if task.plan.saves_to_registry(task.step) and not task.gathers_items:
         entries += sharing.edits_in(task, output, work.item.fields if work.item else {})
@@ -143,8 +153,7 @@ def _commit(work: Work[Any], output: Any) -> None:
         _record(change.connection, work, outcome)
         effects.close(change.connection, task)
     if is_test:
-        with ledger.database.write() as connection:
-            _record(connection, work, outcome)
+        _record_trial(work, outcome)
     for notice in notices:
         say(f"{task.name}: {notice}")
 
@@ -169,8 +178,9 @@ def fail(task: Task[Any], work: Work[Any] | None, error: HardwonError) -> None:
 
 
 def keep_lesson(change: Change, work: Work[AgentStep], output: Any) -> None:
-    """Keeps the model's answer for the student."""
-    lesson, answer = work.advice.lesson, output if isinstance(output, dict) else {}
+    """Keeps the model's own answer for the student."""
+    lesson = work.advice.lesson
+    answer = before_rules(output, work.origin.get("rules", {})) if isinstance(output, dict) else {}
     assert lesson
     has_written, since = bool(work.stage.edits), work.stage.since
     said = ModelAnswer(**lesson["answer"], answer=answer, has_written=has_written, change=since)
@@ -238,7 +248,7 @@ def _learn(change: Change, work: Work[Any]) -> list[str]:
     """Commits the staged notes and lessons, and queues the curators' jobs."""
     if work.cut_short:
         return [work.cut_short]
-    is_new_work = work.origin.get("by") != "precedents" and not work.details.get("carried")
+    is_new_work = work.origin.get("by") not in ("precedents", "rules") and not work.details.get("carried")
     if is_new_work and not work.task.gathers_items:
         jobs.add_for(change.connection, work.task, work.trail)
     return commit_knowledge(change, work.stage.edits, work.stage.notes_seen)
@@ -251,6 +261,12 @@ def _record(connection: sa.Connection, work: Work[Any], outcome: Outcome) -> Non
         journal.forget_visit(connection, task.key)
     elif work.journal.is_stored:
         journal.forget(connection, task.key)
+
+
+def _record_trial(work: Work[Any], outcome: Outcome) -> None:
+    with work.task.run.ledger.database.write() as connection:
+        work.task.run.segment.require_live(connection)
+        _record(connection, work, outcome)
 
 
 def _record_failure(task: Task[Step], outcome: Outcome) -> None:

@@ -30,7 +30,7 @@ from hardwon.ledger.leases import Lease
 from hardwon.ledger.ledger import Ledger
 from hardwon.plan.steps import END, AgentStep, HumanStep, RoutingStep, ScriptedStep
 from hardwon.plan.workflow import fingerprint
-from hardwon.run import following
+from hardwon.run import accuracy, following
 from hardwon.run.commit import Work, begin, committed, fail
 from hardwon.run.for_each import run_for_each
 from hardwon.run.human_step import run_question
@@ -173,6 +173,8 @@ def end(run: Run, ending: Ending) -> None:
     retried = run.ledger.database.retried
     retried(partial(runs.finish, run.segment, *ending))
     retried(partial(copies.refresh, run.ledger, run.workflow.tables))
+    if not run.options.test:
+        accuracy.alert_on_falls(run.ledger, run.plans[run.options.groups[0]])
     retried(partial(alerts.run_ended, run.ledger, run.id))
 
 

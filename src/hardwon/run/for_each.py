@@ -28,11 +28,12 @@ from hardwon.ledger import journal
 from hardwon.ledger.journal import TaskKey, guarded
 from hardwon.ledger.schema import units
 from hardwon.plan.steps import AgentStep
-from hardwon.run import receipts
+from hardwon.run import receipts, spot_checks
 from hardwon.run.advice import Advice
 from hardwon.run.choosing import Chosen, choose, gather
 from hardwon.run.commit import Work, begin, commit, fail
 from hardwon.run.feed import Feed
+from hardwon.run.ready import by_rules, ready_answer
 from hardwon.run.threads import in_thread
 from hardwon.sources.items import Item
 from hardwon.tables.declarations import item_name
@@ -95,6 +96,7 @@ class Visit:
         self.has_student = bool(task.step.precedents and chosen.field_names is not None)
         self._advisor: Advisor | None = None
         self._opening = threading.Lock()
+        self._spot_checks = guarded(task.run.segment.lease, partial(spot_checks.draw, task, chosen))
 
     def run_lane(self, feed: Feed, advance: Callable[[float], None] = lambda _: None) -> None:
         """Answers one item after another, until the feed has no more."""
@@ -118,6 +120,7 @@ class Visit:
         task, work = self.task.for_item(item.key), None
         try:
             work = begin(task, item, partial(self._advice, item, feed))
+            work.spot_check = self._spot_checks.get(item.key)
             receipts.check_fits(task, item)
             if not _commit_ready_answer(work):
                 # Imported here, so that a run that needs no model loads no model library.
@@ -131,7 +134,7 @@ class Visit:
         return None
 
     def _advice(self, item: Item, feed: Feed) -> Advice | None:
-        if not self.has_student or item.carried:
+        if not self.has_student or item.carried or by_rules(self.task, item):
             return None
         self.advisor.expect(feed.page)
         return self.advisor.advise(item)
@@ -162,16 +165,16 @@ def open_visits(connection: sa.Connection, run_id: str) -> list[tuple[TaskKey, C
 
 
 def _commit_ready_answer(work: Work[AgentStep]) -> bool:
-    """Whether the item's saved answer, or the student's, has done for it."""
+    """Whether the rules, a saved answer or the student has done for it."""
     assert work.item
-    if ready := work.item.carried or work.advice.ready:
+    if ready := ready_answer(work.task, work.item, work.advice):
         work.origin, work.details["carried"] = ready["origin"], bool(work.item.carried)
         # A table that wants more than the ready answer has sends the item to the model after all.
         with suppress(InputError):
             commit(work, ready["answer"])
             return True
-        work.item = work.item._replace(carried=None)
         del work.details["carried"]
+    work.item = work.item._replace(carried=None)
     return False
 
 

@@ -11,6 +11,7 @@ from hardwon.errors import HardwonError, InputError
 from hardwon.guard import nofollow
 from hardwon.ledger import history, runs
 from hardwon.ledger.ledger import Ledger
+from hardwon.ledger.reviews import reviews
 from hardwon.ledger.schema import units
 from hardwon.run.summary import summary
 from hardwon.tables.declarations import item_name
@@ -70,15 +71,18 @@ def trend(ledger: Ledger, limit: int) -> list[dict[str, Any]]:
     """The latest real runs, oldest first. A correction counts for the run that gave the answer."""
     with ledger.database.read() as connection:
         latest = runs.recent(connection, limit, tests=False)
-        corrections = Counter(one["run"] for one in history.reviewed_rows(connection, 0) if one["corrected"])
+        reviewed = reviews(connection)
+    looked_at = Counter(one.origin.get("run") for one in reviewed)
+    corrections = Counter(one.origin.get("run") for one in reviewed if one.corrected)
     found = []
     for told in (summary(ledger, run_id) for run_id in reversed(latest)):
-        answered = told["from_model"] + told["from_precedents"]
+        answered = told["from_model"] + told["from_precedents"] + told["from_rules"]
         found.append(
             {
                 **{name: told[name] for name in ("run_id", "started", "status", "usd", "model_calls")},
                 "precedent_share": round(told["from_precedents"] / answered, 3) if answered else None,
                 "corrections": corrections[told["run_id"]],
+                "reviewed": looked_at[told["run_id"]],
             }
         )
     return found

@@ -61,7 +61,7 @@ def save(
         "passed": fingerprint(task.step.validation_schema),
     }
     if before and item.carried:
-        receipt = before.data
+        receipt = {**before.data, "answer": answer, "by": origin["by"]}
     marks = _fingerprints(task)(item, answer)
     is_again = task.run.options.redo or item.mends
     if before and not table.key and not is_again and _holds(task, before.data, marks[0]):
@@ -206,6 +206,8 @@ def _row_keys(task: Task[AgentStep], table: Table, item: Item, answer: Any) -> l
 def _fingerprints(task: Task[AgentStep]) -> Callable[[Item, Any], tuple[str, str]]:
     """Of what the model is shown with the variables that the step uses, and of the whole item."""
     step, values, is_in_place = task.step, task.plan.values_used_by(task.step), saves_to_its_source(task)
+    # So that a change to the rules reaches the saved rows, as one to a hidden field does.
+    of_rules = fingerprint([[rule.when, rule.then] for rule in step.rules]) if step.rules else ""
 
     def of(item: Item, answer: Any) -> tuple[str, str]:
         fields = item.fields
@@ -214,7 +216,8 @@ def _fingerprints(task: Task[AgentStep]) -> Callable[[Item, Any], tuple[str, str
             answered = {*step.output_schema.fields, *(name for part in _parts(answer) for name in part)}
             fields = {name: value for name, value in fields.items() if name not in answered}
         seen = shown(step, fields)
-        return fingerprint([seen, values]), "" if seen is fields else fingerprint(fields)
+        whole = "" if seen is fields else fingerprint(fields)
+        return fingerprint([seen, values]), whole + of_rules
 
     return of
 

@@ -154,8 +154,8 @@ def critique(task: Task) -> Outcome:
     added = len(pad.open_questions) - len(read.open_questions)
     if not added:
         return Outcome("I found nothing new to fix." if told else MORE_PLEASE, pad)
-    fixes = "fixes" if added > 1 else "fix"
-    return Outcome(f"I read it as an editor would, and put {added} {fixes} in the open questions.", pad)
+    noun = "fixes" if added > 1 else "fix"
+    return Outcome(f"I read it as an editor would, and put {added} {noun} in the open questions.", pad)
 
 
 def chat(task: Task) -> Outcome:

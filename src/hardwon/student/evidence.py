@@ -32,6 +32,7 @@ class Confirmed:
     is_imported: bool = True
     # The ledger's change that last touched it.
     change: int = 0
+    reason: str = ""
 
     @cached_property
     def mark(self) -> str:

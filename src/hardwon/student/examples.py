@@ -1,6 +1,6 @@
 """Picks the confirmed rows that are nearest to an item in meaning, to show to the model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 
 import numpy as np
@@ -16,7 +16,6 @@ class Examples:
 
     def __init__(self, rows: Sequence[tuple[Confirmed, str]], count: int, embed: Embed) -> None:
         self._rows, self._count, self._embed = [row for row, _ in rows], count, embed
-        self._texts = {row.name: text for row, text in rows}
         self.notice: str | None = None
         self._vectors = self.vectors([text for _, text in rows])
 
@@ -28,17 +27,12 @@ class Examples:
                 self.notice = f"The model is shown no examples. {error}"
         return None
 
-    def nearest(self, text: str, hidden: str | None = None) -> list[Confirmed]:
-        """Rows with the `hidden` mark are left out."""
+    def nearest(self, text: str, is_hidden: Callable[[Confirmed], bool] = lambda _: False) -> list[Confirmed]:
         if self._vectors is None or (vectors := self.vectors([text])) is None:
             return []
         order = np.argsort(-np.einsum("rd,d->r", self._vectors, vectors[0]), kind="stable")
         rows = (self._rows[index] for index in order)
-        return list(islice((row for row in rows if row.mark != hidden), self._count))
-
-    def nearest_to_row(self, row: Confirmed) -> list[Confirmed]:
-        """As if the row, and every repeat of it, had never been confirmed."""
-        return self.nearest(self._texts.get(row.name, ""), row.mark)
+        return list(islice((row for row in rows if not is_hidden(row)), self._count))
 
 
 def text_to_match(fields: Fields, match: Iterable[str]) -> str:

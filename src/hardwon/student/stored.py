@@ -95,6 +95,7 @@ def confirmed_rows(
             is_fair=key in fair,
             is_imported="answer" not in row.origin,
             change=changes.get(key, 0),
+            reason=row.reason,
         )
     return found, len(rows) - len(found)
 

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from hardwon.errors import some
 from hardwon.ledger.rows import Row, same
 from hardwon.ledger.schema import rows
+from hardwon.tables.filters import in_words
 from hardwon.tables.sql_json import Reader, Sql, encoded
 from hardwon.text.json_schema import text_of
 
@@ -15,6 +16,8 @@ from hardwon.text.json_schema import text_of
 _EVEN = 0.5
 # A row's rank is one of these, plus its certainty.
 _MODEL, _PRECEDENTS, _SCRIPT, _OWNER = 0, 2, 4, 6
+# Spot checks come before all others, since accuracy is known from them alone.
+_SPOT_CHECK = -10
 # Why the student left an item to the model.
 _ASKED = {
     "audit": "It was drawn as an audit of the student.",
@@ -57,20 +60,44 @@ def rank(reader: Reader, answers: Sequence[str]) -> Sql:
         "model": _MODEL + _EVEN + by_model,
         "precedents": _PRECEDENTS + sa.func.coalesce(confidence(), 1),
     }
-    return sa.case(
-        (is_unconfirmed(reader, answers), sa.case(ranks, value=origin("by"), else_=_SCRIPT)), else_=_OWNER
-    )
+    drawn = sa.case((reader.holds(rows.c.marks, '"spot_check": '), _SPOT_CHECK), else_=0)
+    by_way = sa.case(ranks, value=origin("by"), else_=_SCRIPT)
+    return sa.case((is_unconfirmed(reader, answers), by_way + drawn), else_=_OWNER)
+
+
+def waiting(row: Row, answers: Sequence[str]) -> frozenset[str]:
+    """The fields of its answer that the owner has not reviewed."""
+    return (row.by_step.intersection(answers) if answers else row.by_step) - row.pinned
 
 
 def assess(row: Row, answers: Sequence[str]) -> tuple[float | None, str]:
     """A certainty from 0 to 1, where there is evidence for one, and a sentence."""
-    origin = row.origin
-    waiting = (row.by_step.intersection(answers) if answers else row.by_step) - row.pinned
-    if row.pinned and not waiting:
-        given = origin.get("answer", {})
+    origin, decided = row.origin, row.origin.get("rules", {})
+    if row.pinned and not waiting(row, answers):
+        given = {name: was for name, was in origin.get("answer", {}).items() if name not in decided}
+        why = f" Your reason: {row.reason}" if row.reason else ""
         if changed := {name: was for name, was in given.items() if not same(was, row.data.get(name))}:
-            return 1.0, f"You corrected this; the model had answered {_quoted(changed)}."
-        return 1.0, "You confirmed or corrected this." if row.by_step else "You wrote and confirmed this."
+            return 1.0, f"You corrected this; the model had answered {_quoted(changed)}.{why}"
+        return (
+            1.0,
+            f"You confirmed or corrected this.{why}"
+            if row.by_step
+            else f"You wrote and confirmed this.{why}",
+        )
+    certainty, told = _how_answered(row)
+    sentences = [
+        told,
+        *(f"A rule decided {name}, as {in_words(how['when'])}." for name, how in decided.items()),
+    ]
+    if "spot_check" in origin:
+        sentences.insert(0, "A spot check: confirm it if it is right, too.")
+    return certainty, " ".join(sentences)
+
+
+def _how_answered(row: Row) -> tuple[float | None, str]:
+    origin = row.origin
+    if origin.get("by") == "rules":
+        return None, "No model was asked."
     if not row.by_step:
         return None, "You wrote this, and have not confirmed it."
     if origin.get("by") == "precedents":

@@ -2,18 +2,34 @@
 
 import operator
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from hardwon.errors import InputError, did_you_mean
-from hardwon.ledger.rows import same
+from hardwon.ledger.rows import same, to_json
 from hardwon.text.json_schema import text_of, value_of
 
 Where = Mapping[str, Any]
 _ORDERINGS = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
-_OPERATORS = ("ne", *_ORDERINGS, "in", "missing")
+_OPERATORS = ("ne", *_ORDERINGS, "in", "missing", "contains")
 _SIGNS = {"!=": "ne", ">=": "gte", "<=": "lte", ">": "gt", "<": "lt"}
 _NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
+
+
+# Scripts that put no spaces between words: Thai, Lao, Myanmar, Khmer, Japanese and Chinese.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_LETTER = rf"[^\W{_UNSPACED}]"
+_WORD = re.compile(rf"{_LETTER}+|(?=([{_UNSPACED}]{{2}}))")
+_PHRASES = {
+    "ne": "is not",
+    "gt": "is over",
+    "gte": "is at least",
+    "lt": "is under",
+    "lte": "is at most",
+    "in": "is one of",
+    "contains": "contains",
+}
 
 
 def matcher(where: Where | None) -> Callable[[Mapping[str, Any]], bool]:
@@ -61,6 +77,38 @@ def ordered(rows: list[Any], order_by: str, data: Callable[[Any], Mapping[str, A
     return having + [row for row in rows if data(row).get(field) is None]
 
 
+def in_words(where: Where) -> str:
+    told = []
+    for field, condition in where.items():
+        for name, operand in condition.items() if isinstance(condition, Mapping) else [("is", condition)]:
+            if name == "missing":
+                told.append(f"{field} is {'empty' if operand else 'given'}")
+            else:
+                told.append(f"{field} {_PHRASES.get(name, name)} {to_json(operand)}")
+    return " and ".join(told)
+
+
+def words_in(text: str) -> list[str]:
+    """In a script with no spaces, each two characters in a row stand for a word."""
+    return [found[0] or found[1] for found in _WORD.finditer(unicodedata.normalize("NFKC", text))]
+
+
+def _as_whole_words(phrase: str) -> str:
+    words = _folded(phrase).split()
+    before = f"(?<!{_LETTER})" if re.match(_LETTER, words[0][0]) else ""
+    after = f"(?!{_LETTER})" if re.match(_LETTER, words[-1][-1]) else ""
+    return before + r"\s+".join(map(re.escape, words)) + after
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def _texts_in(value: Any) -> list[str]:
+    members = value if isinstance(value, list) else [value]
+    return [text_of(one) for one in members if isinstance(one, str | int | float)]
+
+
 def _combined(field: str, given: list[Any]) -> Any:
     if len(given) == 1:
         return given[0]
@@ -93,6 +141,12 @@ def _test(field: str, name: str, operand: Any) -> Callable[[Any], bool]:
     if name == "missing":
         need(bool, "true or false")
         return lambda value: (value is None or value == "") == operand
+    if name == "contains":
+        phrases = operand if isinstance(operand, list | tuple) else [operand]
+        if not phrases or not all(isinstance(one, str) and one.strip() for one in phrases):
+            raise InputError(f'In the filter on "{field}", "contains" takes words, or a list of them.')
+        pattern = re.compile("|".join(map(_as_whole_words, phrases)))
+        return lambda value: any(pattern.search(_folded(text)) for text in _texts_in(value))
     if name not in _ORDERINGS:
         raise InputError(
             f'The filter on "{field}" has the unknown operator "{name}".' + did_you_mean(name, _OPERATORS)

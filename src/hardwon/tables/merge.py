@@ -14,6 +14,9 @@ from hardwon.text.json_schema import Schema, text_of, value_of
 
 Data = dict[str, Any]
 Edited = Mapping[str, set[str]]
+# The column in which the owner says why she corrected a row. It is kept beside the row, not in it.
+REASON = "_reason"
+_LONGEST_REASON = 1000
 
 
 @dataclass
@@ -43,7 +46,7 @@ def write_as_step(
             f"{name} of {key}" for name in given.keys() - free if not same(given[name], old.data.get(name))
         )
         written = old.by_step | (free.keys() - set(table.key))
-        return Row({**old.data, **free}, old.pinned, written, {**origin, "group": group})
+        return Row({**old.data, **free}, old.pinned, written, {**origin, "group": group}, old.reason)
 
     merged = _write(
         change, table, _in_group(table, rows, group), None, merge, table.declared.merge == "append"
@@ -60,7 +63,7 @@ def mend(change: Change, table: Table, key: str, given: Data, answers: Collectio
         free = {name: value for name, value in given.items() if name not in old.pinned.union(table.key)}
         if faults := table.violations(kept | free):
             raise InputError(f'{some(faults, separator="; ")} (the row_schema of "{table.name}").')
-        new = Row(kept | free, old.pinned, old.by_step.union(free), origin)
+        new = Row(kept | free, old.pinned, old.by_step.union(free), origin, old.reason)
         change.put_rows(table.name, [(key, old, new)])
 
 
@@ -85,21 +88,28 @@ def write_as_owner(
     confirm: bool = False,
     places: Sequence[str] | None = None,
     is_text: bool = False,
+    reason: str = "",
 ) -> Merged:
-    """Merge the owner's rows, pinning what they confirm and what they change of a step's."""
+    """Merge the owner's rows, pinning what they confirm and what they change of a step's.
+
+    A row may have its own REASON. `reason` is for the corrected rows that have none.
+    """
     blanks: list[str] = []
 
     def merge(key: str, old: Row, given: Data) -> Row:
+        own_reason = _as_reason(given.get(REASON))
+        given = {name: value for name, value in given.items() if name != REASON}
         if is_text:
             blanks.extend(
                 f"{name} of {key}" for name, cell in given.items() if not cell and old.data.get(name)
             )
             given = _from_cells(table, old, given)
-        if confirm:
-            pins = {name for name, value in given.items() if not (is_text and value == "")}
-        else:
-            pins = {name for name in given.keys() & old.by_step if not same(given[name], old.data.get(name))}
-        return replace(old, data={**old.data, **given}, pinned=old.pinned | (pins - {*table.key}))
+        corrected = {name for name in given.keys() & old.by_step if not same(given[name], old.data.get(name))}
+        confirmed = {name for name, value in given.items() if not (is_text and value == "")}
+        pinned = old.pinned | ((confirmed if confirm else corrected) - {*table.key})
+        # A reason goes with the answer that it was given for.
+        why = own_reason or (_as_reason(reason) if corrected else old.reason)
+        return replace(old, data={**old.data, **given}, pinned=pinned, reason=why)
 
     only_add = table.declared.merge == "append" and not confirm
     merged = _write(change, table, _in_group(table, rows, group), places, merge, only_add)
@@ -117,13 +127,20 @@ def set_pins(change: Change, table: Table, rows: dict[str, Row], fields: Sequenc
         chosen = set(fields or row.data.keys() | row.pinned) - {*table.key}
         pinned = row.pinned | chosen if pin else row.pinned - chosen
         if pinned != row.pinned:
-            edits.append((key, row, replace(row, pinned=pinned)))
+            edits.append((key, row, replace(row, pinned=pinned, reason=row.reason if pinned else "")))
     change.put_rows(table.name, edits)
     return len(edits)
 
 
 def correct(
-    change: Change, table: Table, key: str, old: Row, name: str, value: Any, answers: Sequence[Schema]
+    change: Change,
+    table: Table,
+    key: str,
+    old: Row,
+    name: str,
+    value: Any,
+    answers: Sequence[Schema],
+    reason: str = "",
 ) -> None:
     """Set one field and pin it. Text is typed as a cell of a CSV is, and no text clears the field."""
     if value is None or (isinstance(value, str) and not value.strip()):
@@ -143,7 +160,12 @@ def correct(
     faults = [[fault for fault in table.violations(data) if fault not in known] for data in forms]
     if all(faults):
         raise InputError(f'{some(faults[0], separator="; ")} (the row_schema of "{table.name}").')
-    new = replace(old, data=forms[faults.index([])], pinned=old.pinned | {name})
+    new = replace(
+        old,
+        data=forms[faults.index([])],
+        pinned=old.pinned | {name},
+        reason=_as_reason(reason) or ("" if name in old.pinned else old.reason),
+    )
     change.put_rows(table.name, [(key, old, new)])
 
 
@@ -211,6 +233,13 @@ def _write(
             " `hardwon db upsert --confirm` corrects one."
         )
     return merged
+
+
+def _as_reason(given: Any) -> str:
+    text = "" if given is None else " ".join(text_of(given).split())
+    if len(text) > _LONGEST_REASON:
+        raise InputError(f'A reason may have {_LONGEST_REASON:,} characters, and "{text:.40}..." has more.')
+    return text
 
 
 def _in_group(table: Table, rows: Sequence[Data], group: str | None) -> Sequence[Data]:

@@ -72,11 +72,13 @@ class Selection:
             return is_missing if operand else ~is_missing
         if name in _ORDERINGS:
             return _in_order(cell, name, operand)
+        if name == "contains":
+            return self._in_python({field: {name: operand}})
         choices = operand if name == "in" else [operand]
         if len(choices) <= _MOST_CHOICES and all(map(_is_plain, choices)):
             equal = self._among(cell, choices)
         else:
-            equal = self._among_in_python(field, choices)
+            equal = self._in_python({field: {"in": choices}})
         return equal if name == "in" else ~sa.func.coalesce(equal, False, type_=sa.Boolean)
 
     def _among(self, cell: Cell, choices: Sequence[Any]) -> Sql:
@@ -99,9 +101,9 @@ class Selection:
             tests.append(is_text & cell.number.in_(numbers) & cell.text.regexp_match(_JSON_NUMBER))
         return sa.or_(sa.false(), *tests)
 
-    def _among_in_python(self, field: str, choices: Sequence[Any]) -> Sql:
-        """Equal lists, objects and very long numbers have many spellings, which SQLite cannot compare."""
-        matches = filters.matcher({field: {"in": choices}})
+    def _in_python(self, where: filters.Where) -> Sql:
+        """SQLite knows neither words, nor the many spellings of a list, an object or a long number."""
+        matches = filters.matcher(where)
         stored = self._connection.execute(sa.select(rows.c.id, rows.c.data).filter_by(table_name=self._table))
         found = [row_id for row_id, data in stored if matches(json.loads(data))]
         return self.rows.c.id.in_(sa.bindparam(None, found, expanding=True, literal_execute=True))

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from hardwon.errors import ConflictError, InputError, did_you_mean, some
 from hardwon.layout import TABLES, copy_of
 from hardwon.ledger import schema
-from hardwon.ledger.change import EXTERNAL, OWNER
+from hardwon.ledger.change import EXTERNAL, OWNER, Change
 from hardwon.ledger.disk import read_or_none
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.rows import Row, fetch, same, to_json
@@ -52,7 +52,10 @@ class Tables:
         group: str | None = None,
         reason: str | None = None,
     ) -> dict[str, Any]:
-        """Merge rows by key, as one durable change. `confirm` pins every field given."""
+        """Merge rows by key, as one durable change. `confirm` pins every field given.
+
+        A row's "_reason", or else `reason`, says why it was corrected.
+        """
         try:
             given = [rows] if isinstance(rows, Mapping) else rows
             plain = json.loads(to_json([dict(row) for row in given]).encode())
@@ -72,11 +75,10 @@ class Tables:
         """The same for the rows of a CSV, JSON or JSONL file."""
         found, path = self._table(table), Path(path)
         with self._ledger.database.read() as connection:
-            fields = [*self._plan.fields_of(found.name), *known_fields(connection, found)]
+            fields = [*self._plan.fields_of(found.name), *known_fields(connection, found), merge.REASON]
         read = read_rows(path, fields=fields, required=found.declared.key)
-        reason = reason or f"{'Confirmed' if confirm else 'Upserted'} {found.name} from {path.name}"
         try:
-            return self._upsert(found, read, confirm, group, reason)
+            return self._upsert(found, read, confirm, group, reason, f" from {path.name}")
         except InputError as error:
             raise InputError(f"{path}: {error} Nothing was changed.") from None
 
@@ -88,11 +90,20 @@ class Tables:
         order_by: str | None = None,
         limit: int | None = None,
         explain: bool = False,
+        spot_checks: bool = False,
     ) -> builtins.list[dict[str, Any]]:
-        """The matching rows, oldest first. `explain` adds `_answered` and `_pinned` to each."""
+        """The matching rows, oldest first. `explain` adds `_answered`, `_pinned` and any `_reason` to each.
+
+        With `spot_checks`, only the rows that were drawn for review and still wait for it.
+        """
         found = self._table(table)
         with self._ledger.database.read() as connection:
-            rows = select(connection, found, where, order_by, limit)
+            rows = select(connection, found, where, order_by, None if spot_checks else limit)
+        if spot_checks:
+            answers = answer_fields(found, self._plan.answers_to(found.name))
+            rows = [row for row in rows if "spot_check" in row.origin and certainty.waiting(row, answers)][
+                :limit
+            ]
         return [_explained(row) if explain else row.data for row in rows]
 
     def confirm(
@@ -169,17 +180,12 @@ class Tables:
             rows = _stored(connection, found, keys)
         return {key: _for_review(key, row, answers) for key, row in rows.items()}
 
-    def correct(self, table: str, key: str, field: str, value: Any, *, was: Any) -> dict[str, Any]:
+    def correct(
+        self, table: str, key: str, field: str, value: Any, *, was: Any, reason: str = ""
+    ) -> dict[str, Any]:
         """Set and pin one field of the row with this stored key, unless it no longer is what it `was`."""
         found = self._table(table)
-        if field in found.key or (field == "group" and found.declared.per_group):
-            raise InputError(
-                f'"{field}" says which row of "{found.name}" this is, so it cannot be corrected.'
-            )
-        try:
-            field, value = json.loads(to_json([field, value]).encode())
-        except (TypeError, ValueError, RecursionError) as error:
-            raise InputError(f"A correction must be a JSON value: {error}.") from None
+        field, value = _correctable(found, field, value)
         schemas = self._plan.answers_to(found.name)
         with self._ledger.change(OWNER, f"Corrected {to_json(field)} in a row of {found.name}") as change:
             row = _stored(change.connection, found, [key])[key]
@@ -188,9 +194,24 @@ class Tables:
                 raise ConflictError(
                     f'"{field}" has changed since you saw it, to "{now:.100}". Nothing was changed.'
                 )
-            if field not in row.data:
-                _require_field(change.connection, found, field, answer_fields(found, schemas))
-            merge.correct(change, found, key, row, field, value, schemas)
+            _correct(change, found, key, row, field, value, schemas, reason)
+        return {"change": change.id}
+
+    def correct_row(
+        self, table: str, key: Any, values: Mapping[str, Any], *, reason: str = "", group: str | None = None
+    ) -> dict[str, Any]:
+        """Correct and pin these fields of the row with this key. Each is held to the step's choices."""
+        found = self._table(table)
+        schemas = self._plan.answers_to(found.name)
+        with self._ledger.change(OWNER, f"Corrected a row of {found.name}") as change:
+            stored_keys = list(by_keys(change.connection, found, [key], group))
+            if len(stored_keys) > 1:
+                raise InputError(f'Several groups have the row "{key}". Name one with --group.')
+            for field, value in values.items():
+                row = _stored(change.connection, found, stored_keys)[stored_keys[0]]
+                _correct(
+                    change, found, stored_keys[0], row, *_correctable(found, field, value), schemas, reason
+                )
         return {"change": change.id}
 
     def confirm_rows(self, table: str, shown: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
@@ -219,15 +240,28 @@ class Tables:
         return [copy_of(name) for name in tables]
 
     def _upsert(
-        self, table: Table, read: RowFile, confirm: bool, group: str | None, reason: str | None
+        self,
+        table: Table,
+        read: RowFile,
+        confirm: bool,
+        group: str | None,
+        reason: str | None,
+        source: str = "",
     ) -> dict[str, Any]:
         if table.declared.per_group:
             group = group or self._plan.default_group()
         with self._ledger.change(
-            OWNER, reason or f"{'Confirmed' if confirm else 'Upserted'} {table.name}"
+            OWNER, reason or f"{'Confirmed' if confirm else 'Upserted'} {table.name}{source}"
         ) as change:
             merged = merge.write_as_owner(
-                change, table, read.rows, group, confirm=confirm, places=read.places, is_text=read.is_text
+                change,
+                table,
+                read.rows,
+                group,
+                confirm=confirm,
+                places=read.places,
+                is_text=read.is_text,
+                reason=(reason or "")[:1000],
             )
         return {"change": change.id, **vars(merged), "notices": read.notices + merged.notices}
 
@@ -294,6 +328,31 @@ def _stored(connection: sa.Connection, table: Table, keys: Collection[str]) -> d
     return rows
 
 
+def _correctable(table: Table, field: str, value: Any) -> tuple[str, Any]:
+    if field in table.key or (field == "group" and table.declared.per_group):
+        raise InputError(f'"{field}" says which row of "{table.name}" this is, so it cannot be corrected.')
+    try:
+        field, value = json.loads(to_json([field, value]).encode())
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"A correction must be a JSON value: {error}.") from None
+    return field, value
+
+
+def _correct(
+    change: Change,
+    table: Table,
+    key: str,
+    row: Row,
+    field: str,
+    value: Any,
+    schemas: list[Schema],
+    reason: str,
+) -> None:
+    if field not in row.data:
+        _require_field(change.connection, table, field, answer_fields(table, schemas))
+    merge.correct(change, table, key, row, field, value, schemas, reason)
+
+
 def _require_field(connection: sa.Connection, table: Table, field: str, answers: list[str]) -> None:
     known = [*known_fields(connection, table), *answers]
     if field not in known and not Selection(connection, table.name, {field: {"ne": None}}).count():
@@ -302,8 +361,17 @@ def _require_field(connection: sa.Connection, table: Table, field: str, answers:
 
 def _for_review(key: str, row: Row, answers: list[str]) -> dict[str, Any]:
     sure, why = certainty.assess(row, answers)
-    return {"key": key, "data": row.data, "pinned": sorted(row.pinned), "certainty": sure, "why": why}
+    return {
+        "key": key,
+        "data": row.data,
+        "pinned": sorted(row.pinned),
+        "certainty": sure,
+        "why": why,
+        "reason": row.reason,
+        "spot_check": "spot_check" in row.origin,
+    }
 
 
 def _explained(row: Row) -> dict[str, Any]:
-    return {**row.data, "_answered": row.origin or {"by": "owner"}, "_pinned": sorted(row.pinned)}
+    reason = {merge.REASON: row.reason} if row.reason else {}
+    return {**row.data, "_answered": row.origin or {"by": "owner"}, "_pinned": sorted(row.pinned), **reason}

@@ -36,6 +36,24 @@ class NewRun(Body):
     redo: bool = False
 
 
+class NewScore(Body):
+    step: str | None = None
+    models: list[str] = []
+    descriptions: dict[str, str] = Field(default={}, description="Each text, by a name for its candidate")
+    before: int | None = Field(default=None, description="A change, to compare with how it was before")
+    limit: int | None = None
+    group: str | None = None
+    variables: Json = {}
+
+
+class NewLearning(Body):
+    step: str | None = None
+    model: str | None = None
+    code_only: bool = False
+    group: str | None = None
+    variables: Json = {}
+
+
 class NewRows(Body):
     rows: list[Json]
     confirm: bool = False
@@ -107,6 +125,24 @@ def resume_run(workspace: Named, run: str) -> Json:
     return workspace.resume(run, wait=False).summary
 
 
+@router.post(f"{_ONE}/score", tags=["Scores"])
+def score(workspace: Named, asked: NewScore | None = None) -> Json:
+    """Answers the confirmed rows with their answers hidden, and waits for the result. It saves nothing."""
+    return workspace.score(**(asked or NewScore()).model_dump())
+
+
+@router.post(f"{_ONE}/learn", tags=["Scores"])
+def learn(workspace: Named, asked: NewLearning | None = None) -> Json:
+    """Turns corrections into rules, and waits for the result. Rules in code go to the inbox."""
+    return workspace.learn(**(asked or NewLearning()).model_dump())
+
+
+@router.get(f"{_ONE}/accuracy", tags=["Scores"])
+def accuracy(workspace: Named, step: str | None = None) -> list[Json]:
+    """Each step's accuracy by week, and the spot checks that wait for review."""
+    return workspace.accuracy(step)
+
+
 @router.get(f"{_ONE}/tables", tags=["Rows"])
 def list_tables(workspace: Named) -> list[Json]:
     """Each table's key, fields and number of rows."""
@@ -131,7 +167,10 @@ def page_of_rows(
 
 @router.post(f"{_ONE}/tables/{{table}}/rows", tags=["Rows"])
 def upsert_rows(workspace: Named, table: str, new: NewRows) -> Json:
-    """Merges rows by key, as the owner. A changed answer is pinned, and `confirm` pins every field given."""
+    """Merges rows by key, as the owner. A changed answer is pinned, and `confirm` pins every field given.
+
+    A row's `_reason`, or else `reason`, says why it was corrected.
+    """
     return workspace.tables.upsert(table, **new.model_dump())
 
 

@@ -14,7 +14,10 @@ from hardwon.guard.grant import LOGS, Grant
 from hardwon.layout import shown
 from hardwon.memory.stage import Stage
 from hardwon.plan.places import Places
-from hardwon.plan.steps import Step
+from hardwon.plan.steps import AgentStep, Step
+from hardwon.sources import confirmed
+from hardwon.sources.items import Item
+from hardwon.tables.declarations import Table
 from hardwon.text.formats import Strict
 
 if TYPE_CHECKING:
@@ -77,6 +80,7 @@ class StepContext(ToolContext):
     """For the tools that only a step has: tables, commands, the registry and MCP servers."""
 
     task: Task[Step]
+    item: Item | None = None
     attempt: int = 0
     # How often each call has been made, and the effects whose results the model has been given.
     made: Counter[str] = field(default_factory=Counter)
@@ -87,6 +91,16 @@ class StepContext(ToolContext):
         self.made[result.get("made", "")] += 1
         if "effect" in result:
             self.effects_seen.add(result["effect"])
+
+    def is_hidden(self, table: Table, row: dict[str, Any]) -> bool:
+        """A score shows a step neither the row that it is answering, nor any repeat of it."""
+        plan, step = self.task.plan, self.task.step
+        if not (self.task.run.options.is_scored and self.item and isinstance(step, AgentStep)):
+            return False
+        if table is not confirmed.table_of(plan, step):
+            return False
+        own = {name: row[name] for name in self.item.fields if name in row}
+        return confirmed.likeness(plan, step, own) == confirmed.likeness(plan, step, self.item.fields)
 
 
 class Tool(Strict):

@@ -15,7 +15,8 @@ from hardwon.tables.query import select
 
 
 class DbQuery(Tool):
-    """Read rows. where is {field: value} or {field: {"ne"|"gt"|"gte"|"lt"|"lte"|"in"|"missing": value}}.
+    """Read rows. where is {field: value} or
+    {field: {"ne"|"gt"|"gte"|"lt"|"lte"|"in"|"missing"|"contains": value}}.
     order_by is "field", or "-field" for largest first."""
 
     name = "db_query"
@@ -35,6 +36,7 @@ class DbQuery(Tool):
         else:
             with ledger.database.read() as connection:
                 rows = select(connection, *asked)
+        rows = [row for row in rows if not context.is_hidden(table, row.data)]
         more = (
             f"\nMore than these {limit} rows match. Narrow the filter, or raise limit."
             if rows[limit:]

@@ -109,12 +109,28 @@ def committed(turn: Turn, edit: knowledge.Edit) -> Outcome:
         _require_notes(turn)
     # On one line, a model's text cannot open a heading or a fence, or pass for several entries.
     edit["text"] = " ".join(edit["text"].split())
+    draft = Stage([edit]).draft(turn.root)
+    drafted = {path: knowledge.read(draft, path) or "" for path in draft.files}
+    verdict = turn.plan.judged(lambda files: files.update(drafted))
+    if verdict and not verdict.may_apply:
+        with turn.ledger.change(turn.author, "") as change:
+            mark = fingerprint([edit, turn.id])
+            held = proposals.add(
+                change, turn.author, turn.reason(""), draft.files, [verdict.told], stage=[edit], mark=mark
+            )
+        waiting = {"files": file_diffs(draft.files), "proposal": held}
+        return changed(
+            waiting, "", "change", f'the {_NAMES[edit["store"]]} on "{edit["topic"]}"', [verdict.told]
+        )
     with turn.ledger.change(turn.author, turn.reason("")) as change:
         path = knowledge.path_of(change, edit["store"], edit["topic"])
         commit_knowledge(change, [edit], whole=True)
     refresh_index(turn.ledger)
     turn.plan.own_guides |= {path for path, (before, _) in change.files.items() if before is None}
-    done, what = {"files": file_diffs(change.files), "change": change.id}, _NAMES[edit["store"]]
+    done, what = (
+        {"files": file_diffs(change.files), "change": change.id, "score": verdict and verdict.told},
+        _NAMES[edit["store"]],
+    )
     past = "Added to" if edit["op"] == "add" else "Changed"
     return changed(done, past, "", f'the {what} on "{knowledge.topic_of(path)}"', [f"The file is {path}."])
 

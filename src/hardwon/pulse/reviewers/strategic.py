@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from hardwon.ledger import history
+from hardwon.ledger.reviews import reviews
 from hardwon.memory.soul import read_soul
 from hardwon.plan.workflow import fingerprint
 from hardwon.pulse import evidence
@@ -36,8 +37,8 @@ def due(current: Pass, forced: bool) -> Due:
         return Due("quiet", "The soul has no success criteria to compare outcomes with.")
     with current.ledger.database.read() as connection:
         runs = evidence.runs_since(connection, "" if forced else seen["ended"])
-        reviewed = list(history.reviewed_rows(connection, 0 if forced else seen["change"]))
-        unread = list(history.reviewed_rows(connection, seen["change"])) if forced else reviewed
+        reviewed = reviews(connection, since=0 if forced else seen["change"])
+        unread = reviews(connection, since=seen["change"]) if forced else reviewed
         newest = history.newest_change(connection)
     long_ago = (datetime.now(UTC) - timedelta(DAYS_BETWEEN)).isoformat()
     reasons = {
@@ -52,7 +53,7 @@ def due(current: Pass, forced: bool) -> Due:
         "runs": runs[-evidence.MOST_RUNS :],
         "reviewed": reviewed,
         # Corrections that it has read already cannot show that a fault came back.
-        "past": current.closed_causes().keys() - {f"outcome:{one['step']}:" for one in unread},
+        "past": current.closed_causes().keys() - {f"outcome:{one.origin.get('step')}:" for one in unread},
         "criteria": soul["Success Criteria"],
         "seen": after,
     }

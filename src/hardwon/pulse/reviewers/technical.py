@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from hardwon.errors import some
 from hardwon.ledger import history
+from hardwon.ledger.reviews import reviews
 from hardwon.plan.steps import AgentStep
 from hardwon.pulse import evidence, troubles
 from hardwon.pulse.findings import Due, Finding, Pass, Repair, Review, bullets, subject_in
@@ -31,7 +32,7 @@ def due(current: Pass, forced: bool) -> Due:
     with current.ledger.database.read() as connection:
         recent = evidence.runs_since(connection, "" if forced else seen["ended"])[-evidence.MOST_RUNS :]
         signals = _signals(connection, current, recent)
-        reviewed = list(history.reviewed_rows(connection, seen["change"]))
+        reviewed = reviews(connection, since=seen["change"])
         newest, cleared = history.newest_change(connection), {}
         for cause in {*current.open_causes("failure"), *current.open_causes("cost")} - {
             one.cause for one in signals

@@ -1,8 +1,10 @@
 """Hardwon beside a peer or an ideal, on the same work in the same run. Install the "bench" extra first."""
 
 import argparse
+import compileall
 import csv
 import hashlib
+import importlib.resources
 import json
 import math
 import operator
@@ -114,6 +116,8 @@ def items(folder: Path, count: int, seconds: float) -> None:
     print(
         f"{count:,} items of {seconds * 1000:.0f} ms, 16 at a time; ideal {math.ceil(count / 16) * seconds} s"
     )
+    # Installing a package compiles it. A checkout may not be, and would then be compiled at every start.
+    compileall.compile_dir(str(importlib.resources.files("hardwon")), quiet=1)
     taken: dict[str, list[tuple[float, float]]] = {"Hardwon": [], "LangGraph": [], "Calls alone": []}
     for turn in range(ROUNDS):
         root = make(folder / str(turn), count, 16)

@@ -16,6 +16,8 @@ from hardwon.progress import say
 
 # PostgreSQL cuts a name off at 63 bytes, and a backup's name must keep its ending.
 _LONGEST_STEM = 36
+# What the migrations make of an empty SQLite file. A test holds the two to each other.
+NEW_SQLITE = Path(__file__).with_name("migrations") / "new_sqlite.sql"
 
 
 def stored_format(connection: sa.Connection) -> int:
@@ -34,6 +36,10 @@ def stored_format(connection: sa.Connection) -> int:
 def upgrade_file(connection: sa.Connection, file: Path, backups: Path) -> None:
     """Commits the caller's write transaction on SQLite. After a kill, the next try finds the same backup."""
     found, kept = stored_format(connection), None
+    if not sa.inspect(connection).has_table(VERSION_TABLE):
+        # Loading Alembic and running every migration would take ten times as long.
+        for statement in NEW_SQLITE.read_text().split(";\n\n"):
+            connection.exec_driver_sql(statement)
     if 0 < found < FORMAT:
         with _refusing_on_failure(str(file), found, f"Check that {backups} is writable and has room"):
             kept = str(back_up(file, backups))
@@ -63,7 +69,8 @@ def apply_migrations(connection: sa.Connection, up_to: str = "head") -> None:
 
 def _finish(connection: sa.Connection, found: int, kept: str | None) -> None:
     crash_point("after-backup")
-    apply_migrations(connection)
+    if stored_format(connection) < FORMAT:
+        apply_migrations(connection)
     crash_point("after-upgrade")
     connection.commit()
     if kept:

@@ -8,7 +8,6 @@ from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql import JSON, JSONB, JSONPATH
 
 from hardwon.ledger.rows import to_json
 
@@ -71,13 +70,13 @@ class Reader:
     def text_at(self, document: Sql, *names: str) -> Sql:
         if self._is_sqlite:
             return sa.func.json_extract(document, _path(names))
-        return sa.func.json_extract_path_text(sa.cast(document, JSON), *map(encoded, names))
+        return sa.func.json_extract_path_text(sa.cast(document, sa.JSON), *map(encoded, names))
 
     def members(self, document: Sql, name: str) -> sa.TableValuedAlias:
         """The texts in a list, as a table with the column `value`."""
         if self._is_sqlite:
             return sa.func.json_each(document, _path([name])).table_valued("value")
-        listed = sa.func.json_extract_path(sa.cast(document, JSON), name)
+        listed = sa.func.json_extract_path(sa.cast(document, sa.JSON), name)
         return sa.func.json_array_elements_text(listed).table_valued("value")
 
     def parts(self, document: Sql, name: str) -> tuple[Sql, Sql]:
@@ -85,7 +84,7 @@ class Reader:
         if self._is_sqlite:
             kind = sa.func.json_type(document, _path([name]))
         else:
-            kind = sa.func.json_typeof(sa.func.json_extract_path(sa.cast(document, JSON), encoded(name)))
+            kind = sa.func.json_typeof(sa.func.json_extract_path(sa.cast(document, sa.JSON), encoded(name)))
         return sa.func.coalesce(kind, "null"), self.text_at(document, name)
 
     def cell(self, kind: Sql, value: Sql) -> Cell:
@@ -124,6 +123,9 @@ class Reader:
             nodes = sa.func.json_tree(document).table_valued("type", "atom")
             text: Sql = sa.case((nodes.c.type.in_(["true", "false"]), nodes.c.type), else_=nodes.c.atom)
         else:
+            # Imported here, so that a workspace on SQLite does not load this dialect.
+            from sqlalchemy.dialects.postgresql import JSONB, JSONPATH
+
             leaves = sa.cast('strict $.** ? (@.type() != "object" && @.type() != "array")', JSONPATH)
             found = sa.func.jsonb_path_query(sa.cast(document, JSONB), leaves).column_valued()
             text = found.op("#>>")(sa.literal_column("'{}'"))

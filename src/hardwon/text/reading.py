@@ -40,7 +40,21 @@ def read_text(path: Path, label: str | None = None) -> str:
 
 def decode(data: bytes, label: str) -> str:
     """UTF-8, UTF-16 with a byte-order mark, or Windows-1252, as text with no mark and "\\n" line ends."""
-    from bs4.dammit import UnicodeDammit  # Slow to import, and `--help` reads no file.
+    text = _in_utf8(data)
+    if text is None or "\0" in text:
+        text = _in_any_encoding(data, label)
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _in_utf8(data: bytes) -> str | None:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return None
+
+
+def _in_any_encoding(data: bytes, label: str) -> str:
+    from bs4.dammit import UnicodeDammit  # Slow to import, and most files are UTF-8.
 
     # Unlike the statistical detectors, this never takes valid UTF-8 for something else.
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
@@ -48,7 +62,7 @@ def decode(data: bytes, label: str) -> str:
     supported = (decoded.original_encoding or "").startswith(("utf-", "windows-1252"))
     if text and ("\0" in text or decoded.contains_replacement_characters or not supported):
         raise InputError(f"{label} is binary, or text in an unknown encoding. Save it as UTF-8 text.")
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return text
 
 
 def read_json(path: Path, label: str | None = None) -> Any:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
+from pydantic_core import PydanticSerializationError, to_json
 
 from hardwon.agent.task import Task
 from hardwon.guard import nofollow
@@ -43,7 +44,14 @@ def write_log(task: Task[Step], attempt: int, log: dict[str, Any]) -> None:
         "item": json.loads(task.item or "null"),
         "attempt": attempt,
     }
-    nofollow.write_bytes(task.log_of(attempt), json_bytes({**heading, **log}))
+    whole = {**heading, **log}
+    try:
+        # Every item leaves a log, and the standard library indents JSON ten times as slowly.
+        content = to_json(whole, indent=2) + b"\n"
+    except PydanticSerializationError:
+        # Half a surrogate pair has no UTF-8, and is spelled out.
+        content = json_bytes(whole)
+    nofollow.write_bytes(task.log_of(attempt), content)
 
 
 def json_bytes(value: Any) -> bytes:

@@ -10,6 +10,7 @@ import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 
 from hardwon.errors import RefusedError
@@ -90,15 +91,29 @@ def open_folder(path: Path, *, create: bool = False) -> Iterator[int]:
         raise ValueError(f"{path} is not absolute")
     folder = os.open("/", _PASS_THROUGH)
     try:
-        for step in [*reversed(path.parents), path][1:]:
-            if create:
-                with suppress(FileExistsError):
-                    os.mkdir(_name(step), dir_fd=folder)
-            above, folder = folder, _open(step, _PASS_THROUGH, folder)
+        for step in _steps_to(path):
+            above, folder = folder, _enter(step, folder, create)
             os.close(above)
         yield folder
     finally:
         os.close(folder)
+
+
+@lru_cache(maxsize=64)
+def _steps_to(path: Path) -> tuple[Path, ...]:
+    """Only the names are remembered. What they stand for is looked at on every walk."""
+    return (*reversed(path.parents), path)[1:]
+
+
+def _enter(path: Path, above: int, create: bool) -> int:
+    try:
+        return _open(path, _PASS_THROUGH, above)
+    except FileNotFoundError:
+        if not create:
+            raise
+    with suppress(FileExistsError):
+        os.mkdir(_name(path), dir_fd=above)
+    return _open(path, _PASS_THROUGH, above)
 
 
 def _name(path: Path) -> str:

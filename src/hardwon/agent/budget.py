@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from hardwon.errors import HaltError, StoppedError
 from hardwon.ledger.database import Database, upsert
 from hardwon.ledger.journal import TaskKey
+from hardwon.ledger.prepared import Prepared
 from hardwon.ledger.runs import Segment
 from hardwon.ledger.schema import calls, now, spend
 from hardwon.models.client import Reply, estimate_usd
@@ -21,14 +22,16 @@ from hardwon.plan.settings import Settings, StepLimits
 # Set aside for the answer, whose true size is known only afterwards.
 _ANSWER_TOKENS = 100
 _SECONDS_BETWEEN_LOOKS = 0.05
-_SPENT = sa.select(spend).where(spend.c.scope.in_(sa.bindparam("scopes", expanding=True)))
-_ADD = (
+_SPENT = Prepared(
+    sa.select(spend).where(spend.c.scope.in_(sa.bindparam("scopes", expanding=True))), among="scopes"
+)
+_ADD = Prepared(
     sa.update(spend)
     .where(spend.c.scope == sa.bindparam("within"))
     .values(tokens=spend.c.tokens + sa.bindparam("more_tokens"), usd=spend.c.usd + sa.bindparam("more_usd"))
 )
-_RESERVE = sa.insert(calls)
-_SETTLE = sa.update(calls).where(calls.c.id == sa.bindparam("call"))
+_RESERVE = Prepared(sa.insert(calls))
+_SETTLE = Prepared(sa.update(calls).where(calls.c.id == sa.bindparam("call")))
 
 
 @dataclass(frozen=True)
@@ -184,9 +187,9 @@ class WorkflowBudget:
                 {"scope": one, "tokens": was[0] + tokens, "usd": was[1] + usd} for one, was in spent.items()
             )
             upsert(connection, spend, ["scope"], *totals)
-            inserted: Any = connection.execute(_RESERVE, {**call, "time": now()}).inserted_primary_key
+            call_id = _RESERVE.insert(connection, {**call, "time": now()})
             seen.first_call = self.stop
-        return Reservation(model, prompt_tokens, tokens, usd, min(room), inserted[0], tuple(caps))
+        return Reservation(model, prompt_tokens, tokens, usd, min(room), call_id, tuple(caps))
 
     def _require_room(self, cap: _Cap, used_tokens: int, used_usd: float, tokens: int, usd: float) -> None:
         if cap.tokens is not None and used_tokens + tokens > cap.tokens:
@@ -203,8 +206,8 @@ class WorkflowBudget:
     def _settle(self, reserved: Reservation, tokens: int, usd: float, record: dict[str, Any]) -> None:
         more = {"more_tokens": tokens - reserved.tokens, "more_usd": usd - reserved.usd}
         with self.database.write(sync=False) as connection:
-            connection.execute(_ADD, [{"within": scope, **more} for scope in reserved.scopes])
-            connection.execute(_SETTLE, {"call": reserved.call, **record})
+            _ADD.run(connection, *({"within": scope, **more} for scope in reserved.scopes))
+            _SETTLE.run(connection, {"call": reserved.call, **record})
 
 
 def _pause(connection: sa.Connection, per_minute: int | None) -> float:
@@ -223,5 +226,5 @@ def _price_of_a_token(model: str) -> float:
 
 
 def _spent(connection: sa.Connection, scopes: list[str]) -> dict[str, tuple[int, float]]:
-    stored = {row.scope: (row.tokens, row.usd) for row in connection.execute(_SPENT, {"scopes": scopes})}
+    stored = {row.scope: (row.tokens, row.usd) for row in _SPENT.each(connection, {"scopes": scopes})}
     return dict.fromkeys(scopes, (0, 0.0)) | stored

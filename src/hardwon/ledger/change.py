@@ -10,10 +10,11 @@ from hardwon.errors import ConflictError, InputError
 from hardwon.ledger import hunks, schema
 from hardwon.ledger.database import upsert
 from hardwon.ledger.disk import digest, read_or_none
+from hardwon.ledger.prepared import Prepared
 from hardwon.ledger.rows import Row, pack, to_json
 
 MAX_FILE_BYTES = 8 * 2**20
-_NEW_CHANGE, _NEW_ROW_EDIT = sa.insert(schema.changes), sa.insert(schema.row_edits)
+_NEW_CHANGE, _NEW_ROW_EDIT = Prepared(sa.insert(schema.changes)), Prepared(sa.insert(schema.row_edits))
 
 
 @dataclass(frozen=True)
@@ -124,9 +125,9 @@ class Change:
         if not self.files and not row_edits:
             return
         entry = {"time": schema.now(), "reason": self.reason, **vars(self.author)}
-        self.id = self.connection.execute(_NEW_CHANGE, entry).inserted_primary_key[0]  # type: ignore[index]
+        self.id = _NEW_CHANGE.insert(self.connection, entry)
         if row_edits:
-            self.connection.execute(_NEW_ROW_EDIT, [{"change_id": self.id, **edit} for edit in row_edits])
+            _NEW_ROW_EDIT.run(self.connection, *({"change_id": self.id, **edit} for edit in row_edits))
         for path, (before, after) in self.files.items():
             self._record_file(path, before, after, placed)
 

@@ -13,12 +13,13 @@ from hardwon.errors import ConflictError, HardwonError
 from hardwon.ledger import leases
 from hardwon.ledger.database import upsert
 from hardwon.ledger.leases import Lease
+from hardwon.ledger.prepared import Prepared
 from hardwon.ledger.schema import claims
 
 POLL_SECONDS = 0.1
 _NAMED = claims.c.name.in_(sa.bindparam("names", expanding=True))
-_HOLDERS = sa.select(claims.c.name, claims.c.holder).where(_NAMED)
-_RELEASE = sa.delete(claims).where(_NAMED, claims.c.holder == sa.bindparam("lease"))
+_HOLDERS = Prepared(sa.select(claims.c.name, claims.c.holder).where(_NAMED), among="names")
+_RELEASE = Prepared(sa.delete(claims).where(_NAMED, claims.c.holder == sa.bindparam("lease")), among="names")
 
 
 class TakenError(ConflictError):
@@ -59,7 +60,7 @@ def take(
 
 def release(connection: sa.Connection, lease: Lease, names: Collection[str]) -> None:
     if names:
-        connection.execute(_RELEASE, {"names": list(names), "lease": lease.id})
+        _RELEASE.run(connection, {"names": list(names), "lease": lease.id})
 
 
 def of_run(connection: sa.Connection, root: Path, run: str) -> set[str]:
@@ -109,4 +110,4 @@ def give_up(lease: Lease, names: Collection[str]) -> None:
 
 
 def _holders(connection: sa.Connection, names: Collection[str]) -> dict[str, str]:
-    return dict(connection.execute(_HOLDERS, {"names": list(names)}).all()) if names else {}
+    return dict(_HOLDERS.each(connection, {"names": list(names)})) if names else {}

@@ -5,10 +5,10 @@ import threading
 import uuid
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from filelock import BaseFileLock, FileLock
@@ -16,6 +16,7 @@ from filelock import BaseFileLock, FileLock
 from hardwon.errors import HardwonError, InputError
 from hardwon.layout import BACKUPS
 from hardwon.ledger.disk import place
+from hardwon.ledger.prepared import Prepared, driver
 from hardwon.ledger.schema import FORMAT
 from hardwon.ledger.upgrade import stored_format, upgrade_file, upgrade_schema
 from hardwon.progress import say
@@ -29,6 +30,7 @@ SHARED_BACKUPS = f"{STATE_FOLDER}/.backups"
 # What PostgreSQL knows this process's connections by.
 PROCESS_NAME = f"hardwon-{uuid.uuid4().hex[:16]}"
 _BUSY_SECONDS, _SECONDS_BETWEEN_TRIES = 120, 0.25
+_MOST_IDLE_CONNECTIONS = 16
 Value = TypeVar("Value")
 
 
@@ -47,6 +49,8 @@ class Database:
         with open_lock(root):
             self.schema = _postgres_schema(root) if url else None
             self._engine = _postgres(url, self.schema) if url else sqlite_engine(root, file)
+            # SQLite drops a connection's cached pages when another has written, so writers keep to one.
+            self._writers_engine = self._engine if url else sqlite_engine(root, file)
             try:
                 self._bring_up_to_date(file)
                 if not url:
@@ -57,18 +61,11 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
+        self._writers_engine.dispose()
 
-    @contextmanager
-    def read(self) -> Iterator[sa.Connection]:
+    def read(self) -> AbstractContextManager[sa.Connection]:
         """A connection that waits for no writer. What it changes is rolled back."""
-        try:
-            with self._connected() as connection:
-                yield connection
-        except (sa.exc.DBAPIError, sqlite3.Error) as error:
-            where = "HARDWON_DATABASE_URL" if self.schema else self._file
-            cause = error.orig if isinstance(error, sa.exc.DBAPIError) else error
-            kind = OutageError if self._is_outage(error) else HardwonError
-            raise kind(f"The database ({where}) failed: {cause}") from error
+        return self._connection(self._engine)
 
     @contextmanager
     def write(self, *, sync: bool = True) -> Iterator[sa.Connection]:
@@ -77,7 +74,7 @@ class Database:
         Without `sync`, SQLite's commit survives a kill, and a power cut only once another is synced.
         """
         # Threads queue here, because SQLite's own waiting is a series of ever longer sleeps.
-        with self._writer, self.read() as connection:
+        with self._writer, self._connection(self._writers_engine) as connection:
             if self.schema:
                 lock = sa.func.pg_advisory_xact_lock(zlib.crc32(self.schema.encode()))
                 connection.execute(sa.select(lock))
@@ -85,7 +82,8 @@ class Database:
                 if connection.info.get("sync", True) != sync:
                     driver(connection).execute(f"PRAGMA synchronous={'FULL' if sync else 'NORMAL'}")
                     connection.info["sync"] = sync
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                connection.begin()
+                driver(connection).execute("BEGIN IMMEDIATE")
             yield connection
             connection.commit()
 
@@ -111,10 +109,21 @@ class Database:
         """A pool of its own on the same PostgreSQL, outside the workspace's schema."""
         return _postgres(self._url or "", None)
 
-    def _connected(self) -> sa.Connection:
+    @contextmanager
+    def _connection(self, engine: sa.Engine) -> Iterator[sa.Connection]:
+        try:
+            with self._connected(engine) as connection:
+                yield connection
+        except (sa.exc.DBAPIError, sqlite3.Error) as error:
+            where = "HARDWON_DATABASE_URL" if self.schema else self._file
+            cause = error.orig if isinstance(error, sa.exc.DBAPIError) else error
+            kind = OutageError if self._is_outage(error) else HardwonError
+            raise kind(f"The database ({where}) failed: {cause}") from error
+
+    def _connected(self, engine: sa.Engine) -> sa.Connection:
         while True:
             try:
-                connection = self._engine.connect()
+                connection = engine.connect()
             except sa.exc.DBAPIError as error:
                 if not self._is_outage(error) or not self._waited():
                     raise
@@ -161,22 +170,17 @@ def open_lock(root: Path) -> BaseFileLock:
     return FileLock(root / STATE_FOLDER / "open.lock")
 
 
-def driver(connection: sa.Connection) -> sqlite3.Connection:
-    return cast(sqlite3.Connection, connection.connection.driver_connection)
-
-
 def upsert(connection: sa.Connection, table: sa.Table, key: Sequence[str], *rows: Mapping[str, Any]) -> None:
     """Insert rows, or update the given columns of those whose key is there already."""
     if rows:
-        connection.execute(_upsert(connection.dialect.name, table, tuple(key), tuple(rows[0])), rows)
+        _upsert(connection.dialect.name, table, tuple(key), tuple(rows[0])).run(connection, *rows)
 
 
 @cache
-def _upsert(dialect: str, table: sa.Table, key: tuple[str, ...], columns: tuple[str, ...]) -> sa.Insert:
+def _upsert(dialect: str, table: sa.Table, key: tuple[str, ...], columns: tuple[str, ...]) -> Prepared:
     statement = getattr(sa.dialects, dialect).insert(table)
     updates = {name: statement.excluded[name] for name in columns if name not in key}
-    result: sa.Insert = statement.on_conflict_do_update(index_elements=key, set_=updates)
-    return result
+    return Prepared(statement.on_conflict_do_update(index_elements=key, set_=updates))
 
 
 def sqlite_engine(root: Path, file: str = SQLITE_FILE) -> sa.Engine:
@@ -188,7 +192,10 @@ def sqlite_engine(root: Path, file: str = SQLITE_FILE) -> sa.Engine:
     engine = sa.create_engine(
         sa.URL.create("sqlite", database=str(root / file)),
         connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None},
+        # A connection beyond the pool's size is closed after one use, and the next must read the schema anew.
+        pool_size=_MOST_IDLE_CONNECTIONS,
         max_overflow=-1,
+        pool_use_lifo=True,
     )
 
     @sa.event.listens_for(engine, "connect")

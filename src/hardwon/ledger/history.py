@@ -11,13 +11,14 @@ import sqlalchemy as sa
 from hardwon.errors import InputError
 from hardwon.ledger import hunks
 from hardwon.ledger.change import OWNER
+from hardwon.ledger.prepared import Prepared
 from hardwon.ledger.rows import INTERNAL, Row, same, unpack
 from hardwon.ledger.schema import changes, file_edits, files, row_edits
 
 _SHOWN = ~row_edits.c.table_name.startswith(INTERNAL)
 # These are asked for each item of a run, and building one costs more than running it.
-_NEWEST = sa.select(sa.func.max(changes.c.id))
-_OWNERS_EDITS = (
+_NEWEST = Prepared(sa.select(sa.func.max(changes.c.id)))
+_OWNERS_EDITS = Prepared(
     sa.select(row_edits)
     .filter_by(table_name=sa.bindparam("table"))
     .join(changes, changes.c.id == row_edits.c.change_id)
@@ -109,13 +110,13 @@ def file_diffs(sides: Mapping[str, tuple[bytes | None, bytes | None]]) -> list[d
 
 
 def newest_change(connection: sa.Connection) -> int:
-    return connection.scalar(_NEWEST) or 0
+    return _NEWEST.first(connection, {})[0] or 0
 
 
 def owners_edits(connection: sa.Connection, table: str, since: int) -> dict[str, set[str]]:
     """For each row that the owner has written after a change, the fields whose value that altered."""
     edited: dict[str, set[str]] = {}
-    for edit in connection.execute(_OWNERS_EDITS, {"table": table, "since": since}):
+    for edit in _OWNERS_EDITS.each(connection, {"table": table, "since": since}):
         old, new = ((unpack(side) or Row({})).data for side in (edit.before, edit.after))
         edited.setdefault(edit.key, set()).update(name for name in new if not same(new[name], old.get(name)))
     return edited

@@ -18,6 +18,7 @@ import sqlalchemy as sa
 from hardwon.errors import HardwonError, InputError, StepError, message_of
 from hardwon.ledger.database import upsert
 from hardwon.ledger.leases import Lease
+from hardwon.ledger.prepared import Prepared
 from hardwon.ledger.runs import Segment
 from hardwon.ledger.schema import TASK_KEY, journal
 from hardwon.secrecy import redacted
@@ -25,9 +26,11 @@ from hardwon.signals import Interrupted, interrupted, raise_if_leaving
 
 Value = TypeVar("Value")
 _OF_TASK = [journal.c[name] == sa.bindparam(name) for name in TASK_KEY]
-_ENTRIES = sa.select(journal.c.name, journal.c.outcome).where(*_OF_TASK).order_by(journal.c.position)
-_ONE = sa.select(journal.c.outcome).where(*_OF_TASK, journal.c.position == sa.bindparam("position"))
-_FORGET = sa.delete(journal).where(*_OF_TASK, journal.c.position >= sa.bindparam("position"))
+_ENTRIES = Prepared(
+    sa.select(journal.c.name, journal.c.outcome).where(*_OF_TASK).order_by(journal.c.position)
+)
+_ONE = Prepared(sa.select(journal.c.outcome).where(*_OF_TASK, journal.c.position == sa.bindparam("position")))
+_FORGET = Prepared(sa.delete(journal).where(*_OF_TASK, journal.c.position >= sa.bindparam("position")))
 
 
 class TaskKey(NamedTuple):
@@ -93,9 +96,9 @@ class Journal:
         value: Value = outcome["value"]
         return value
 
-    def _read(self) -> list[sa.Row[Any]]:
+    def _read(self) -> list[Any]:
         with self._database.read() as connection:
-            return list(connection.execute(_ENTRIES, self._key.columns()))
+            return list(_ENTRIES.each(connection, self._key.columns()))
 
     def _append(self, name: str, outcome: dict[str, Any]) -> None:
         with self._database.write() as connection:
@@ -144,12 +147,12 @@ def put(connection: sa.Connection, key: TaskKey, position: int, name: str, value
 
 
 def get(connection: sa.Connection, key: TaskKey, position: int) -> Any:
-    outcome = connection.scalar(_ONE, {**key.columns(), "position": position})
-    return outcome["value"] if outcome else None
+    entry = _ONE.first(connection, {**key.columns(), "position": position})
+    return entry.outcome["value"] if entry else None
 
 
 def values(connection: sa.Connection, key: TaskKey) -> Iterator[Any]:
-    return (outcome["value"] for _, outcome in connection.execute(_ENTRIES, key.columns()))
+    return (outcome["value"] for _, outcome in _ENTRIES.each(connection, key.columns()))
 
 
 def named(connection: sa.Connection, run: str, name: str) -> list[tuple[TaskKey, Any]]:
@@ -159,7 +162,7 @@ def named(connection: sa.Connection, run: str, name: str) -> list[tuple[TaskKey,
 
 
 def forget(connection: sa.Connection, key: TaskKey, from_position: int = 0) -> None:
-    connection.execute(_FORGET, {**key.columns(), "position": from_position})
+    _FORGET.run(connection, {**key.columns(), "position": from_position})
 
 
 def forget_visit(connection: sa.Connection, key: TaskKey) -> None:

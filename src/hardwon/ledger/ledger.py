@@ -11,10 +11,11 @@ from hardwon.ledger.change import MAX_FILE_BYTES, Author, Change, record_externa
 from hardwon.ledger.crash import crash_point
 from hardwon.ledger.database import SQLITE_FILE, Database
 from hardwon.ledger.disk import digest, place, read_or_none, stamp
+from hardwon.ledger.prepared import Prepared
 from hardwon.ledger.schema import files
 from hardwon.progress import say
 
-_UNPLACED = sa.select(files).where(files.c.unplaced == sa.true())
+_UNPLACED = Prepared(sa.select(files).where(files.c.unplaced == sa.true()))
 
 
 class Ledger:
@@ -53,7 +54,7 @@ class Ledger:
         """
         with self.database.read() as connection:
             states = connection.execute(sa.select(files.c.path, files.c.stamp, files.c.committed_hash)).all()
-            crashed = connection.execute(_UNPLACED).first() is not None
+            crashed = _UNPLACED.first(connection, {}) is not None
         stamps = {
             path: known_stamp
             for path, known_stamp, content_hash in states
@@ -88,7 +89,7 @@ class Ledger:
         """The write transaction, once every committed file is in place."""
         while True:
             with self.database.write() as connection:
-                if connection.execute(_UNPLACED).first() is None:
+                if _UNPLACED.first(connection, {}) is None:
                     yield connection
                     return
             self.put_in_place()
@@ -96,13 +97,13 @@ class Ledger:
     def put_in_place(self) -> None:
         """Puts committed files where they belong. A crash may have left a change with only some there."""
 
-        def shrinkage(state: sa.Row[Any]) -> int:
+        def shrinkage(state: Any) -> int:
             path = self.root / state.path
             return (path.stat().st_size if path.is_file() else 0) - len(state.content or b"")
 
         with self.database.write() as connection:
             # Files that grow go first, so that after a crash, text that moves is in both and not in neither.
-            for state in sorted(connection.execute(_UNPLACED), key=shrinkage):
+            for state in sorted(_UNPLACED.each(connection, {}), key=shrinkage):
                 path = self.root / state.path
                 on_disk = read_or_none(path)
                 if digest(on_disk) not in (state.placed_hash, state.committed_hash):

@@ -1,6 +1,7 @@
 """How each task ended: its status, its output and its details. A commit writes this with its change."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,10 +9,11 @@ import sqlalchemy as sa
 
 from hardwon.ledger.database import upsert
 from hardwon.ledger.journal import TaskKey
+from hardwon.ledger.prepared import Prepared
 from hardwon.ledger.schema import TASK_KEY, now, runs, units
 
-_BY_KEY = sa.select(units).filter_by(**{name: sa.bindparam(name) for name in TASK_KEY})
-_NEWEST = (
+_BY_KEY = Prepared(sa.select(units).filter_by(**{name: sa.bindparam(name) for name in TASK_KEY}))
+_NEWEST = Prepared(
     sa.select(units.c.status, units.c.details)
     .filter_by(**{name: sa.bindparam(name) for name in ("step", "group_name", "item")})
     .join(runs, runs.c.id == units.c.run)
@@ -31,8 +33,9 @@ class Outcome:
     details: dict[str, Any] = field(default_factory=dict)
 
 
-def stored(connection: sa.Connection, key: TaskKey) -> sa.Row[Any] | None:
-    return connection.execute(_BY_KEY, key.columns()).first()
+def stored(connection: sa.Connection, key: TaskKey) -> Any:
+    """The task's row of the table, or None."""
+    return _BY_KEY.first(connection, key.columns())
 
 
 def record(connection: sa.Connection, key: TaskKey, segment: int | None, outcome: Outcome) -> None:
@@ -41,7 +44,7 @@ def record(connection: sa.Connection, key: TaskKey, segment: int | None, outcome
 
 def last_verdict(connection: sa.Connection, key: TaskKey) -> str | None:
     """Why this step or item last failed validation, in any run, unless it has passed since."""
-    with connection.execute(_NEWEST, key.columns()) as outcomes:
+    with closing(_NEWEST.each(connection, key.columns())) as outcomes:
         for status, details in outcomes:
             if status == "completed" or "verdict" in details:
                 verdict: str | None = details.get("verdict")

@@ -2,20 +2,22 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
 import sqlalchemy as sa
 
+from hardwon.ledger.prepared import Prepared
 from hardwon.ledger.schema import row_edits, rows
 
 # Tables whose name starts with this are Hardwon's own: they are undone like rows, and not shown.
 INTERNAL = "@"
 _KEYS_PER_QUERY = 500
 _COLUMNS = sa.select(rows.c.key, rows.c.data, rows.c.marks).where(rows.c.table_name == sa.bindparam("table"))
-_BY_KEY = _COLUMNS.where(rows.c.key.in_(sa.bindparam("keys", expanding=True)))
-_IN_ORDER = _COLUMNS.order_by(rows.c.id)
-_PINNED = _IN_ORDER.where(rows.c.pinned)
+_BY_KEY = Prepared(_COLUMNS.where(rows.c.key.in_(sa.bindparam("keys", expanding=True))), among="keys")
+_IN_ORDER = Prepared(_COLUMNS.order_by(rows.c.id))
+_PINNED = Prepared(_COLUMNS.where(rows.c.pinned).order_by(rows.c.id))
 
 to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
@@ -64,14 +66,15 @@ def fetch(connection: sa.Connection, table: str, keys: Iterable[str]) -> dict[st
     wanted, found = list(keys), {}
     for start in range(0, len(wanted), _KEYS_PER_QUERY):
         chunk = wanted[start : start + _KEYS_PER_QUERY]
-        for key, data, marks in connection.execute(_BY_KEY, {"table": table, "keys": chunk}):
+        for key, data, marks in _BY_KEY.each(connection, {"table": table, "keys": chunk}):
             found[key] = Row.of(json.loads(data), json.loads(marks))
     return found
 
 
 def scan(connection: sa.Connection, table: str, *, pinned_only: bool = False) -> Iterator[tuple[str, Row]]:
     """A table's rows, oldest first."""
-    with connection.execute(_PINNED if pinned_only else _IN_ORDER, {"table": table}) as result:
+    query = _PINNED if pinned_only else _IN_ORDER
+    with closing(query.each(connection, {"table": table})) as result:
         for key, data, marks in result:
             yield key, Row.of(json.loads(data), json.loads(marks))
 

@@ -13,6 +13,7 @@ from hardwon.errors import InputError, StoppedError
 from hardwon.ledger import claims, leases
 from hardwon.ledger.leases import Lease
 from hardwon.ledger.ledger import Ledger
+from hardwon.ledger.prepared import Prepared
 from hardwon.ledger.schema import inbox, jobs, journal, now, runs
 
 # A row of the table of runs, or those of its columns that are needed.
@@ -21,7 +22,7 @@ StoredRun = sa.Row[*tuple[Any, ...]]
 SCORE = "score-"
 _IS_LISTED = ~runs.c.id.startswith(SCORE)
 _NEWEST_FIRST = (runs.c.started.desc(), runs.c.id.desc())
-_STANDING = sa.select(runs.c.cancel_requested, runs.c.segment).filter_by(id=sa.bindparam("run"))
+_STANDING = Prepared(sa.select(runs.c.cancel_requested, runs.c.segment).filter_by(id=sa.bindparam("run")))
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Segment:
     def require_live(self, connection: sa.Connection, *, even_if_cancelled: bool = False) -> None:
         """Called in the transaction of whatever a run may not do once it is cancelled, or taken over."""
         self.lease.require(connection)
-        stored = connection.execute(_STANDING, {"run": self.run}).one()
+        stored = _STANDING.first(connection, {"run": self.run})
         if self.number not in (None, stored.segment) or (stored.cancel_requested and not even_if_cancelled):
             raise StoppedError("Cancelled.")
 
@@ -152,7 +153,8 @@ def share(connection: sa.Connection, stored: StoredRun, *, is_shared: bool) -> N
 
 
 def is_cancelled(connection: sa.Connection, run_id: str) -> bool:
-    return bool(connection.scalar(_STANDING, {"run": run_id}))
+    stored = _STANDING.first(connection, {"run": run_id})
+    return bool(stored and stored.cancel_requested)
 
 
 def claim(lease: Lease, run_id: str, *, wait: bool) -> None:

@@ -17,7 +17,8 @@ from hardwon.importers.older_database.values import is_pulses
 from hardwon.layout import BACKUPS
 from hardwon.ledger.backup import RECOVER, back_up, copy_into
 from hardwon.ledger.crash import crash_point
-from hardwon.ledger.database import SQLITE_FILE, driver, open_lock, sqlite_engine
+from hardwon.ledger.database import SQLITE_FILE, open_lock, sqlite_engine
+from hardwon.ledger.prepared import driver
 from hardwon.ledger.schema import FORMAT
 from hardwon.ledger.upgrade import apply_migrations, stored_format
 from hardwon.progress import say

@@ -7,8 +7,9 @@ import sqlalchemy as sa
 
 from hardwon.errors import HardwonError
 from hardwon.importers.older_database.tables import has_news
-from hardwon.ledger.database import SQLITE_FILE, driver, open_lock, sqlite_engine
+from hardwon.ledger.database import SQLITE_FILE, open_lock, sqlite_engine
 from hardwon.ledger.ledger import Ledger
+from hardwon.ledger.prepared import driver
 from hardwon.plan.settings import environment
 
 

@@ -2,8 +2,6 @@
 
 import argparse
 import compileall
-import csv
-import hashlib
 import importlib.resources
 import json
 import math
@@ -132,47 +130,6 @@ def items(folder: Path, count: int, seconds: float) -> None:
         print(f"  {name:12} {whole:.2f} s in all, {working:.2f} s working")
 
 
-def rerun(folder: Path, count: int = 100_000) -> None:
-    """The rows are saved as a run saves them, less the model, which would take a quarter of an hour."""
-    import hardwon
-    from hardwon.agent.task import Run
-    from hardwon.ledger.change import Author
-    from hardwon.plan.options import Options
-    from hardwon.plan.workflow import load
-    from hardwon.run import receipts as saved_items
-    from hardwon.sources.items import read_items
-    from hardwon.tables import merge
-
-    large, small = make(folder / "large", count, 1), make(folder / "small", 10, 1)
-    with (
-        hardwon.Workspace.open(large) as workspace,
-        workspace._ledger.change(Author("step:work"), "Saved") as change,
-    ):
-        unit = Run("0", workspace._ledger, load(large), Options(["default"])).unit("default", "work", 1)
-        saved = (
-            saved_items.save(change, unit, one, {"label": "a"}, {"by": "model"})
-            for one in read_items(unit)[0]
-        )
-        rows = [rows[0] for _, rows in saved]
-        merge.write_as_step(change, unit.plan.workflow.tables["rows"], rows, "default", {"by": "model"}, {})
-    python("-m", "hardwon", "db", "export", "-w", large)
-    write_inbox(large, count + 10)
-    with Model(answer) as model:
-        whole, start_up = (
-            timed(lambda root=root: python("-m", "hardwon", "run", "-w", root)) for root in (large, small)
-        )
-    assert len(model.times) == 20
-
-    def read() -> list[dict[str, str]]:
-        return list(csv.DictReader((large / "inbox.csv").read_text().splitlines()))
-
-    reading = timed(read, 5)
-    hashing = timed(lambda: [hashlib.sha256(json.dumps(row).encode()).digest() for row in read()], 5)
-    print(f"A rerun over {count:,} saved items and 10 new: {whole - start_up:.2f} s past start-up")
-    print(f"  reading the file: {reading:.2f} s; {(whole - start_up) / reading:.1f} times")
-    print(f"  reading it and hashing each row, to see which have changed: {hashing:.2f} s")
-
-
 def commands(folder: Path) -> None:
     root = make(folder, 10, 1)
     with Model(answer):
@@ -220,7 +177,6 @@ def embedded(folder: Path, count: int = 20) -> None:
 PARTS: dict[str, Callable[[Path], None]] = {
     "instant": lambda folder: items(folder, 1000, 0),
     "slow": lambda folder: items(folder, 200, 0.5),
-    "rerun": rerun,
     "commands": commands,
     "embedded": embedded,
 }

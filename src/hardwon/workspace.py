@@ -36,6 +36,7 @@ from hardwon.run import accuracy, inspection, start, trial
 from hardwon.run.catching_up import catch_up, take_in_edits
 from hardwon.run.check import require_sound
 from hardwon.run.launcher import Launcher
+from hardwon.run.reading import leave_for_run
 from hardwon.run.summary import summary
 from hardwon.search.hit import Hit
 from hardwon.tables import copies
@@ -275,9 +276,10 @@ class Workspace:
             self._ledger.put_in_place()
         snapshot = read_snapshot(self.root)
         options = Options(list(groups), step, dict(variables or {}), model, test, redo)
-        require_sound(self.root, snapshot, options)
+        checked = require_sound(self.root, snapshot, options)
         run_id = runs.new_id()
         catch_up(self._ledger)
+        leave_for_run(self.root, run_id, checked)
         start.begin(self._launcher, run_id, snapshot, options, wait=wait)
         return self._result(run_id)
 

@@ -242,7 +242,9 @@ def test_consolidation_is_the_turns_change(project, model):
     placed = {"blocks": [{"block": 0, "kind": "technique"}]}
     model.says(call("consolidate", step="work"), placed, "The rows.", "Done.")
     turn = project.cli("build", "Shorten work", "--json").json
-    assert turn["actions"][0]["told"].startswith('Consolidated the step "work". Step "work" was tested for form')
+    assert turn["actions"][0]["told"].startswith(
+        'Consolidated the step "work". Step "work" was tested for form'
+    )
     assert how in project.read("learnings/_global/references/work.md")
     assert [project.workspace.diff(one)["actor"] for one in turn["changes"]] == ["builder"]
 

@@ -1,6 +1,7 @@
 """The outputs of other steps as a task is handed them, and the files that it leaves in the run's folder."""
 
 import json
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from pydantic_core import PydanticSerializationError, to_json
 from hardwon.agent.task import Task
 from hardwon.guard import nofollow
 from hardwon.ledger import outcomes
+from hardwon.ledger.spool import Spool, in_pages
 from hardwon.plan.steps import Step
 
 
@@ -33,8 +35,21 @@ def as_inputs(task: Task[Step], steps: list[str]) -> dict[str, Any]:
 
 
 def write_output(path: Path, output: Any) -> None:
-    is_text = path.suffix.lower() != ".json" and isinstance(output, str | None)
-    nofollow.write_bytes(path, (output or "").encode() if is_text else json_bytes(output))
+    if isinstance(output, list | Spool):
+        nofollow.write_bytes(path, _list_in_parts(output))
+    elif path.suffix.lower() != ".json" and isinstance(output, str | None):
+        nofollow.write_bytes(path, (output or "").encode())
+    else:
+        nofollow.write_bytes(path, json_bytes(output))
+
+
+def _list_in_parts(values: Iterable[Any]) -> Iterator[bytes]:
+    """What `json_bytes` would give, made a page at a time."""
+    before, ending = b"[\n", b"[]\n"
+    for page in in_pages(values):
+        yield before + json_bytes(page).removeprefix(b"[\n").removesuffix(b"\n]\n")
+        before, ending = b",\n", b"\n]\n"
+    yield ending
 
 
 def write_log(task: Task[Step], attempt: int, log: dict[str, Any]) -> None:

@@ -8,7 +8,7 @@ import os
 import secrets
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
@@ -31,7 +31,7 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return data
 
 
-def write_bytes(path: Path, data: bytes) -> None:
+def write_bytes(path: Path, data: bytes | Iterable[bytes]) -> None:
     """Replaces the file in one step, keeping its mode, and creates the folders above it."""
     with open_folder(path.parent, create=True) as folder:
         mode = None
@@ -45,7 +45,7 @@ def write_bytes(path: Path, data: bytes) -> None:
             ) as file:
                 if mode is not None:
                     os.fchmod(file.fileno(), mode)
-                file.write(data)
+                file.writelines([data] if isinstance(data, bytes) else data)
             os.replace(draft, path.name, src_dir_fd=folder, dst_dir_fd=folder)
         except BaseException:
             with suppress(FileNotFoundError):

@@ -18,6 +18,7 @@ from hardwon.layout import BACKUPS
 from hardwon.ledger.disk import place
 from hardwon.ledger.prepared import Prepared, driver
 from hardwon.ledger.schema import FORMAT
+from hardwon.ledger.spool import json_text
 from hardwon.ledger.upgrade import stored_format, upgrade_file, upgrade_schema
 from hardwon.progress import say
 
@@ -196,6 +197,7 @@ def sqlite_engine(root: Path, file: str = SQLITE_FILE) -> sa.Engine:
         pool_size=_MOST_IDLE_CONNECTIONS,
         max_overflow=-1,
         pool_use_lifo=True,
+        json_serializer=json_text,
     )
 
     @sa.event.listens_for(engine, "connect")
@@ -226,7 +228,13 @@ def _postgres(url: str, schema: str | None) -> sa.Engine:
     except (ValueError, sa.exc.ArgumentError):
         raise InputError("HARDWON_DATABASE_URL is not of the form postgresql://user@host:port/db.") from None
     named = {"application_name": PROCESS_NAME}
-    engine = sa.create_engine(address, connect_args=named, pool_pre_ping=True, pool_timeout=_BUSY_SECONDS)
+    engine = sa.create_engine(
+        address,
+        connect_args=named,
+        pool_pre_ping=True,
+        pool_timeout=_BUSY_SECONDS,
+        json_serializer=json_text,
+    )
     if not schema:
         return engine
 

@@ -4,10 +4,12 @@ import hashlib
 import os
 import shutil
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 _SETTLED_NS = 2_000_000_000
+_NO_FILE = (FileNotFoundError, NotADirectoryError, IsADirectoryError)
 
 
 def digest(content: bytes | None) -> str | None:
@@ -15,10 +17,19 @@ def digest(content: bytes | None) -> str | None:
     return None if content is None else hashlib.sha256(content).hexdigest()
 
 
+def digest_of_file(path: Path) -> str | None:
+    """The `digest` of a file of any size."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except _NO_FILE:
+        return None
+
+
 def read_or_none(path: Path) -> bytes | None:
     try:
         return path.read_bytes()
-    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+    except _NO_FILE:
         return None
 
 
@@ -33,7 +44,7 @@ def stamp(path: Path) -> str | None:
     return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
-def place(path: Path, content: bytes | None) -> None:
+def place(path: Path, content: bytes | Iterable[bytes] | None) -> None:
     """Put a file in place by rename, or remove it, and flush that to disk. The caller holds a lock."""
     path.parent.mkdir(parents=True, exist_ok=True)
     if content is None:
@@ -43,7 +54,7 @@ def place(path: Path, content: bytes | None) -> None:
         staging = path.with_name(".hardwon-placing")
         staging.unlink(missing_ok=True)
         with staging.open("xb") as file:
-            file.write(content)
+            file.writelines([content] if isinstance(content, bytes) else content)
             file.flush()
             os.fsync(file.fileno())
         with suppress(FileNotFoundError):

@@ -7,7 +7,7 @@ on after an approval and recovering a dead worker all replay these. The task's c
 import os
 import threading
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -149,10 +149,6 @@ def put(connection: sa.Connection, key: TaskKey, position: int, name: str, value
 def get(connection: sa.Connection, key: TaskKey, position: int) -> Any:
     entry = _ONE.first(connection, {**key.columns(), "position": position})
     return entry.outcome["value"] if entry else None
-
-
-def values(connection: sa.Connection, key: TaskKey) -> Iterator[Any]:
-    return (outcome["value"] for _, outcome in _ENTRIES.each(connection, key.columns()))
 
 
 def named(connection: sa.Connection, run: str, name: str) -> list[tuple[TaskKey, Any]]:

@@ -15,10 +15,12 @@ from typing import Any, cast
 import sqlalchemy as sa
 from sqlalchemy.dialects import sqlite
 
+from hardwon.ledger.spool import json_text
+
 Statement = sa.Select[*tuple[Any, ...]] | sa.Insert | sa.Update | sa.Delete
 Values = Mapping[str, Any]
 Conversion = Callable[[Any], Any] | None
-_SQLITE = sqlite.dialect()
+_SQLITE = sqlite.dialect(json_serializer=json_text)
 
 
 def driver(connection: sa.Connection) -> sqlite3.Connection:

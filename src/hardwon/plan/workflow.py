@@ -31,6 +31,7 @@ Snapshot = dict[str, Any]
 _RETIRED = ("disable_knowledgebase", "learning_after_loop_iteration", "kb_shape")
 _STEP_ID = re.compile(r"\w[\w.-]{0,79}")
 _in_one_form = json.JSONEncoder(sort_keys=True).encode
+_DIVIDER = "\0"
 
 
 class _StepList(Strict):
@@ -223,7 +224,26 @@ def open_index(root: Path) -> "Index":
 
 
 def fingerprint(value: Any) -> str:
-    return hashlib.sha256(_in_one_form(value).encode()).hexdigest()[:24]
+    return _hashed(_in_one_form(value))
+
+
+def fingerprints(rows: list[dict[str, Any]], paired_with: Mapping[str, Any] | None = None) -> list[str]:
+    """The `fingerprint` of each row, or of each `[row, paired_with]`, in a fraction of the time.
+
+    Starting the encoder costs more than a row does, so the rows are encoded as one list and cut apart.
+    """
+    divided: list[Any] = [_DIVIDER] * (2 * len(rows) - 1)
+    divided[::2] = rows
+    texts = _in_one_form(divided)[1:-1].split(f", {_in_one_form(_DIVIDER)}, ")
+    if len(texts) != len(rows):
+        # A row has the divider in a list of its own, or there is no row.
+        texts = [_in_one_form(row) for row in rows]
+    before, after = ("", "") if paired_with is None else ("[", f", {_in_one_form(paired_with)}]")
+    return [_hashed(f"{before}{text}{after}") for text in texts]
+
+
+def _hashed(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:24]
 
 
 def variable_form(step_id: str) -> str:

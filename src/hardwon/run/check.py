@@ -25,7 +25,9 @@ from hardwon.plan.settings import environment
 from hardwon.plan.steps import END, AgentStep, RoutingStep, ScriptedStep, Step
 from hardwon.plan.workflow import Plan, Snapshot, Workflow, load
 from hardwon.progress import say
-from hardwon.sources import items
+from hardwon.run.reading import Checked
+from hardwon.sources.files import rows_in_file
+from hardwon.sources.items import Items, keyed
 from hardwon.tables.declarations import find_table
 from hardwon.tables.filters import matcher
 
@@ -38,9 +40,14 @@ class Findings:
     warnings: list[str] = field(default_factory=list)
     # What this machine lacks. The workflow may be sound, yet it cannot run here.
     unready: list[str] = field(default_factory=list)
+    # The items that were read, by group and step, so that a run need not read them again.
+    checked: dict[tuple[str, str], Items] = field(default_factory=dict)
 
     def distinct(self) -> "Findings":
-        return Findings(*(list(dict.fromkeys(lines)) for lines in (self.errors, self.warnings, self.unready)))
+        errors, warnings, unready = (
+            list(dict.fromkeys(lines)) for lines in (self.errors, self.warnings, self.unready)
+        )
+        return Findings(errors, warnings, unready, self.checked)
 
     @contextmanager
     def at(self, place: str = "") -> Iterator[None]:
@@ -91,13 +98,14 @@ def require_sound(
     to_run: bool = True,
     read_items: bool = True,
     warn: bool = True,
-) -> None:
+) -> Checked:
     found, _ = check_run(root, options, snapshot, read_items=read_items)
     if faults := found.errors + found.unready if to_run else found.errors:
         raise InputError("\n".join(faults))
     if warn:
         for warning in found.warnings:
             say(f"Warning: {warning}")
+    return found.checked
 
 
 def _check_plan(plan: Plan, options: Options, found: Findings, read_items: bool) -> None:
@@ -130,7 +138,10 @@ def _check_plan(plan: Plan, options: Options, found: Findings, read_items: bool)
             if not (step.description.strip() or step.items):
                 found.errors.append(f'{place}: needs a "description", or one in planning/steps/{step.id}.md.')
             with found.at(f"{place}, for_each"):
-                found.warnings += _check_for_each(plan, step, grant, written, read_items and will_run)
+                items = _check_for_each(plan, step, grant, written, read_items and will_run)
+                if items is not None:
+                    found.warnings += items.notices
+                    found.checked[plan.group, step.id] = items
             with found.at(f"{place}, precedents"):
                 _check_precedents(plan, step, grant)
         found.warnings += [f"{place}: {fault}" for fault in _knowledge_faults(plan, step, grant)]
@@ -226,17 +237,18 @@ def _check_script(plan: Plan, step: ScriptedStep) -> None:
 
 def _check_for_each(
     plan: Plan, step: AgentStep, grant: Grant, written: list[Path], read_items: bool
-) -> list[str]:
+) -> Items | None:
+    """Gives the items, if it has read them."""
     if not step.for_each:
-        return []
+        return None
     source = step.for_each.source
     matcher(step.for_each.where)
     if source in plan.steps:
-        return []
+        return None
     if (plan.table(source) or source.startswith("db/")) and "db" not in grant.stores:
         raise InputError(f'reading {source} needs db_access "read" or "read-write".')
     if plan.table(source):
-        return []
+        return None
     path = readable_path(plan, source)
     # What an earlier step writes need not be there, or be right, until that step has run.
     if (
@@ -244,25 +256,25 @@ def _check_for_each(
         or any(map(path.is_relative_to, written))
         or source in (s.save_to for s in plan.steps.values())
     ):
-        return []
+        return None
     if not path.exists():
         hint = did_you_mean(source, [*plan.steps, *map(copy_of, plan.workflow.tables)])
         raise InputError(
             f'the source "{source}" is no file, step or declared table.' + (hint if "mean" in hint else "")
         )
-    read = items.read_file(plan, step, path, source)
-    chosen, table = items.keyed(plan, step, read), plan.table(step.save_to)
-    if chosen and step.rules:
-        names = {name for item in chosen for name in item.fields}
+    items = keyed(plan, step, rows_in_file(plan, step, path, source))
+    first, table = next(iter(items), None), plan.table(step.save_to)
+    if first and step.rules:
+        names = {name for item in items for name in item.fields}
         if unknown := list(rule_faults.unknown_fields(step, names)):
             raise InputError("\n".join(unknown))
-    if chosen and table and step.output_schema.fields:
+    if first and table and step.output_schema.fields:
         for name in table.declared.key:
-            if name not in chosen[0].fields and name not in step.output_schema.fields:
+            if name not in first.fields and name not in step.output_schema.fields:
                 raise InputError(
                     f'neither the items nor the answer have "{name}", the key of "{table.name}".'
                 )
-    return read.notices
+    return items
 
 
 def _check_precedents(plan: Plan, step: AgentStep, grant: Grant) -> None:

@@ -1,34 +1,30 @@
-"""Chooses which items of a for_each need an answer, and gathers the rows that they gave."""
+"""Chooses which items of a for_each need an answer, going through them a page at a time."""
 
-from collections import Counter
-from collections.abc import Sequence
-from pathlib import Path
+import heapq
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from hardwon.agent import outputs
 from hardwon.agent.task import Task
-from hardwon.errors import InputError, some
-from hardwon.guard.paths import in_scratch, readable_path
-from hardwon.inbox import approvals, questions
-from hardwon.layout import shown
+from hardwon.errors import some
 from hardwon.ledger import journal, runs, schema
 from hardwon.ledger.schema import units
+from hardwon.ledger.spool import IN_A_PAGE, Spool, in_pages
 from hardwon.models.profiles import profile_of
 from hardwon.plan.steps import AgentStep
 from hardwon.plan.variables import NEVER
-from hardwon.plan.workflow import fingerprint
 from hardwon.run import receipts
+from hardwon.run.holding import Held
 from hardwon.run.mending import to_mend
-from hardwon.sources import items as sources
-from hardwon.sources.items import Item
+from hardwon.run.reading import read_items
+from hardwon.sources.items import Item, Items, shown
 from hardwon.tables.declarations import item_name
-from hardwon.tables.query import known_fields, select
-from hardwon.tables.row_files import RowFile
+
+__all__ = ["TEST_ITEMS", "Chosen", "choose", "item_outcomes", "read_items", "settled_by_others"]
 
 TEST_ITEMS = 3
-_IN_A_PAGE = 1000
 # Where the journal has the pages of items to answer, and those of the output's keys.
 _ITEMS, _ORDER = "@items", "@order"
 # With these alone, no item can see what another has done, so their order does not matter.
@@ -51,67 +47,136 @@ class Chosen(NamedTuple):
     notices: list[str]
 
     def page(self, task: Task[AgentStep], number: int) -> list[Item]:
-        with task.run.ledger.database.read() as connection:
-            return [Item(*one) for one in journal.get(connection, task.key.of_item(_ITEMS), number) or ()]
+        return [Item(*one) for one in _page(task, _ITEMS, number)]
+
+    def output_keys(self, task: Task[AgentStep]) -> Iterator[list[str]]:
+        """The keys of the items that may have rows for the output, in its order, a page at a time."""
+        number = 0
+        while keys := _page(task, _ORDER, number):
+            yield keys
+            number += 1
 
     def item(self, task: Task[AgentStep], place: int) -> Item:
-        return self.page(task, place // _IN_A_PAGE)[place % _IN_A_PAGE]
+        return self.page(task, place // IN_A_PAGE)[place % IN_A_PAGE]
 
 
 def choose(task: Task[AgentStep]) -> Chosen:
-    given = task.run.options.items
-    items, notices = read_items(task) if given is None else ([Item(*one) for one in given], [])
-    total, notices = len(items), list(notices)
-    if task.run.options.test and given is None and total > TEST_ITEMS:
-        notices.append(f"A test takes the first {TEST_ITEMS} of the {total:,} items.")
-        items = sorted(items, key=lambda item: item.key not in task.run.options.first_items)[:TEST_ITEMS]
+    items, total, notices = _items_of_run(task)
     with task.run.ledger.database.read() as connection:
-        done = _keys(connection, task, [task.run.id], "completed")
-        mending = [item for item in to_mend(connection, task, items) if item.key not in done]
-        settled = done | {item.key for item in mending}
-        unsettled = [item for item in items if item.key not in settled]
-        found = receipts.sort(connection, task, unsettled, again=task.run.options.redo)
-        pending = found.pending + mending
-        earlier = _unfinished_runs(connection, task)
-        failed = _keys(connection, task, [task.run.id, *earlier], "failed")
-        earlier = earlier if _is_consumed(task) and task.step.save_to and task.visit == 1 else []
-        left_over = _keys(connection, task, earlier, "completed")
-        if task.is_guarded and not task.run.options.test:
-            pending, left_out = _without_held(connection, task, pending)
-            notices += left_out
-    # Items that keep failing must not stand in the way of new ones.
-    pending.sort(key=lambda item: item.key in failed)
-    processed = done | {item.key for item in pending}
-    if left_over := (left_over - processed) & {item.key for item in items}:
-        notices.append(f"The output also has {len(left_over):,} items from runs that did not get to the end.")
-    if mending:
-        total += sum(item.is_unlisted for item in mending)
-        notices.append(
-            f"{len(mending):,} unconfirmed rows had their answer from a look-alike, with no check that this"
-            " was safe. They are answered again."
-        )
-    if found.outdated:
-        notices.append(
-            f"{found.outdated:,} saved rows were answered under older instructions."
-            " `--redo` answers them again."
-        )
-    if blank := [item.key for item in pending if not sources.shown(task.step, item.fields)]:
-        notices.append(f"These items have no field that the model is shown: {some(map(item_name, blank))}.")
-    work = pending + found.carried
-    _keep_in_pages(
-        task, _ORDER, [item.key for item in items if item.key in processed or item.key in left_over]
-    )
+        choice = _Choice(connection, task, items)
+        for page in in_pages(items):
+            choice.consider(page)
+        choice.finish()
+    _keep_in_pages(task, _ORDER, choice.output_keys)
+    work = (choice.new, choice.failed_before, choice.carried)
+    pending = sum(map(len, work))
     return Chosen(
-        total=total,
-        skipped=found.skipped,
-        outdated=found.outdated,
-        pending=len(work),
-        pages=_keep_in_pages(task, _ITEMS, work),
-        lanes=min(_lanes(task), len(work)),
-        field_names=list({name: None for item in pending for name in item.fields}) if pending else None,
-        earlier_runs=earlier,
-        notices=notices,
+        total=total + sum(item.is_unlisted for item in choice.mending.values()),
+        skipped=choice.skipped,
+        outdated=choice.outdated,
+        pending=pending,
+        pages=_keep_in_pages(task, _ITEMS, chain(*work)),
+        lanes=min(_lanes(task), pending),
+        field_names=list(choice.field_names) if choice.new or choice.failed_before else None,
+        earlier_runs=choice.earlier_runs,
+        notices=notices + choice.notices(),
     )
+
+
+def _items_of_run(task: Task[AgentStep]) -> tuple[Items | list[Item], int, list[str]]:
+    """The items to choose among, how many their source has, and notices. A test takes only some."""
+    options = task.run.options
+    if options.items is not None:
+        return [Item(*one) for one in options.items], len(options.items), []
+    items, notices = read_items(task)
+    total = len(items)
+    if options.test and total > TEST_ITEMS:
+        taken = heapq.nsmallest(TEST_ITEMS, items, key=lambda item: item.key not in options.first_items)
+        return taken, total, [*notices, f"A test takes the first {TEST_ITEMS} of the {total:,} items."]
+    return items, total, notices
+
+
+class _Choice:
+    """Sorts items by what they need. It holds keys in memory, and the items themselves on disk."""
+
+    def __init__(self, connection: sa.Connection, task: Task[AgentStep], items: Items | list[Item]) -> None:
+        self._connection, self._task = connection, task
+        # What this visit completed before it was resumed. A key leaves once its item is met in the source.
+        self._done = dict.fromkeys(_keys(connection, task, [task.run.id], "completed"))
+        unfinished = _unfinished_runs(connection, task)
+        self._failed = set(_keys(connection, task, [task.run.id, *unfinished], "failed"))
+        passes_on = _is_consumed(task) and task.step.save_to and task.visit == 1
+        self.earlier_runs = unfinished if passes_on else []
+        self._left_over = set(_keys(connection, task, self.earlier_runs, "completed"))
+        self.mending = {one.key: one for one in to_mend(connection, task, items) if one.key not in self._done}
+        self._held = Held(connection, task) if task.is_guarded and not task.run.options.test else None
+        self._to_mend = {item.key: item for item in self._not_held(self.mending.values())}
+        # The work, in the order in which it is done: items that keep failing must not hold up new ones.
+        self.new, self.failed_before, self.carried = (Spool[tuple[Any, ...]]() for _ in range(3))
+        self.output_keys = Spool[str]()
+        self.field_names: dict[str, None] = {}
+        self.skipped = self.outdated = self._passed_on = 0
+        self._blank: list[str] = []
+
+    def consider(self, page: list[Item]) -> None:
+        unsettled = [item for item in page if item.key not in self._done and item.key not in self.mending]
+        found = receipts.sort(self._connection, self._task, unsettled, again=self._task.run.options.redo)
+        self.skipped += found.skipped
+        self.outdated += found.outdated
+        pending = self._not_held(found.pending)
+        self._add(pending)
+        self.carried.extend(map(tuple, found.carried))
+        self._place_in_output(page, {item.key for item in pending})
+
+    def finish(self) -> None:
+        """Adds what has no place in the source's order."""
+        self._add(list(self._to_mend.values()))
+        self.output_keys.extend(self._done)
+        # A carried item has rows for the output if its table sends it to the model after all.
+        self.output_keys.extend(key for key, *_ in self.carried if key not in self._left_over)
+
+    def notices(self) -> list[str]:
+        notices = self._held.notices() if self._held else []
+        if self._passed_on:
+            notices.append(
+                f"The output also has {self._passed_on:,} items from runs that did not get to the end."
+            )
+        if self.mending:
+            notices.append(
+                f"{len(self.mending):,} unconfirmed rows had their answer from a look-alike, with no check"
+                " that this was safe. They are answered again."
+            )
+        if self.outdated:
+            notices.append(
+                f"{self.outdated:,} saved rows were answered under older instructions."
+                " `--redo` answers them again."
+            )
+        if self._blank:
+            names = some(map(item_name, self._blank))
+            notices.append(f"These items have no field that the model is shown: {names}.")
+        return notices
+
+    def _not_held(self, items: Iterable[Item]) -> list[Item]:
+        return self._held.leave_out(items) if self._held else list(items)
+
+    def _add(self, pending: list[Item]) -> None:
+        self.new.extend(tuple(item) for item in pending if item.key not in self._failed)
+        self.failed_before.extend(tuple(item) for item in pending if item.key in self._failed)
+        self.field_names |= {name: None for item in pending for name in item.fields}
+        self._blank += [item.key for item in pending if not shown(self._task.step, item.fields)]
+
+    def _place_in_output(self, page: list[Item], pending: set[str]) -> None:
+        if not (pending or self._done or self._to_mend or self._left_over):
+            return
+        keys = []
+        for item in page:
+            if item.key in pending or item.key in self._done or item.key in self._to_mend:
+                self._done.pop(item.key, None)
+                keys.append(item.key)
+            elif item.key in self._left_over:
+                self._passed_on += 1
+                keys.append(item.key)
+        self.output_keys.extend(keys)
 
 
 def settled_by_others(
@@ -137,71 +202,13 @@ def settled_by_others(
 
     pending = list(filter(needs_an_answer, doubtful))
     if task.is_guarded:
-        pending = _without_held(connection, task, pending)[0]
+        pending = Held(connection, task).leave_out(pending)
     return {item.key for item in doubtful} - {item.key for item in pending}
 
 
 _REAL_RUNS = sa.select(schema.runs.c.id).where(
     schema.runs.c.id.in_(sa.bindparam("ids", expanding=True)), ~schema.runs.c.test
 )
-
-
-def gather(task: Task[AgentStep], chosen: Chosen) -> list[dict[str, Any]]:
-    """The rows that this visit answered, or that an earlier run answered and never passed on."""
-    columns = (units.c.item, units.c.output, units.c.details, units.c.run)
-    query = _outcomes(task, [task.run.id, *chosen.earlier_runs], "completed", *columns).order_by(units.c.id)
-    rows: dict[str, Any] = {}
-    with task.run.ledger.database.read() as connection:
-        for keys in journal.values(connection, task.key.of_item(_ORDER)):
-            rows |= dict.fromkeys(keys, ())
-        for key, output, details, run in connection.execute(query):
-            is_passed_on = not details.get("carried") and not details.get("unlisted")
-            if is_passed_on and (key in rows or run == task.run.id):
-                rows[key] = output
-    return [row for output in rows.values() for row in output]
-
-
-def read_items(task: Task[AgentStep]) -> tuple[list[Item], list[str]]:
-    """All the source's items, and notices of anything in it that was not read."""
-    plan, step = task.plan, task.step
-    assert step.for_each
-    source = step.for_each.source
-    if source in plan.steps:
-        read = _from_output(task, source)
-    elif table := plan.table(source):
-        with task.run.ledger.database.read() as connection:
-            rows = select(connection, table, step.for_each.where, group=plan.group)
-        read = RowFile([row.data for row in rows], (), False, [])
-    else:
-        path = readable_path(plan, source)
-        if task.scratch and (written := in_scratch(task.scratch, plan.workflow.root, path)).exists():
-            path = _plain_file(written)
-        read = sources.read_file(plan, step, path, source, _stored_fields(task))
-    return sources.keyed(plan, step, read), read.notices
-
-
-def _from_output(task: Task[AgentStep], source: str) -> RowFile:
-    found = outputs.as_inputs(task, [source])
-    if source not in found:
-        raise InputError(f'Step "{source}" has given no output yet, so there are no items. Run it first.')
-    output, path = found[source], task.output_of(source)
-    if isinstance(output, str) and path.suffix.lower() in (".csv", ".tsv", ".jsonl"):
-        label = shown(task.plan.workflow.root, path)
-        return sources.read_file(task.plan, task.step, _plain_file(path), label, _stored_fields(task))
-    return sources.rows_in_output(task.plan, task.step, source, output)
-
-
-def _stored_fields(task: Task[AgentStep]) -> list[str]:
-    table = task.plan.table(task.step.save_to)
-    with task.run.ledger.database.read() as connection:
-        return known_fields(connection, table) if table else []
-
-
-def _plain_file(path: Path) -> Path:
-    """A step may have left a link here."""
-    if path.resolve() != path:
-        raise InputError(f"{path} is a link that a step left, and Hardwon does not follow those.")
-    return path
 
 
 def _lanes(task: Task[AgentStep]) -> int:
@@ -215,62 +222,34 @@ def _lanes(task: Task[AgentStep]) -> int:
     return profile.concurrency if are_independent else 1
 
 
-def _keep_in_pages(task: Task[AgentStep], name: str, values: Sequence[Any]) -> int:
+def _page(task: Task[AgentStep], name: str, number: int) -> list[Any]:
+    """Empty past the last page."""
+    with task.run.ledger.database.read() as connection:
+        return journal.get(connection, task.key.of_item(name), number) or []
+
+
+def _keep_in_pages(task: Task[AgentStep], name: str, values: Iterable[Any]) -> int:
     """Gives the number of pages. The entry that refers to them is synced, and they with it."""
-    key, starts = task.key.of_item(name), range(0, len(values), _IN_A_PAGE)
-    with task.run.ledger.database.write(sync=False) as connection:
+    key, database, count = task.key.of_item(name), task.run.ledger.database, 0
+    with database.write(sync=False) as connection:
         task.run.segment.require_live(connection)
         journal.forget(connection, key)
-        for number, start in enumerate(starts):
-            journal.put(connection, key, number, "page", values[start : start + _IN_A_PAGE])
-    return len(starts)
+    for page in in_pages(values):
+        # A transaction each, so that a long source keeps no other writer waiting.
+        with database.write(sync=False) as connection:
+            task.run.segment.require_live(connection)
+            journal.put(connection, key, count, "page", page)
+        count += 1
+    return count
 
 
-def _without_held(
-    connection: sa.Connection, task: Task[AgentStep], items: Sequence[Item]
-) -> tuple[list[Item], list[str]]:
-    """An item is not asked about again while it waits in another run, or once it was rejected as it is."""
-    place = {"step": task.step.id, "group_name": task.plan.group}
-    query = sa.select(units.c.item, units.c.status, units.c.run, units.c.details).filter_by(**place)
-    query = query.where(units.c.item != "", units.c.status.in_(["waiting", "rejected"]))
-    ended = connection.execute(query.order_by(units.c.id)).all()
-    paused = {(one.run, one.item) for one in ended if one.status == "waiting"}
-    rejected = {
-        one.item: one
-        for one in ended
-        if one.status == "rejected" and (one.run == task.run.id or not task.run.options.redo)
-    }
-    # An item that was answered, and that its run never came back to, waits for nobody.
-    asking = questions.OPEN.where(
-        ~schema.runs.c.cancel_requested, *(schema.inbox.c[name] == value for name, value in place.items())
-    )
-    waits = {
-        (one.run, one.item)
-        for one in connection.execute(asking)
-        if one.kind == approvals.APPROVAL or (one.run, one.item) in paused
-    }
-    root = task.run.workflow.root
-    busy = {run for run in {run for run, _ in paused} if runs.is_running(connection, root, run)}
-    waits |= {(run, key) for run, key in paused if run in busy}
-    # Two runs that both have an item must not each leave it to the other.
-    elsewhere = {key for _, key in waits} - {key for run, key in waits | paused if run == task.run.id}
-    counts, pending = Counter[str](), []
-    for item in items:
-        was = rejected.get(item.key)
-        if item.key in elsewhere:
-            counts["wait for you in an earlier run"] += 1
-        elif not was or was.details.get("fields") != fingerprint(item.fields):
-            pending.append(item)
-        elif was.run != task.run.id:
-            counts["were rejected before; `--redo` asks again"] += 1
-    return pending, [f"{count:,} items are left out, which {why}." for why, count in counts.items()]
+def _keys(connection: sa.Connection, task: Task[AgentStep], run_ids: list[str], status: str) -> list[str]:
+    """Oldest first."""
+    query = item_outcomes(task, run_ids, status, units.c.item).order_by(units.c.id)
+    return list(connection.scalars(query.execution_options(yield_per=IN_A_PAGE)))
 
 
-def _keys(connection: sa.Connection, task: Task[AgentStep], run_ids: list[str], status: str) -> set[str]:
-    return set(connection.scalars(_outcomes(task, run_ids, status, units.c.item)))
-
-
-def _outcomes(
+def item_outcomes(
     task: Task[AgentStep], run_ids: list[str], status: str, *columns: sa.Column[Any]
 ) -> sa.Select[*tuple[Any, ...]]:
     visit = {"group_name": task.plan.group, "step": task.step.id, "visit": task.visit}

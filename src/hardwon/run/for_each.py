@@ -27,12 +27,14 @@ from hardwon.errors import (
 from hardwon.ledger import journal
 from hardwon.ledger.journal import TaskKey, guarded
 from hardwon.ledger.schema import units
+from hardwon.ledger.spool import Spool
 from hardwon.plan.steps import AgentStep
 from hardwon.run import receipts, spot_checks
 from hardwon.run.advice import Advice
-from hardwon.run.choosing import Chosen, choose, gather
+from hardwon.run.choosing import Chosen, choose
 from hardwon.run.commit import Work, begin, commit, fail
 from hardwon.run.feed import Feed
+from hardwon.run.gathering import gather
 from hardwon.run.ready import by_rules, ready_answer
 from hardwon.run.threads import in_thread
 from hardwon.sources.items import Item
@@ -47,7 +49,7 @@ _MOST_UNANSWERED_IN_A_ROW = 5
 _LANES = "lanes"
 
 
-def run_for_each(work: Work[AgentStep]) -> list[dict[str, Any]]:
+def run_for_each(work: Work[AgentStep]) -> Spool[dict[str, Any]]:
     task, record = work.task, work.journal.record
     chosen = Chosen(*record("choose", partial(choose, task)))
     work.details |= {"items": chosen.total, "skipped": chosen.skipped, "outdated": chosen.outdated}

@@ -1,7 +1,6 @@
 """Finds the rows that were copied from look-alikes with no bound on the harm, so they are answered again."""
 
 import json
-from collections import defaultdict
 from typing import Any
 
 import sqlalchemy as sa
@@ -10,7 +9,7 @@ from hardwon.agent.task import Task
 from hardwon.ledger.rows import Row, to_json
 from hardwon.ledger.schema import rows as stored_rows
 from hardwon.plan.steps import AgentStep
-from hardwon.sources.items import Item, key_fields
+from hardwon.sources.items import Item, Items, key_fields
 from hardwon.student.evidence import mark_of
 from hardwon.tables.declarations import key_of
 
@@ -26,7 +25,7 @@ _COPIED = (
 )
 
 
-def to_mend(connection: sa.Connection, task: Task[AgentStep], items: list[Item]) -> list[Item]:
+def to_mend(connection: sa.Connection, task: Task[AgentStep], items: Items | list[Item]) -> list[Item]:
     """An item for each such row that is unconfirmed, which names the row that it mends.
 
     A row whose item has left the source stands in for it, and no later step is handed it.
@@ -53,17 +52,24 @@ def to_mend(connection: sa.Connection, task: Task[AgentStep], items: list[Item])
             name: one for name, one in data.items() if name not in answers and (not names or name in names)
         }
 
-    listed = defaultdict(list)
+    def has_key(row: Row) -> bool:
+        return bool(keys) and all(row.data.get(name) not in (None, "") for name in keys)
+
+    identities = {
+        row_key: key_of(keys, row.data) if has_key(row) else mark_of(own_fields(row.data))
+        for row_key, row in rows.items()
+    }
+    listed: dict[str, list[Item]] = {identity: [] for identity in identities.values()}
     for item in items:
-        listed[item.key if keys else mark_of(own_fields(item.fields))].append(item)
+        identity = item.key if keys else mark_of(own_fields(item.fields))
+        if identity in listed:
+            listed[identity].append(item)
     found = {}
     for row_key, row in rows.items():
-        fields = own_fields(row.data)
-        has_key = keys and all(row.data.get(name) not in (None, "") for name in keys)
-        identity = key_of(keys, row.data) if has_key else mark_of(fields)
+        identity, fields = identities[row_key], own_fields(row.data)
         if listed[identity]:
             item = listed[identity].pop(0)
-        elif has_key and identity not in found:
+        elif has_key(row) and identity not in found:
             item = Item(identity, fields, is_unlisted=True)
         else:
             item = Item(to_json({"row": row_key}), fields, is_unlisted=True)

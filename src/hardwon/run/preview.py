@@ -3,15 +3,18 @@
 from contextlib import closing
 from typing import Any
 
+import sqlalchemy as sa
+
 from hardwon.agent import briefing, outputs
 from hardwon.agent.task import Task
 from hardwon.agent.tools import remote, toolbox
 from hardwon.errors import InputError, did_you_mean
+from hardwon.ledger.spool import in_pages
 from hardwon.plan.steps import AgentStep
 from hardwon.run import receipts
 from hardwon.run.advice import Advice
-from hardwon.run.choosing import read_items
-from hardwon.sources.items import Item
+from hardwon.run.reading import read_items
+from hardwon.sources.items import Item, Items
 from hardwon.tables.declarations import item_name
 
 
@@ -46,18 +49,31 @@ def _item(task: Task[AgentStep], key: str | None) -> tuple[Item, Advice, list[st
     source = task.step.for_each.source
     with task.run.ledger.database.read() as connection:
         unborn = source in task.plan.steps and not outputs.of_steps(connection, task, [source])
-        items = [] if unborn else read_items(task)[0]
-        by_name = {item_name(item.key): item for item in items}
-        if key is not None and key not in by_name:
-            raise InputError(f'{source} has no item "{key}".' + did_you_mean(key, by_name))
-        if not items:
+        items: Items | list[Item] = [] if unborn else read_items(task)[0]
+        if key is not None:
+            item = _named(items, key, source)
+        elif items:
+            item = _first_to_answer(connection, task, items)
+        else:
             return Item("", {}), Advice(), [f"{source} has no items yet, so an empty one stands in."]
-        item = (
-            by_name[key] if key else (receipts.sort(connection, task, items, again=False).pending or items)[0]
-        )
     if not task.step.precedents:
         return item, Advice(), []
     from hardwon.run.advisor import Advisor
 
     advice = Advisor(task, list(item.fields)).advise(item)
     return item, advice, ["The student would answer this item, with no call."] if advice.ready else []
+
+
+def _named(items: Items | list[Item], name: str, source: str) -> Item:
+    for item in items:
+        if item_name(item.key) == name:
+            return item
+    names = [item_name(item.key) for item in items]
+    raise InputError(f'{source} has no item "{name}".' + did_you_mean(name, names))
+
+
+def _first_to_answer(connection: sa.Connection, task: Task[AgentStep], items: Items | list[Item]) -> Item:
+    for page in in_pages(items):
+        if pending := receipts.sort(connection, task, page, again=False).pending:
+            return pending[0]
+    return next(iter(items))

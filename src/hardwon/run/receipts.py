@@ -1,7 +1,7 @@
 """Receipts for the items that a for_each has saved, so that a rerun costs only what is new."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -14,22 +14,13 @@ from hardwon.ledger.change import Change
 from hardwon.ledger.rows import INTERNAL, Row, fetch, to_json
 from hardwon.ledger.schema import rows as stored_rows
 from hardwon.plan.steps import AgentStep
-from hardwon.plan.workflow import fingerprint
+from hardwon.plan.workflow import fingerprint, fingerprints
 from hardwon.sources.items import Item, ReadyAnswer, shown
 from hardwon.tables.declarations import Table, key_of
 
 Data = dict[str, Any]
 # The field of the key under which a confirmed row is put to the model, to learn its record.
 RECORD = "@record"
-_CHUNK = 5000
-_OWN = stored_rows.alias("own")
-_WITH_OWN_ROW = sa.select(stored_rows.c.key, stored_rows.c.data).where(
-    stored_rows.c.table_name == sa.bindparam("receipts"),
-    stored_rows.c.key.in_(sa.bindparam("keys", expanding=True)),
-    sa.exists().where(
-        _OWN.c.table_name == sa.bindparam("table"), _OWN.c.key == stored_rows.c.key, ~_OWN.c.pinned
-    ),
-)
 
 
 @dataclass
@@ -62,14 +53,14 @@ def save(
     }
     if before and item.carried:
         receipt = {**before.data, "answer": answer, "by": origin["by"]}
-    marks = _fingerprints(task)(item, answer)
+    [(_, shown_mark, whole_mark)] = _marked(task, [item], {key: {"answer": answer}})
     is_again = task.run.options.redo or item.mends
-    if before and not table.key and not is_again and _holds(task, before.data, marks[0]):
+    if before and not table.key and not is_again and _holds(task, before.data, shown_mark):
         # Another run has saved this item meanwhile, and a table with no key would take it twice.
         return rows, []
     if before and table.declared.merge == "upsert":
         _retire(change, task, table, item, before.data["answer"], answer)
-    change.put_rows(name, [(key, before, Row({**receipt, "shown": marks[0], "whole": marks[1]}))])
+    change.put_rows(name, [(key, before, Row({**receipt, "shown": shown_mark, "whole": whole_mark}))])
     if saves_to_its_source(task) and not isinstance(answer, list):
         # Writing the item's own fields back would undo any edit made to them since they were read.
         kept = {*table.key, *_parts(answer)[0]}
@@ -88,11 +79,11 @@ def check_fits(task: Task[AgentStep], item: Item) -> None:
 
 
 def sort(connection: sa.Connection, task: Task[AgentStep], items: list[Item], *, again: bool) -> Sorted:
-    """With `again`, a saved answer counts only where the owner has pinned it."""
+    """Takes a page of items. With `again`, a saved answer counts only where the owner has pinned it."""
     table, result = task.plan.table(task.step.save_to), Sorted()
     if table is None or task.run.options.test:
         return Sorted(items)
-    step, marks_of = task.step, _fingerprints(task)
+    step = task.step
     version, schema = task.plan.instructions_version(step), fingerprint(step.validation_schema)
 
     @cache
@@ -102,54 +93,79 @@ def sort(connection: sa.Connection, task: Task[AgentStep], items: list[Item], *,
     def passes(receipt: Data) -> bool:
         return receipt.get("passed") == schema or checked(to_json(receipt["answer"]))
 
-    for start in range(0, len(items), _CHUNK):
-        chunk, batch = [], items[start : start + _CHUNK]
-        # Most items of a rerun are as they were, and are settled without reading their rows.
-        plain = {} if again else _with_own_row(connection, task, table, batch)
-        for item in batch:
-            receipt = plain.get(item.key)
-            marks = receipt and (receipt["shown"], receipt["whole"])
-            if receipt and marks == marks_of(item, receipt["answer"]) and passes(receipt):
-                result.skipped += 1
-                result.outdated += receipt["instructions"] != version
-            else:
-                chunk.append(item)
-        receipts = fetch(connection, _receipts(task), (item.key for item in chunk))
-        answers = {key: receipt.data["answer"] for key, receipt in receipts.items()}
-        row_keys = [_row_keys(task, table, item, answers.get(item.key, {})) for item in chunk]
-        stored = fetch(connection, table.name, (key for keys in row_keys for key in keys))
-        for item, keys in zip(chunk, row_keys, strict=True):
-            rows = [stored[key] for key in keys if key in stored]
-            receipt = receipts[item.key].data if item.key in receipts and len(rows) == len(keys) else None
-            if len(rows) == 1 and _owner_answered(step, item, rows[0]):
-                result.skipped += 1
-                continue
-            marks = marks_of(item, receipt["answer"]) if receipt else ("", "")
-            if not receipt or again or marks[0] != receipt["shown"] or not passes(receipt):
-                result.pending.append(item)
-                continue
+    def skip(receipt: Data) -> None:
+        result.skipped += 1
+        if receipt["instructions"] != version:
+            result.outdated += 1
+
+    # Most items of a rerun are as they were, and are settled without reading their rows.
+    plain = {} if again else _with_own_row(connection, task, table, items)
+    doubtful = []
+    for item, shown_mark, whole_mark in _marked(task, items, plain):
+        receipt = plain.get(item.key)
+        if (
+            receipt
+            and receipt["shown"] == shown_mark
+            and receipt["whole"] == whole_mark
+            and not isinstance(receipt["answer"], list)
+            and passes(receipt)
+        ):
+            skip(receipt)
+        else:
+            doubtful.append(item)
+    if not doubtful:
+        return result
+
+    found = fetch(connection, _receipts(task), (item.key for item in doubtful))
+    receipts = {key: row.data for key, row in found.items()}
+    row_keys = [
+        _row_keys(task, table, item, receipts.get(item.key, {}).get("answer", {})) for item in doubtful
+    ]
+    stored = fetch(connection, table.name, (key for keys in row_keys for key in keys))
+    may_carry = table.declared.merge == "upsert" and not saves_to_its_source(task)
+    marked = _marked(task, doubtful, receipts)
+    for (item, shown_mark, whole_mark), keys in zip(marked, row_keys, strict=True):
+        rows = [stored[key] for key in keys if key in stored]
+        receipt = receipts.get(item.key) if len(rows) == len(keys) else None
+        if len(rows) == 1 and _owner_answered(step, item, rows[0]):
             result.skipped += 1
-            result.outdated += receipt["instructions"] != version
-            if (
-                marks[1] != receipt["whole"]
-                and table.declared.merge == "upsert"
-                and not saves_to_its_source(task)
-            ):
-                origin = rows[0].origin if rows else {}
-                saved: ReadyAnswer = {"answer": receipt["answer"], "origin": {**origin, "by": receipt["by"]}}
-                result.carried.append(item._replace(carried=saved))
+            continue
+        if not receipt or again or shown_mark != receipt["shown"] or not passes(receipt):
+            result.pending.append(item)
+            continue
+        skip(receipt)
+        if may_carry and whole_mark != receipt["whole"]:
+            origin = rows[0].origin if rows else {}
+            saved: ReadyAnswer = {"answer": receipt["answer"], "origin": {**origin, "by": receipt["by"]}}
+            result.carried.append(item._replace(carried=saved))
     return result
 
 
 def _with_own_row(
     connection: sa.Connection, task: Task[AgentStep], table: Table, items: list[Item]
 ) -> dict[str, Data]:
-    """The receipts of the items whose one answer is in an unpinned row that has the item's own key."""
-    asked = {"receipts": _receipts(task), "table": table.name, "keys": [item.key for item in items]}
-    found = connection.execute(_WITH_OWN_ROW, asked).all()
-    receipts = json.loads(f"[{','.join(data for _, data in found)}]")
-    pairs = zip((key for key, _ in found), receipts, strict=True)
-    return {key: receipt for key, receipt in pairs if not isinstance(receipt["answer"], list)}
+    """The receipts of the items that have an unpinned row under their own key."""
+    asked = {"receipts": _receipts(task), "table": table.name, "keys": json.dumps([one.key for one in items])}
+    keys, receipts = connection.execute(_own_row_query(connection.dialect.name), asked).one()
+    return dict(zip(keys.split("\n"), json.loads(f"[{receipts}]"), strict=True)) if keys else {}
+
+
+@cache
+def _own_row_query(dialect: str) -> sa.Select[str, str]:
+    """Keys go in as one text, and keys and receipts come out as one each, which halves the time."""
+    keys = sa.bindparam("keys", type_=sa.Text)
+    if dialect == "sqlite":
+        listed = sa.func.json_each(keys).table_valued("value")
+    else:
+        listed = sa.func.json_array_elements_text(sa.cast(keys, sa.JSON)).table_valued("value")
+    receipt, own = stored_rows.c, stored_rows.alias("own").c
+    return sa.select(
+        sa.func.aggregate_strings(receipt.key, "\n"), sa.func.aggregate_strings(receipt.data, ",")
+    ).where(
+        receipt.table_name == sa.bindparam("receipts"),
+        receipt.key.in_(sa.select(listed.c.value)),
+        sa.exists().where(own.table_name == sa.bindparam("table"), own.key == receipt.key, ~own.pinned),
+    )
 
 
 def _holds(task: Task[AgentStep], receipt: Data, shown_mark: str) -> bool:
@@ -203,23 +219,37 @@ def _row_keys(task: Task[AgentStep], table: Table, item: Item, answer: Any) -> l
         return [""]
 
 
-def _fingerprints(task: Task[AgentStep]) -> Callable[[Item, Any], tuple[str, str]]:
-    """Of what the model is shown with the variables that the step uses, and of the whole item."""
-    step, values, is_in_place = task.step, task.plan.values_used_by(task.step), saves_to_its_source(task)
-    # So that a change to the rules reaches the saved rows, as one to a hidden field does.
-    of_rules = fingerprint([[rule.when, rule.then] for rule in step.rules]) if step.rules else ""
+def _marked(
+    task: Task[AgentStep], items: list[Item], receipts: dict[str, Data]
+) -> Iterator[tuple[Item, str, str]]:
+    """Each item with the two fingerprints that its receipt has if the item is unchanged.
 
-    def of(item: Item, answer: Any) -> tuple[str, str]:
-        fields = item.fields
-        if is_in_place:
-            # Else the answer, once saved, would make its own item look changed.
-            answered = {*step.output_schema.fields, *(name for part in _parts(answer) for name in part)}
-            fields = {name: value for name, value in fields.items() if name not in answered}
-        seen = shown(step, fields)
-        whole = "" if seen is fields else fingerprint(fields)
-        return fingerprint([seen, values]), whole + of_rules
+    The first is of what the model is shown, with the variables that the step uses. The second is of the whole
+    item, unless the model is shown all of it, and then of the step's rules, if it has any.
+    """
+    step = task.step
+    assert step.for_each
+    if saves_to_its_source(task):
+        # Else the answer, once saved, would make its own item look changed.
+        wholes = [_unanswered(step, item.fields, receipts.get(item.key)) for item in items]
+    else:
+        wholes = [item.fields for item in items]
+    if step.for_each.fields:
+        seen, whole_marks = [shown(step, fields) for fields in wholes], fingerprints(wholes)
+    else:
+        seen, whole_marks = wholes, [""] * len(items)
+    if step.rules:
+        # So that a change to the rules reaches the saved rows, as one to a hidden field does.
+        of_rules = fingerprint([[rule.when, rule.then] for rule in step.rules])
+        whole_marks = [mark + of_rules for mark in whole_marks]
+    shown_marks = fingerprints(seen, paired_with=task.plan.values_used_by(step))
+    return zip(items, shown_marks, whole_marks, strict=True)
 
-    return of
+
+def _unanswered(step: AgentStep, fields: Data, receipt: Data | None) -> Data:
+    parts = _parts(receipt["answer"]) if receipt else []
+    answered = {*step.output_schema.fields, *(name for part in parts for name in part)}
+    return {name: value for name, value in fields.items() if name not in answered}
 
 
 def saves_to_its_source(task: Task[AgentStep]) -> bool:

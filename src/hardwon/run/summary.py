@@ -1,7 +1,8 @@
 """A run's account of itself: steps, items, calls made and saved, tokens and cost."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
@@ -9,6 +10,7 @@ import sqlalchemy as sa
 from hardwon.curation import jobs
 from hardwon.inbox.alerts import deliveries
 from hardwon.ledger import runs
+from hardwon.ledger.journal import TaskKey
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.rows import same
 from hardwon.ledger.schema import alerts, calls, units
@@ -30,22 +32,153 @@ _COUNTS = (
     "items_waiting",
     "items_rejected",
 )
+_AT_A_TIME = 100
+_OUTCOMES = (
+    sa.select(*units.c["group_name", "step", "visit", "item", "status", "attempts", "error", "details"])
+    .filter_by(run=sa.bindparam("run"))
+    .order_by(units.c.id)
+    .execution_options(yield_per=_AT_A_TIME)
+)
+_CALLS = (
+    sa.select(*calls.c["group_name", "step", "visit", "item", "input_tokens", "output_tokens", "usd"])
+    .filter_by(run=sa.bindparam("run"))
+    .execution_options(yield_per=_AT_A_TIME)
+)
+
+
+@dataclass
+class _Usage:
+    """What some calls have cost, as far as that is known."""
+
+    calls: int = 0
+    tokens: int = 0
+    usd: float = 0.0
+    calls_without_tokens: int = 0
+    calls_without_usd: int = 0
+
+    def add(self, input_tokens: int | None, output_tokens: int | None, usd: float | None) -> None:
+        self.calls += 1
+        if input_tokens is None or output_tokens is None:
+            self.calls_without_tokens += 1
+        else:
+            self.tokens += input_tokens + output_tokens
+        if usd is None:
+            self.calls_without_usd += 1
+        else:
+            self.usd += usd
+
+    def as_json(self) -> dict[str, Any]:
+        usage: dict[str, Any] = {"model_calls": self.calls, "tokens": self.tokens, "usd": round(self.usd, 8)}
+        for name, without in (("tokens", self.calls_without_tokens), ("usd", self.calls_without_usd)):
+            if without:
+                known, usage[name] = usage[name], None
+                usage[f"calls_without_{name}"] = without
+                if without < self.calls:
+                    usage[f"{name}_at_least"] = known
+        return usage
+
+
+class _Visit:
+    """The account of one visit to a step. It takes outcomes one at a time, and keeps only its own."""
+
+    def __init__(self) -> None:
+        self.usage, self.record_calls = _Usage(), 0
+        self._own: sa.Row[Any] | None = None
+        self._attempts = self._rejected = self._audits = self._audits_differed = 0
+        # Its items, by how they ended and by who answered them.
+        self._ended, self._answered = Counter[str](), Counter[str | None]()
+        self._failures: list[dict[str, str]] = []
+        self._notices: dict[str, None] = {}
+        # What it was handed, and the listed guides that it, or any of its items, never opened.
+        self._handed: dict[tuple[str, str, str], dict[str, Any]] = {}
+        self._unopened: dict[str, None] = {}
+
+    def add(self, outcome: sa.Row[Any]) -> None:
+        details = outcome.details
+        self._attempts += outcome.attempts
+        if "verdict" in details:
+            self._rejected += 1
+        self._notices |= dict.fromkeys(details.get("notices", ()))
+        for one in details.get("handed", ()):
+            self._handed[one["path"], one["version"], one["delivery"]] = one
+            opened = any(path.startswith(one["path"]) for path in details.get("opened", ()))
+            if one["delivery"] == "listed" and not opened:
+                self._unopened[one["path"]] = None
+        if outcome.item:
+            self._add_item(outcome)
+        else:
+            self._own = outcome
+
+    def _add_item(self, outcome: sa.Row[Any]) -> None:
+        status, details = outcome.status, outcome.details
+        self._ended[status] += 1
+        if status == "failed":
+            self._failures.append({"item": item_name(outcome.item), "error": outcome.error})
+        if details.get("carried"):
+            return
+        if status == "completed":
+            self._answered[details.get("by")] += 1
+        if details.get("asked") == "audit":
+            self._audits += 1
+            if _differs_from_student(details):
+                self._audits_differed += 1
+
+    def as_json(self, key: TaskKey, run_status: str) -> dict[str, Any]:
+        own = self._own
+        details = own.details if own else {}
+        return {
+            "id": key.step,
+            "group": key.group_name,
+            "visit": key.visit,
+            "status": own.status if own else run_status,
+            "error": own.error if own else None,
+            "attempts": self._attempts,
+            "items": details.get("items", self._ended.total()),
+            "skipped": details.get("skipped", 0),
+            "outdated": details.get("outdated", 0),
+            "from_model": self._answered["model"],
+            "from_precedents": self._answered["precedents"],
+            "from_rules": self._answered["rules"],
+            "audits": self._audits,
+            "audits_differed": self._audits_differed,
+            "record_calls": self.record_calls,
+            "student": details.get("student"),
+            "failed": len(self._failures),
+            "items_waiting": self._ended["waiting"],
+            "items_rejected": self._ended["rejected"],
+            "calls_saved": details.get("skipped", 0) + self._answered["precedents"] + self._answered["rules"],
+            **self.usage.as_json(),
+            "failures": self._failures,
+            "rejected": self._rejected,
+            "notices": list(self._notices),
+            "handed": list(self._handed.values()),
+            "unopened": list(self._unopened),
+            "folder": f"runs/{key.run}/{key.group_name}/execution/{key.step}",
+        }
 
 
 def summary(ledger: Ledger, run: str) -> Summary:
+    visits: dict[tuple[str, str, int], _Visit] = defaultdict(_Visit)
+    usage = _Usage()
+    # The entries that the run "added", and its "repeats". Empty if no step could add any.
+    registry: dict[str, dict[str, None]] = defaultdict(dict)
     with ledger.database.read() as connection:
         stored = runs.find(connection, run)
-        columns = (column for column in units.c if column.name != "output")
-        outcomes = connection.execute(sa.select(*columns).filter_by(run=stored.id).order_by(units.c.id)).all()
-        made = connection.execute(sa.select(calls).filter_by(run=stored.id)).all()
+        for outcome in connection.execute(_OUTCOMES, {"run": stored.id}):
+            visits[outcome.group_name, outcome.step, outcome.visit].add(outcome)
+            if "registry" in outcome.details:
+                for name in ("added", "repeats"):
+                    registry[name] |= dict.fromkeys(outcome.details["registry"][name])
+        for group, step, number, item, *cost in connection.execute(_CALLS, {"run": stored.id}):
+            visit = visits[group, step, number]
+            usage.add(*cost)
+            visit.usage.add(*cost)
+            if item.startswith(f'{{"{RECORD}":'):
+                visit.record_calls += 1
         status = runs.status(connection, ledger.root, stored)
         curation = jobs.of_run(connection, stored.id)
         alerted = deliveries(connection, alerts.c.run == stored.id)
-    by_visit: dict[tuple[str, str, int], tuple[list[Any], list[Any]]] = defaultdict(lambda: ([], []))
-    for side, records in enumerate((outcomes, made)):
-        for record in records:
-            by_visit[record.group_name, record.step, record.visit][side].append(record)
-    steps = [_step(stored.id, visit, *records, status) for visit, records in by_visit.items()]
+    steps = [visit.as_json(TaskKey(stored.id, *place), status) for place, visit in visits.items()]
     return {
         "run_id": stored.id,
         "status": status,
@@ -54,92 +187,22 @@ def summary(ledger: Ledger, run: str) -> Summary:
         "ended": stored.ended,
         "error": stored.error,
         **{name: sum(step[name] for step in steps) for name in _COUNTS},
-        **usage_of(made),
+        **usage.as_json(),
         "steps": steps,
         "curation": curation,
-        "registry": _registry(outcomes),
+        "registry": {name: list(entries) for name, entries in registry.items()} or None,
         "alerts": alerted,
     }
 
 
-def _step(
-    run_id: str, visit: tuple[str, str, int], outcomes: list[Any], made: list[Any], run_status: str
-) -> dict[str, Any]:
-    group, step, number = visit
-    own = next((outcome for outcome in outcomes if not outcome.item), None)
-    items = [outcome for outcome in outcomes if outcome.item]
-    details = own.details if own else {}
-    answered = Counter(
-        i.details.get("by") for i in items if i.status == "completed" and not i.details.get("carried")
-    )
-    audits = [i.details for i in items if i.details.get("asked") == "audit" and not i.details.get("carried")]
-    failures = [
-        {"item": item_name(item.item), "error": item.error} for item in items if item.status == "failed"
-    ]
-    return {
-        "id": step,
-        "group": group,
-        "visit": number,
-        "status": own.status if own else run_status,
-        "error": own.error if own else None,
-        "attempts": sum(outcome.attempts for outcome in outcomes),
-        "items": details.get("items", len(items)),
-        "skipped": details.get("skipped", 0),
-        "outdated": details.get("outdated", 0),
-        "from_model": answered["model"],
-        "from_precedents": answered["precedents"],
-        "from_rules": answered["rules"],
-        "audits": len(audits),
-        "audits_differed": sum(map(_differs_from_student, audits)),
-        "record_calls": sum(call.item.startswith(f'{{"{RECORD}":') for call in made),
-        "student": details.get("student"),
-        "failed": len(failures),
-        **{f"items_{word}": sum(item.status == word for item in items) for word in ("waiting", "rejected")},
-        "calls_saved": details.get("skipped", 0) + answered["precedents"] + answered["rules"],
-        **usage_of(made),
-        "failures": failures,
-        "rejected": sum("verdict" in outcome.details for outcome in outcomes),
-        "notices": list(
-            dict.fromkeys(notice for outcome in outcomes for notice in outcome.details.get("notices", ()))
-        ),
-        **_knowledge(outcomes),
-        "folder": f"runs/{run_id}/{group}/execution/{step}",
-    }
+def usage_of(made: Iterable[Any]) -> dict[str, Any]:
+    """A total that is not wholly known is None, with the part that is known beside it."""
+    usage = _Usage()
+    for call in made:
+        usage.add(call.input_tokens, call.output_tokens, call.usd)
+    return usage.as_json()
 
 
 def _differs_from_student(audit: dict[str, Any]) -> bool:
     guessed = audit.get("lookup", {}).get("answer", {})
     return any(not same(value, audit["answer"].get(name)) for name, value in guessed.items())
-
-
-def _registry(outcomes: Sequence[Any]) -> dict[str, list[str]] | None:
-    """The entries that the run added, and those that it met again. None if no step could add any."""
-    told = [outcome.details["registry"] for outcome in outcomes if "registry" in outcome.details]
-    ids = {name: [entry for one in told for entry in one[name]] for name in ("added", "repeats")}
-    return {name: list(dict.fromkeys(found)) for name, found in ids.items()} if told else None
-
-
-def _knowledge(outcomes: list[Any]) -> dict[str, Any]:
-    """What a step was handed, and the listed guides that it, or any of its items, never opened."""
-    handed, unopened = {}, dict[str, bool]()
-    for details in (outcome.details for outcome in outcomes):
-        for one in details.get("handed", ()):
-            handed[one["path"], one["version"], one["delivery"]] = one
-            opened = any(path.startswith(one["path"]) for path in details.get("opened", ()))
-            unopened |= {one["path"]: True} if one["delivery"] == "listed" and not opened else {}
-    return {"handed": list(handed.values()), "unopened": list(unopened)}
-
-
-def usage_of(made: Sequence[Any]) -> dict[str, Any]:
-    """A total that is not wholly known is None, with the part that is known beside it."""
-    counted = [call for call in made if call.input_tokens is not None and call.output_tokens is not None]
-    tokens = sum(call.input_tokens + call.output_tokens for call in counted)
-    prices = [call.usd for call in made if call.usd is not None]
-    usage: dict[str, Any] = {"model_calls": len(made), "tokens": tokens, "usd": round(sum(prices, 0.0), 8)}
-    for name, known in (("tokens", counted), ("usd", prices)):
-        if len(known) < len(made):
-            usage |= {name: None, f"calls_without_{name}": len(made) - len(known)}
-            usage |= (
-                {f"{name}_at_least": tokens if name == "tokens" else round(sum(prices), 8)} if known else {}
-            )
-    return usage

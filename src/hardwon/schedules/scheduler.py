@@ -17,6 +17,7 @@ from hardwon.progress import say
 from hardwon.run import launcher, start
 from hardwon.run.catching_up import catch_up
 from hardwon.run.check import require_sound
+from hardwon.run.reading import leave_for_run
 from hardwon.schedules import slots
 from hardwon.secrecy import redacted
 from hardwon.workspace import Workspace
@@ -58,8 +59,9 @@ class Scheduler:
         if not self._has_run(slot):
             self._ledger.put_in_place()
             snapshot, options = read_snapshot(root), Options(slot.details["groups"])
-            require_sound(root, snapshot, options, warn=False)
+            checked = require_sound(root, snapshot, options, warn=False)
             catch_up(self._ledger)
+            leave_for_run(root, slot.run, checked)
             start.begin(launcher.Launcher(self._ledger), slot.run, snapshot, options, wait=False)
             say(f"{root.name}: started run {slot.run} for {slot.slot}.")
         elif self.workspace.show(slot.run)["status"] == "interrupted":

@@ -1,17 +1,19 @@
 """The items of a for_each, and how the rows of a source become items."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple, TypedDict
 
 from hardwon.errors import InputError, did_you_mean
 from hardwon.ledger.rows import to_json
+from hardwon.ledger.spool import Spool
 from hardwon.plan.steps import AgentStep
 from hardwon.plan.workflow import Plan, fingerprint
-from hardwon.tables.declarations import SERIAL, keys_of, place_of
+from hardwon.tables.declarations import SERIAL, with_keys
 from hardwon.tables.filters import matcher
-from hardwon.tables.row_files import RowFile, read_rows
-from hardwon.text.json_schema import value_of
+from hardwon.tables.row_stream import PlacedRow, RowStream
 
 Fields = dict[str, Any]
 
@@ -39,43 +41,31 @@ class Item(NamedTuple):
     is_unlisted: bool = False
 
 
+@dataclass(frozen=True)
+class Items:
+    """All of a source's items, found to be sound. They are on disk, and can be gone through many times."""
+
+    # Each item's key and fields.
+    spool: Spool[tuple[str, Fields]]
+    is_text: bool
+    notices: list[str]
+    # What `version_of` gave for them.
+    version: str | None
+
+    def __len__(self) -> int:
+        return len(self.spool)
+
+    def __iter__(self) -> Iterator[Item]:
+        for page in self.spool.pages():
+            yield from [Item(key, fields, self.is_text) for key, fields in page]
+
+
 def shown(step: AgentStep, fields: Fields) -> Fields:
     """The part of an item that the model sees."""
     assert step.for_each
     if step.for_each.fields:
         return {name: fields[name] for name in step.for_each.fields if name in fields}
     return fields
-
-
-def read_file(plan: Plan, step: AgentStep, path: Path, label: str, stored: Sequence[str] = ()) -> RowFile:
-    assert step.for_each
-    table, matched = plan.table(step.save_to), step.precedents.match if step.precedents else []
-    needed = [*key_fields(plan, step), *step.for_each.fields, *matched]
-    known = [*needed, *step.named_fields]
-    if table:
-        known += [*table.declared.key, *table.schema.fields]
-    return read_rows(path, fields=[*known, *stored], required=list(dict.fromkeys(needed)), label=label)
-
-
-def rows_in_output(plan: Plan, step: AgentStep, source: str, output: Any) -> RowFile:
-    output = value_of(output) if isinstance(output, str) else output
-    if isinstance(output, dict):
-        # Models like to wrap a list, as in {"tasks": [...]}.
-        lists = {name: value for name, value in output.items() if isinstance(value, list)}
-        filled = [name for name, value in lists.items() if value]
-        if not lists or any(name in output for name in key_fields(plan, step)):
-            output = [output]
-        elif len(filled) > 1:
-            raise InputError(
-                f'The output of step "{source}" has several lists ({", ".join(filled)}). Have it give one.'
-            )
-        else:
-            output = lists[filled[0]] if filled else []
-    if not isinstance(output, list):
-        raise InputError(
-            f'The output of step "{source}" is not a list. Give that step a validation_schema for one.'
-        )
-    return RowFile([row if isinstance(row, dict) else {"value": row} for row in output], (), False, [])
 
 
 def key_fields(plan: Plan, step: AgentStep) -> list[str]:
@@ -87,42 +77,68 @@ def key_fields(plan: Plan, step: AgentStep) -> list[str]:
     return step.for_each.key or (source.declared.key if source else []) or brought
 
 
-def keyed(plan: Plan, step: AgentStep, read: RowFile) -> list[Item]:
+def needed_fields(step: AgentStep) -> list[str]:
+    """Those that the model is shown or the student matches, so that some item must have each."""
+    assert step.for_each
+    return [*step.for_each.fields, *(step.precedents.match if step.precedents else [])]
+
+
+def version_of(plan: Plan, step: AgentStep, source: RowStream) -> str | None:
+    """Equal only where `keyed` would give the same items. It reads no row."""
+    assert step.for_each
+    if source.version is None:
+        return None
+    asked = [step.for_each.source, step.for_each.where, key_fields(plan, step), needed_fields(step)]
+    return fingerprint([source.version, asked])
+
+
+def keyed(plan: Plan, step: AgentStep, source: RowStream) -> Items:
     """The rows that pass the filter. Raises InputError, naming the lines, for missing or repeated keys."""
     assert step.for_each
-    matches, fields = matcher(step.for_each.where), key_fields(plan, step)
-    rows = (
-        [{name: cell.strip() for name, cell in row.items()} for row in read.rows]
-        if read.is_text
-        else read.rows
-    )
-    places = read.places
-    if step.for_each.where:
-        chosen = [index for index, row in enumerate(rows) if matches(row)]
-        rows, places = [rows[index] for index in chosen], [place_of(places, index) for index in chosen]
-    try:
-        keys = keys_of(fields, rows, places) if fields else _keys_by_content(rows)
-    except InputError as error:
-        raise InputError(f"{step.for_each.source}, {error}") from None
-    for name in [*step.for_each.fields, *(step.precedents.match if step.precedents else [])]:
-        if rows and not any(name in row for row in rows):
-            raise InputError(
-                f'No item of {step.for_each.source} has the field "{name}".' + did_you_mean(name, rows[0])
-            )
-    for name, condition in step.for_each.where.items() if read.is_text and read.rows else ():
-        if name not in read.rows[0] and not (isinstance(condition, dict) and "missing" in condition):
-            raise InputError(
-                f'"where" tests "{name}", which {step.for_each.source} lacks.'
-                + did_you_mean(name, read.rows[0])
-            )
-    return [Item(key, row, read.is_text) for key, row in zip(keys, rows, strict=True)]
+    label, where, fields = step.for_each.source, step.for_each.where, key_fields(plan, step)
+    first = next(source.rows, None)
+    rows: Iterable[PlacedRow] = chain([first], source.rows) if first else ()
+    if source.is_text:
+        rows = _trimmed(rows)
+    if where:
+        matches = matcher(where)
+        rows = ((place, row) for place, row in rows if matches(row))
+    spool = Spool(with_keys(fields, rows, f"{label}, ") if fields else _with_keys_by_content(rows))
+    items = Items(spool, source.is_text, source.notices, version_of(plan, step, source))
+    _require_needed_fields(step, items)
+    if first and source.is_text:
+        _require_tested_columns(step, list(first[1]))
+    return items
 
 
-def _keys_by_content(rows: list[Fields]) -> list[str]:
-    seen: dict[str, int] = {}
-    keys = []
-    for row in rows:
+def _trimmed(rows: Iterable[PlacedRow]) -> Iterator[PlacedRow]:
+    for place, row in rows:
+        for name, cell in row.items():
+            row[name] = cell.strip()
+        yield place, row
+
+
+def _with_keys_by_content(rows: Iterable[PlacedRow]) -> Iterator[tuple[str, Fields]]:
+    seen = Counter[str]()
+    for _, row in rows:
         mark = fingerprint(row)
-        seen[mark] = seen.get(mark, 0) + 1
-        keys.append(to_json({SERIAL: f"{mark}-{seen[mark]}"}))
-    return keys
+        seen[mark] += 1
+        yield to_json({SERIAL: f"{mark}-{seen[mark]}"}), row
+
+
+def _require_needed_fields(step: AgentStep, items: Items) -> None:
+    assert step.for_each
+    for name in needed_fields(step):
+        if items and not any(name in item.fields for item in items):
+            hint = did_you_mean(name, next(iter(items)).fields)
+            raise InputError(f'No item of {step.for_each.source} has the field "{name}".{hint}')
+
+
+def _require_tested_columns(step: AgentStep, columns: list[str]) -> None:
+    assert step.for_each
+    for name, condition in step.for_each.where.items():
+        may_be_missing = isinstance(condition, dict) and "missing" in condition
+        if name not in columns and not may_be_missing:
+            raise InputError(
+                f'"where" tests "{name}", which {step.for_each.source} lacks.' + did_you_mean(name, columns)
+            )

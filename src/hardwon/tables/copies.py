@@ -1,13 +1,15 @@
 """The readable files derived from the tables: a JSON copy of each, and db/README.md."""
 
 import fcntl
+import hashlib
 import os
 import shlex
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import IO
 
 import sqlalchemy as sa
 
@@ -15,14 +17,16 @@ from hardwon.layout import CONTRACT, copy_of
 from hardwon.ledger import schema
 from hardwon.ledger.crash import crash_point
 from hardwon.ledger.database import STATE_FOLDER, upsert
-from hardwon.ledger.disk import digest, place, read_or_none, stamp
+from hardwon.ledger.disk import digest, digest_of_file, place, stamp
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.rows import last_change
+from hardwon.ledger.spool import IN_A_PAGE
 from hardwon.progress import say
 from hardwon.tables.declarations import Table
 from hardwon.text.rendering import render
 
 SET_ASIDE = "db/.edited"
+_BLOCK_BYTES = 2**18
 
 
 def derived_files(ledger: Ledger) -> set[str]:
@@ -58,7 +62,7 @@ def refresh(ledger: Ledger, tables: Mapping[str, Table]) -> None:
             path = copy_of(name)
             _refresh(ledger, path, states.get(path), versions[name], partial(_rows, ledger, name), name)
         version = str(digest(repr(list(tables.values())).encode()))
-        _refresh(ledger, CONTRACT, states.get(CONTRACT), version, partial(contract, tables), None)
+        _refresh(ledger, CONTRACT, states.get(CONTRACT), version, lambda: [contract(tables)], None)
 
 
 def _refresh(
@@ -66,7 +70,7 @@ def _refresh(
     path: str,
     state: sa.Row[*tuple[str, ...]] | None,
     version: str,
-    rendered: Callable[[], bytes],
+    rendered: Callable[[], Iterable[bytes]],
     table: str | None,
 ) -> None:
     def remember(**columns: str | None) -> None:
@@ -77,40 +81,55 @@ def _refresh(
     now_stamp = stamp(full)
     if state and state.version == version and now_stamp and state.stamp == now_stamp:
         return
-    on_disk = read_or_none(full)
-    found = digest(on_disk)
+    found = digest_of_file(full)
     if state and state.version == version and found == state.hash:
         if now_stamp:
             remember(stamp=now_stamp)
         return
     try:
-        with _lock(ledger.root, "readers", fcntl.LOCK_EX | fcntl.LOCK_NB):
-            content = rendered()
-            ours = (digest(content), *((state.hash, state.previous_hash) if state else ()))
-            if on_disk is not None and found not in ours:
-                _set_aside(ledger.root, path, on_disk, table)
+        with (
+            _lock(ledger.root, "readers", fcntl.LOCK_EX | fcntl.LOCK_NB),
+            tempfile.TemporaryFile(dir=ledger.root / STATE_FOLDER) as draft,
+        ):
+            draft.writelines(rendered())
+            draft.seek(0)
+            drafted = hashlib.file_digest(draft, "sha256").hexdigest()
+            ours = (drafted, *((state.hash, state.previous_hash) if state else ()))
+            if found is not None and found not in ours:
+                _set_aside(ledger.root, path, table)
             # Both hashes are ours until the rename is known to be done.
-            remember(version=None, hash=digest(content), previous_hash=found, stamp=None)
+            remember(version=None, hash=drafted, previous_hash=found, stamp=None)
             crash_point("before-copy")
-            place(full, content)
+            place(full, _blocks(draft))
             crash_point("after-copy")
             remember(version=version, previous_hash=None)
     except BlockingIOError:
         say(f"{path} is behind the database until a command that is running ends.")
 
 
-def _rows(ledger: Ledger, table: str) -> bytes:
+def _rows(ledger: Ledger, table: str) -> Iterator[bytes]:
+    """A JSON array with a row on each line, in parts."""
     query = sa.select(schema.rows.c.data).filter_by(table_name=table).order_by(schema.rows.c.id)
+    before, ending = "[\n  ", "[]\n"
     with ledger.database.read() as connection:
-        rows = ",\n  ".join(connection.scalars(query))
-    return (f"[\n  {rows}\n]\n" if rows else "[]\n").encode()
+        for page in connection.scalars(query.execution_options(yield_per=IN_A_PAGE)).partitions():
+            yield (before + ",\n  ".join(page)).encode()
+            before, ending = ",\n  ", "\n]\n"
+    yield ending.encode()
 
 
-def _set_aside(root: Path, path: str, content: bytes, table: str | None) -> None:
+def _blocks(file: IO[bytes]) -> Iterator[bytes]:
+    file.seek(0)
+    while block := file.read(_BLOCK_BYTES):
+        yield block
+
+
+def _set_aside(root: Path, path: str, table: str | None) -> None:
     (root / SET_ASIDE).mkdir(exist_ok=True)
     handle, kept = tempfile.mkstemp(Path(path).suffix, f"{Path(path).stem}-", root / SET_ASIDE)
     os.close(handle)
-    place(Path(kept), content)
+    with (root / path).open("rb") as edited:
+        place(Path(kept), _blocks(edited))
     cure = (
         f"Import it with: hardwon db upsert {table} {shlex.quote(kept)}"
         if table

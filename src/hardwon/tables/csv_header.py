@@ -1,11 +1,11 @@
 """Finds a CSV file's delimiter and header row, from the names expected and the shape of its first rows."""
 
 import csv
-import io
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
+from typing import TextIO
 
 DELIMITERS = ",;\t|"
 # Decoded text holds no NUL, so with this delimiter every row is one cell.
@@ -40,7 +40,7 @@ def fold(name: str) -> str:
     return name.strip().casefold()
 
 
-def find_header(lines: io.StringIO, fields: Collection[str], required: Collection[str]) -> Header | None:
+def find_header(lines: TextIO, fields: Collection[str], required: Collection[str]) -> Header | None:
     """The reading that best explains the top of the file, or None if the file holds no cells."""
     known, needed = {fold(name) for name in (*fields, *required)}, {fold(name) for name in required}
     stated = _SEP_LINE.match(lines.readline())
@@ -58,7 +58,7 @@ def find_header(lines: io.StringIO, fields: Collection[str], required: Collectio
     return max(readings, key=lambda reading: reading[0])[1]
 
 
-def _records(lines: io.StringIO, delimiter: str, skip: int) -> Iterator[Record]:
+def _records(lines: TextIO, delimiter: str, skip: int) -> Iterator[Record]:
     lines.seek(0)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     line = 1

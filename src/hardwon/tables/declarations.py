@@ -4,10 +4,11 @@ import json
 import re
 import unicodedata
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Literal
+from functools import cache, cached_property
+from json.encoder import encode_basestring
+from typing import Any, Literal, TypeVar
 
 from hardwon.errors import InputError, did_you_mean, some
 from hardwon.layout import TABLES
@@ -18,6 +19,7 @@ from hardwon.text.json_schema import Schema, text_of
 # PostgreSQL cannot index much more than this.
 MAX_KEY_BYTES = 2000
 SERIAL = "#"
+Data = TypeVar("Data", bound=Mapping[str, Any])
 
 
 class _File(Strict):
@@ -51,7 +53,8 @@ class Table:
     def keys_of(self, rows: Sequence[Mapping[str, Any]], places: Sequence[str] | None = None) -> list[str]:
         if not self.key:
             return [to_json({SERIAL: uuid.uuid4().hex}) for _ in rows]
-        return keys_of(self.key, rows, places)
+        placed = ((place_of(places, index), row) for index, row in enumerate(rows))
+        return [key for key, _ in with_keys(self.key, placed)]
 
     def violations(self, row: dict[str, Any]) -> list[str]:
         if self.declared.per_group and self.declared.row_schema and "group" not in self.schema.fields:
@@ -64,43 +67,63 @@ class Table:
 
 def key_of(fields: Sequence[str], row: Mapping[str, Any]) -> str:
     """A row's identity as stored. It is all text, so 7 from JSON and "7" from a CSV are one row."""
+    return _key(_labelled(tuple(fields)), row)
+
+
+@cache
+def _labelled(fields: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Each field in its order within a key, with the JSON that comes before its value."""
+    return [(name, f"{to_json(name)}: ") for name in sorted(fields)]
+
+
+def _key(labelled: list[tuple[str, str]], row: Mapping[str, Any]) -> str:
     parts = []
-    for name in sorted(fields):
+    for name, label in labelled:
         value = row.get(name)
-        if isinstance(value, dict | list):
-            raise InputError(f'the key "{name}" must be text or a number')
-        if isinstance(value, float) and value.is_integer():
-            value = int(value)
-        text = "" if value is None else unicodedata.normalize("NFC", text_of(value).strip())
+        text = (value if isinstance(value, str) else _key_text(name, value)).strip()
         if not text:
             raise InputError(f'the key "{name}" is missing')
-        parts.append(f"{to_json(name)}: {to_json(text)}")
-    key = "{" + ", ".join(parts) + "}"
+        parts.append(label + encode_basestring(unicodedata.normalize("NFC", text)))
+    key = f"{{{', '.join(parts)}}}"
     if len(key.encode()) > MAX_KEY_BYTES:
         raise InputError(f"the key is longer than {MAX_KEY_BYTES:,} bytes")
     return key
+
+
+def _key_text(name: str, value: Any) -> str:
+    if isinstance(value, dict | list):
+        raise InputError(f'the key "{name}" must be text or a number')
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return "" if value is None else text_of(value)
 
 
 def item_name(key: str) -> str:
     return ",".join(json.loads(key).values())
 
 
-def keys_of(
-    fields: Sequence[str], rows: Sequence[Mapping[str, Any]], places: Sequence[str] | None
-) -> list[str]:
-    """Each row's key. Raises InputError, naming the places, if any is missing or repeated."""
-    first: dict[str, int] = {}
+def with_keys(
+    fields: Sequence[str], rows: Iterable[tuple[str, Data]], prefix: str = ""
+) -> Iterator[tuple[str, Data]]:
+    """Each row with its key instead of its place.
+
+    After the last, it raises InputError if any key was missing or repeated: `prefix`, then the places.
+    """
+    labelled = _labelled(tuple(fields))
+    first_places: dict[str, str] = {}
     faults = []
-    for index, row in enumerate(rows):
+    for place, row in rows:
         try:
-            key = key_of(fields, row)
-            if (earlier := first.setdefault(key, index)) != index:
-                raise InputError(f"duplicate key {key}, as on {place_of(places, earlier)}")
+            key = _key(labelled, row)
+            if key in first_places:
+                raise InputError(f"duplicate key {key}, as on {first_places[key]}")
         except InputError as error:
-            faults.append(f"{place_of(places, index)}: {error}")
+            faults.append(f"{place}: {error}")
+        else:
+            first_places[key] = place
+            yield key, row
     if faults:
-        raise InputError(some(faults, separator="; ") + ".")
-    return list(first)
+        raise InputError(prefix + some(faults, separator="; ") + ".")
 
 
 def place_of(places: Sequence[str] | None, index: int) -> str:

@@ -1,7 +1,7 @@
 """Finds a table's rows: by a filter, or by the keys that a person types."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -24,18 +24,24 @@ def select(
     limit: int | None = None,
     group: str | None = None,
 ) -> list[Row]:
+    found = matching(connection, table, where, group)
+    if limit is not None and limit < 0:
+        raise InputError("A limit cannot be negative.")
+    if order_by:
+        return filters.ordered(list(found), order_by, lambda row: row.data)[:limit]
+    return list(islice(found, limit))
+
+
+def matching(
+    connection: sa.Connection, table: Table, where: filters.Where | None, group: str | None
+) -> Iterator[Row]:
     """With a group, a per-group table gives that group's rows, unless the filter names "group"."""
     matches = filters.matcher(where)
     where = dict(where or {})
     if group and table.declared.per_group and "group" not in where:
         where["group"] = group
         matches = filters.matcher(where)
-    if limit is not None and limit < 0:
-        raise InputError("A limit cannot be negative.")
-    found = (row for row in _candidates(connection, table, where) if matches(row.data))
-    if order_by:
-        return filters.ordered(list(found), order_by, lambda row: row.data)[:limit]
-    return list(islice(found, limit))
+    return (row for row in _candidates(connection, table, where) if matches(row.data))
 
 
 def sample(connection: sa.Connection, table: Table) -> list[sa.Row[str, str]]:

@@ -1,5 +1,6 @@
 """Reads people's files as text and as JSON, or says what is wrong with them and where."""
 
+import codecs
 import json
 import logging
 import math
@@ -12,6 +13,7 @@ from hardwon.errors import InputError
 
 MAX_FILE_BYTES = 256 * 2**20
 MAX_JSON_DEPTH = 100
+_BLOCK_BYTES = 2**16
 
 # It warns about a file that holds only a byte-order mark, which is just an empty file.
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
@@ -20,6 +22,30 @@ logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 def read_text(path: Path, label: str | None = None) -> str:
     """The file's text, as `decode` gives it. Errors name `label`, or else the path."""
     label = label or str(path)
+    return decode(_read_bytes(path, label), label)
+
+
+def read_utf8(path: Path, label: str) -> bytes:
+    """What `read_text` gives, in UTF-8. As a string, one emoji would make it four times the size."""
+    data = _read_bytes(path, label)
+    if b"\0" in data or not _is_utf8(data):
+        return decode(data, label).encode()
+    while data.startswith(codecs.BOM_UTF8):
+        data = data.removeprefix(codecs.BOM_UTF8)
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
+def _is_utf8(data: bytes) -> bool:
+    blocks = (data[start : start + _BLOCK_BYTES] for start in range(0, len(data), _BLOCK_BYTES))
+    try:
+        for _ in codecs.iterdecode(blocks, "utf-8"):
+            pass
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def _read_bytes(path: Path, label: str) -> bytes:
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
@@ -30,12 +56,11 @@ def read_text(path: Path, label: str | None = None) -> str:
                 f"{label} is {status.st_size:,} bytes, over the limit of {MAX_FILE_BYTES // 2**20} MiB. "
                 "Split it into smaller files."
             )
-        data = path.read_bytes()
+        return path.read_bytes()
     except FileNotFoundError:
         raise InputError(f"{label} does not exist.") from None
     except OSError as error:
         raise InputError(f"{label} cannot be read: {error.strerror}.") from None
-    return decode(data, label)
 
 
 def decode(data: bytes, label: str) -> str:

@@ -1,0 +1,21 @@
+"""A CSV, JSON or JSONL file as a source."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from hardwon.plan.steps import AgentStep
+from hardwon.plan.workflow import Plan
+from hardwon.sources.items import key_fields, needed_fields
+from hardwon.tables.row_files import stream_rows
+from hardwon.tables.row_stream import RowStream
+
+
+def rows_in_file(
+    plan: Plan, step: AgentStep, path: Path, label: str, stored: Sequence[str] = ()
+) -> RowStream:
+    """Headers take the spelling that the plan has for them, or that the `stored` fields have."""
+    required = list(dict.fromkeys([*key_fields(plan, step), *needed_fields(step)]))
+    known = [*required, *step.named_fields, *stored]
+    if table := plan.table(step.save_to):
+        known += [*table.declared.key, *table.schema.fields]
+    return stream_rows(path, fields=known, required=required, label=label)

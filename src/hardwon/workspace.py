@@ -283,6 +283,20 @@ class Workspace:
         start.begin(self._launcher, run_id, snapshot, options, wait=wait)
         return self._result(run_id)
 
+    def estimate(
+        self,
+        *,
+        groups: Sequence[str] = (),
+        step: str | None = None,
+        variables: Mapping[str, Any] | None = None,
+        model: str | None = None,
+        redo: bool = False,
+    ) -> dict[str, Any]:
+        """The "items", "model_calls", "tokens" and "usd" that such a run would take. It makes no call."""
+        from hardwon.run.estimate import estimate
+
+        return estimate(self._unstarted(Options(list(groups), step, dict(variables or {}), model, redo=redo)))
+
     def resume(self, run: str | None = None, *, model: str | None = None, wait: bool = True) -> RunResult:
         """Go on with a run that was interrupted, failed or waits: by default the latest."""
         run_id = runs.read(self._ledger, run).id if run else runs.latest_unfinished(self._ledger)
@@ -358,12 +372,8 @@ class Workspace:
         """What the model would be sent. The outputs of other steps come from the latest runs."""
         from hardwon.run.preview import preview
 
-        workflow = load(self.root)
-        options = Options(workflow.groups([group] if group else []), step, dict(variables or {}), model)
-        require_sound(self.root, workflow.snapshot, options, to_run=False)
-        with self._ledger.database.read() as connection:
-            options = replace(options, last_success=runs.last_successes(connection, options.groups))
-        return preview(Run("RUN_ID", self._ledger, workflow, options).task(options.groups[0], step, 1), item)
+        run = self._unstarted(Options([group] if group else [], step, dict(variables or {}), model))
+        return preview(run.task(run.options.groups[0], step, 1), item)
 
     def log(
         self, path: str | None = None, *, limit: int | None = None, before: int | None = None
@@ -418,6 +428,16 @@ class Workspace:
     @cached_property
     def _index(self) -> "Index":
         return open_index(self.root)
+
+    def _unstarted(self, options: Options) -> Run:
+        """A run to look at."""
+        workflow = load(self.root)
+        options = replace(options, groups=workflow.groups(options.groups))
+        require_sound(self.root, workflow.snapshot, options, to_run=False)
+        take_in_edits(self._ledger)
+        with self._ledger.database.read() as connection:
+            options = replace(options, last_success=runs.last_successes(connection, options.groups))
+        return Run("RUN_ID", self._ledger, workflow, options)
 
     def _result(self, run_id: str) -> RunResult:
         told = self.show(run_id)

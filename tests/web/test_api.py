@@ -197,3 +197,16 @@ def test_a_failing_disk_is_named(served, owner, monkeypatch):
     monkeypatch.setattr(type(served.get("my-workflow").documents), "save", full)
     reply = owner.put(f"{ONE}/soul", json={"text": "x", "version": ""})
     assert reply.status_code == 503 and "No space" in reply.json()["error"]
+
+
+def test_score_learning_accuracy_and_estimate(owner, project, model):
+    model.always({"label": "a"})
+    assert owner.post(f"{ONE}/score").status_code == 400
+    project.run()
+    project.workspace.tables.upsert(
+        "rows", [{"id": "001", "label": "b"}, {"id": "002", "label": "a"}], confirm=True
+    )
+    [current] = owner.post(f"{ONE}/score", json={"step": "work"}).json()["candidates"]
+    assert (current["right"], current["of"]) == (1, 2)
+    assert owner.post(f"{ONE}/learn", json={"code_only": True}).json()["proposed"] == []
+    assert [one["step"] for one in owner.get(f"{ONE}/accuracy").json()] == ["work"]

@@ -18,7 +18,7 @@ from hardwon.cli.command import (
 )
 from hardwon.cli.display import amount, change_made, short_time, table
 from hardwon.cli.pulse import decided
-from hardwon.errors import some
+from hardwon.errors import InputError, some
 from hardwon.text.wording import counted
 
 RunId = Annotated[str, typer.Argument(metavar="RUN", help='A run\'s id, or "last".')]
@@ -36,9 +36,19 @@ def run(
         bool, typer.Option("--test", help="Try it: commit nothing, and take three items.")
     ] = False,
     redo: Annotated[bool, typer.Option("--redo", help="Answer saved items again.")] = False,
+    estimate: Annotated[
+        bool, typer.Option("--estimate", help="Only say what it would take. No model is called.")
+    ] = False,
 ) -> Output:
     """Check the workflow, then run it."""
     given = variables_of(variables)
+    if estimate and test:
+        raise InputError("--estimate is for a real run. Leave out --test.")
+    if estimate:
+        need = call.workspace.estimate(
+            groups=groups or (), step=step, variables=given, model=model, redo=redo
+        )
+        return Output(need, lambda: _tell_estimate(need))
     return _ended(
         call.folder.run(
             groups=groups or (), step=step, variables=given, model=model, test=test, redo=redo
@@ -140,6 +150,20 @@ def prompt(
 
 
 _HEADINGS = ("items", "calls made", "calls saved", "tokens", "cost")
+
+
+def _tell_estimate(need: dict[str, Any]) -> None:
+    def figures(part: dict[str, Any]) -> list[str]:
+        cost = "unknown" if part["usd"] is None else f"${part['usd']:,.4f}"
+        return [*(f"{part[name]:,}" for name in ("items", "model_calls", "tokens")), cost]
+
+    steps = need["steps"]
+    several = len({step["group"] for step in steps}) > 1
+    rows = [[_step_name({**step, "visit": 1}, several), *figures(step)] for step in steps]
+    if len(rows) > 1:
+        rows.append(["total", *figures(need)])
+    table(["step", "items", "calls", "tokens", "cost"], rows, "No step calls a model.")
+    line(*need["notices"], "This is an estimate. Nothing was run.")
 
 
 def _asked(item: dict[str, Any]) -> str:

@@ -91,8 +91,8 @@ def test_what_is_skipped_or_filled_in_is_noticed(tmp_path: Path) -> None:
     file = read(tmp_path, ",id,text\n0,1,a\n,id,text\n1,2\n")
     assert file.rows == [{"id": "1", "text": "a"}, {"id": "2", "text": ""}]
     assert file.notices == [
-        "items.csv: skipped column 1, which has no name but has a value on line 2.",
         "items.csv, line 4: fewer cells than the header; the rest are left empty.",
+        "items.csv: skipped column 1, which has no name but has a value on line 2.",
         "items.csv, line 3: skipped a repeat of the header.",
     ]
 
@@ -127,7 +127,8 @@ def test_json_rows_keep_their_types(tmp_path: Path) -> None:
     [
         ("a.json", '[{}, "x"]', "a.json, row 2: a row must be an object"),
         ("a.jsonl", '{}\n\n{"a": NaN}', "a.jsonl, line 3, column 7: NaN"),
-        ("a.xlsx", "", "a.xlsx is a spreadsheet"),
+        ("a.xlsx", "", "a.xlsx is damaged"),
+        ("a.xls", "<html><table>", "a.xls is a web page"),
         ("a.txt", "", "rows are read from files named .csv"),
     ],
 )

@@ -26,6 +26,14 @@ def _path(path: str) -> str:
     return path
 
 
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise ValueError('should name a text encoding, such as "windows-1251" or "gbk".') from None
+    return name
+
+
 PathText = Annotated[Text, AfterValidator(_path)]
 
 
@@ -71,6 +79,8 @@ class Phase(Strict):
 
 class ForEach(Strict):
     source: PathText
+    sheet: Text | None = None
+    encoding: Annotated[Text, AfterValidator(_encoding)] | None = None
     key: Names = []
     where: dict[str, Any] = {}
     fields: Names = []

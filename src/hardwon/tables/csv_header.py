@@ -1,9 +1,9 @@
-"""Finds a CSV file's delimiter and header row, from the names expected and the shape of its first rows."""
+"""Finds a header row, and a CSV file's delimiter, from the names expected and the shape of the first rows."""
 
 import csv
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from typing import TextIO
 
@@ -11,7 +11,7 @@ DELIMITERS = ",;\t|"
 # Decoded text holds no NUL, so with this delimiter every row is one cell.
 NO_DELIMITER = "\0"
 
-_ROWS_SEARCHED = 50
+ROWS_SEARCHED = 50
 _SEP_LINE = re.compile(rf'"?sep=([{DELIMITERS}])"?[,;\t ]*$', re.IGNORECASE)
 
 
@@ -46,7 +46,7 @@ def find_header(lines: TextIO, fields: Collection[str], required: Collection[str
     stated = _SEP_LINE.match(lines.readline())
     readings = []
     for delimiter in stated[1] if stated else DELIMITERS:
-        records = list(islice(_records(lines, delimiter, skip=1 if stated else 0), _ROWS_SEARCHED))
+        records = list(islice(_records(lines, delimiter, skip=1 if stated else 0), ROWS_SEARCHED))
         if not records:
             return None
         index = _header_index(records, known, needed)
@@ -56,6 +56,16 @@ def find_header(lines: TextIO, fields: Collection[str], required: Collection[str
         score = (needed <= names, len(known & names), width > 1, aligned, -index, width)
         readings.append((score, Header(delimiter if width > 1 else NO_DELIMITER, record, records[:index])))
     return max(readings, key=lambda reading: reading[0])[1]
+
+
+def header_of_sheet(top: list[Record], fields: Collection[str], required: Collection[str]) -> Header:
+    known, needed = {fold(name) for name in (*fields, *required)}, {fold(name) for name in required}
+    # As the sheet would be if it were saved as CSV: from its first column in use, and all rows as wide.
+    left = min(next(at for at, cell in enumerate(row.cells) if cell.strip()) for row in top)
+    width = max(len(row.cells) for row in top)
+    even = [replace(row, cells=(row.cells + [""] * width)[left:width]) for row in top]
+    index = _header_index(even, known, needed)
+    return Header(NO_DELIMITER, top[index], top[:index])
 
 
 def _records(lines: TextIO, delimiter: str, skip: int) -> Iterator[Record]:

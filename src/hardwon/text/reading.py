@@ -1,11 +1,12 @@
 """Reads people's files as text and as JSON, or says what is wrong with them and where."""
 
 import codecs
+import io
 import json
-import logging
 import math
 import re
 import stat
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,25 +15,25 @@ from hardwon.errors import InputError
 MAX_FILE_BYTES = 256 * 2**20
 MAX_JSON_DEPTH = 100
 _BLOCK_BYTES = 2**16
-
-# It warns about a file that holds only a byte-order mark, which is just an empty file.
-logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
+_LINES_SAMPLED = 2000
+_NEAR_TIE = 0.03
+_STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
 
 
 def read_text(path: Path, label: str | None = None) -> str:
     """The file's text, as `decode` gives it. Errors name `label`, or else the path."""
     label = label or str(path)
-    return decode(_read_bytes(path, label), label)
+    return decode(read_bytes(path, label), label)
 
 
-def read_utf8(path: Path, label: str) -> bytes:
-    """What `read_text` gives, in UTF-8. As a string, one emoji would make it four times the size."""
-    data = _read_bytes(path, label)
-    if b"\0" in data or not _is_utf8(data):
-        return decode(data, label).encode()
+def as_utf8(data: bytes, label: str, encoding: str | None = None) -> tuple[bytes, list[str]]:
+    """What `decode_noting` gives, in UTF-8. As a string, one emoji would make it four times the size."""
+    if encoding or b"\0" in data or not _is_utf8(data):
+        text, notices = decode_noting(data, label, encoding)
+        return text.encode(), notices
     while data.startswith(codecs.BOM_UTF8):
         data = data.removeprefix(codecs.BOM_UTF8)
-    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"), []
 
 
 def _is_utf8(data: bytes) -> bool:
@@ -45,7 +46,7 @@ def _is_utf8(data: bytes) -> bool:
     return True
 
 
-def _read_bytes(path: Path, label: str) -> bytes:
+def read_bytes(path: Path, label: str) -> bytes:
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
@@ -64,30 +65,64 @@ def _read_bytes(path: Path, label: str) -> bytes:
 
 
 def decode(data: bytes, label: str) -> str:
-    """UTF-8, UTF-16 with a byte-order mark, or Windows-1252, as text with no mark and "\\n" line ends."""
-    text = _in_utf8(data)
-    if text is None or "\0" in text:
-        text = _in_any_encoding(data, label)
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    """The text, in whatever encoding it has, with no byte-order mark and with "\\n" line ends."""
+    return decode_noting(data, label)[0]
 
 
-def _in_utf8(data: bytes) -> str | None:
+def decode_noting(data: bytes, label: str, encoding: str | None = None) -> tuple[str, list[str]]:
+    """The same, and a notice of the encoding if that was guessed. Valid UTF-8 is never taken for another."""
+    notices = []
+    if b"\0" not in data and _is_utf8(data) and not (encoding and data.isascii()):
+        encoding = "utf-8"
+    elif encoding is None and _is_mostly_utf8(data):
+        data = data.decode(errors="surrogateescape").translate(_STRAY_BYTES).encode()
+        encoding = "utf-8"
+        notices.append(f"{label} is UTF-8 but for a few bytes, which were read as Windows-1252.")
+    elif encoding is None:
+        encoding = _guess_encoding(data, label)
+        if not encoding.lower().startswith("utf"):
+            notices.append(f"{label} is not UTF-8, and was read as {encoding}.")
     try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return None
+        text = data.decode(encoding)
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(f"{label}, line {line}: this is not {encoding} text. Save it as UTF-8.") from None
+    if "\0" in text:
+        raise _binary(label)
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), notices
 
 
-def _in_any_encoding(data: bytes, label: str) -> str:
-    from bs4.dammit import UnicodeDammit  # Slow to import, and most files are UTF-8.
+def _telling_lines(data: bytes) -> list[bytes]:
+    """A long file may be all ASCII but for these."""
+    return list(islice((line for line in io.BytesIO(data) if not line.isascii()), _LINES_SAMPLED))
 
-    # Unlike the statistical detectors, this never takes valid UTF-8 for something else.
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
-    text = decoded.unicode_markup or ""
-    supported = (decoded.original_encoding or "").startswith(("utf-", "windows-1252"))
-    if text and ("\0" in text or decoded.contains_replacement_characters or not supported):
-        raise InputError(f"{label} is binary, or text in an unknown encoding. Save it as UTF-8 text.")
-    return text
+
+def _is_mostly_utf8(data: bytes) -> bool:
+    """As a file is that was cut short, or to which another program has added."""
+    sample = b"".join(_telling_lines(data))
+    sound = sum(not letter.isascii() for letter in sample.decode(errors="ignore"))
+    stray = len(sample) - len(sample.decode(errors="ignore").encode())
+    return b"\0" not in data and sound > 2 * stray
+
+
+def _guess_encoding(data: bytes, label: str) -> str:
+    import chardet  # Slow to import, and most files are UTF-8.
+
+    if b"\0" not in data and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = b"".join(_telling_lines(data))
+    guesses = chardet.detect_all(data, ignore_threshold=True, prefer_superset=True)
+    best = guesses[0]
+    if best["encoding"] is None:
+        raise _binary(label)
+    # A few accents fit many encodings about as well, and this one is by far the commonest.
+    for guess in guesses:
+        if guess["encoding"] == "Windows-1252" and best["confidence"] - guess["confidence"] < _NEAR_TIE:
+            return "Windows-1252"
+    return best["encoding"]
+
+
+def _binary(label: str) -> InputError:
+    return InputError(f"{label} is binary, or text in an unknown encoding. Save it as UTF-8 text.")
 
 
 def read_json(path: Path, label: str | None = None) -> Any:

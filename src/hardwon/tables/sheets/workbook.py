@@ -1,0 +1,75 @@
+"""Opens a workbook of any format, picks its sheet, and gives that sheet's rows."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from hardwon.errors import InputError, did_you_mean, some
+from hardwon.tables.csv_header import Record, fold
+from hardwon.tables.sheets.cells import MAX_CELLS, Sheet
+from hardwon.text.archives import COMPOUND_FILE, naming_damage, open_archive, require_unlocked
+
+_KIND = "a spreadsheet"
+
+
+def sheet_records(data: bytes, label: str, name: str | None) -> tuple[Iterator[Record], list[str]]:
+    """The rows that are not blank, and notices. With no `name`, of the first visible sheet that has any."""
+    with naming_damage(label, _KIND):
+        sheets = _sheets(data, label)
+    if name is not None:
+        return _records(_named(sheets, name, label), label), []
+    visible = [sheet for sheet in sheets if not sheet.is_hidden]
+    for index, sheet in enumerate(visible):
+        records = _records(sheet, label)
+        if first := next(records, None):
+            others = [f'"{one.name}"' for one in visible[index + 1 :] if next(_records(one, label), None)]
+            notice = f'{label}: read the sheet "{sheet.name}", and not {some(others)}.'
+            return chain([first], records), [notice] if others else []
+    return iter(()), []
+
+
+def _sheets(data: bytes, label: str) -> list[Sheet]:
+    """By what the file holds, whatever it is called. Each format's library is slow to import."""
+    require_unlocked(data, label)
+    if data.startswith(COMPOUND_FILE):
+        from hardwon.tables.sheets import xls
+
+        return xls.sheets(data, label)
+    archive = open_archive(data, label)
+    if "content.xml" in archive.namelist():
+        from hardwon.tables.sheets import ods
+
+        return ods.sheets(archive, label)
+    from hardwon.tables.sheets import xlsx
+
+    if sheets := xlsx.sheets(data, label):
+        return sheets
+    raise ValueError("no sheet was found in it")
+
+
+def _named(sheets: list[Sheet], name: str, label: str) -> Sheet:
+    for sheet in sorted(sheets, key=lambda sheet: sheet.name != name):
+        if fold(sheet.name) == fold(name):
+            return sheet
+    raise InputError(f'{label} has no sheet "{name}".' + did_you_mean(name, [one.name for one in sheets]))
+
+
+def _records(sheet: Sheet, label: str) -> Iterator[Record]:
+    """A cell that is merged down over several rows stands in each of them."""
+    # By column: the text, and the last row that it covers.
+    spans: dict[int, tuple[str, int]] = {}
+    count = 0
+    with naming_damage(label, _KIND):
+        for number, cells, merged in sheet.rows():
+            count += len(cells) or 1
+            if count > MAX_CELLS:
+                raise InputError(f"{label} has more than {MAX_CELLS:,} cells. Split it into smaller files.")
+            while cells and not cells[-1].strip():
+                cells.pop()
+            if not cells:
+                continue
+            spans = {column: span for column, span in spans.items() if span[1] >= number}
+            for column, (text, _) in spans.items():
+                cells += [""] * (column + 1 - len(cells))
+                cells[column] = text
+            spans |= {column: (cells[column], last) for column, last in merged.items() if column < len(cells)}
+            yield Record(cells, number, number)

@@ -249,3 +249,21 @@ def test_filtered_answers_count_toward_the_limit(project, model):
     model.always(Message({"content": "Half an"}, "content_filter"))
     run = project.run(code=1)
     assert run["model_calls"] < 10 and "limits.tokens" in run["error"]
+
+
+@pytest.mark.parametrize(
+    ("tool", "bad", "good"),
+    [
+        ("read_file", {"path": "missing.txt"}, {"path": "soul/soul.md"}),
+        ("write_file", {"path": "planning/plan.json", "content": ""}, {"path": "a.txt", "content": ""}),
+        ("write_file", {"path": "a.txt"}, {"path": "a.txt", "content": ""}),
+        ("shell", {"command": "exit 1"}, {"command": "exit 0"}),
+    ],
+)
+def test_must_call_takes_only_a_call_that_succeeded(project, model, tool, bad, good):
+    project.plan({"id": "work", "config": {"tools": [tool], "must_call": [tool]}})
+    project.write("soul/soul.md", "## Objective\nWork.\n")
+    model.says(call(tool, **bad), "Done", call(tool, **good), "Really done")
+    run = project.run()
+    assert f"No call of {tool} succeeded" in model.requests[2]["messages"][-1]["content"]
+    assert (project.folder(run) / "output.md").read_text() == "Really done"

@@ -38,3 +38,28 @@ def test_a_send_that_is_only_claimed_is_not_saved(tmp_path, model):
         assert run.status == "failed" and "mail__send_email was not called" in str(run.summary)
         assert workspace.tables.query("sends") == []
         assert workspace.run(test=True).status == "completed"
+
+
+def test_a_send_that_the_server_refused_is_not_saved(tmp_path, model):
+    def with_two_lines_of_subject(request):
+        answer = reply(request)
+        return answer | {"subject": "Two\nlines"} if isinstance(answer, dict) and "body" in answer else answer
+
+    model.always(with_two_lines_of_subject)
+    init(tmp_path, "outreach")
+    with Workspace.open(tmp_path) as workspace:
+        workspace.run()
+        run = workspace.answer("all", "approve")
+        assert run.status == "failed" and "No call of mail__send_email succeeded" in str(run.summary)
+        assert workspace.tables.query("sends") == []
+
+
+def test_a_new_draft_for_an_address_that_has_had_one_is_not_saved_as_sent(tmp_path, model):
+    model.always(reply)
+    init(tmp_path, "outreach")
+    with Workspace.open(tmp_path) as workspace:
+        workspace.run()
+        workspace.answer("all", "approve")
+        workspace.tables.upsert("drafts", [{"email": "team@green-crate.example", "subject": "Again"}])
+        assert workspace.run().status == "failed"
+        assert {row["subject"] for row in workspace.tables.query("sends")} == {"Bicycles"}

@@ -26,6 +26,10 @@ Result = dict[str, Any]
 _URL = re.compile(r"""https?://[^\s'"<>|;&?)]+""")
 
 
+class DoneBeforeError(RefusedError):
+    """`once` refuses a call that an earlier run made, word for word, for the same item."""
+
+
 @dataclass(frozen=True)
 class Call:
     """`repeat` tells apart equal calls that are each meant. `schema` is what edited arguments must fit.
@@ -119,7 +123,8 @@ def _prepared(connection: sa.Connection, task: Task[Step], call: Call) -> Any:
         value, holder = taken
         if once.is_spent(holder):
             surely = "was" if holder.status == "done" else "may have been"
-            return RefusedError(
+            refusal = DoneBeforeError if _is_done_for_item(task, call, holder) else RefusedError
+            return refusal(
                 f"{call.tool} {surely} called for {value} on {holder.time[:10]},"
                 " and is never called twice for one."
             )
@@ -141,6 +146,13 @@ def _prepared(connection: sa.Connection, task: Task[Step], call: Call) -> Any:
     once.take(connection, keys, same.id)
     intent = sa.update(effects).filter_by(id=same.id).values(status="intended", time=now())
     return connection.execute(intent.returning(effects)).one()
+
+
+def _is_done_for_item(task: Task[Step], call: Call, effect: Any) -> bool:
+    if not task.item or effect.status != "done" or effect.result.get("failed"):
+        return False
+    made = (effect.step, effect.item, effect.tool, effect.arguments)
+    return made == (task.step.id, task.item, call.tool, call.arguments)
 
 
 def _earlier(connection: sa.Connection, task: Task[Step]) -> list[Any]:

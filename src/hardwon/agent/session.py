@@ -68,6 +68,7 @@ class Session:
         # The tokens and cost of each model call, the tools that were called, and a line on each such call.
         self.usage: list[dict[str, Any]] = []
         self.called: set[str] = set()
+        self.succeeded: set[str] = set()
         self.trail: list[str] = []
         # Why the model may not have seen all of its briefing.
         self.cut_short: str | None = None
@@ -163,8 +164,12 @@ class Session:
             result = self._journal.record("tool", partial(self._toolbox.call, call.tool_name, call.args))
             self._toolbox.take(result)
         else:
-            result = {"text": f'Refused: There is no tool "{call.tool_name:.80}".', "arguments": call.args}
-        self.called.add(call.tool_name.replace(":", "__"))
+            refusal = f'Refused: There is no tool "{call.tool_name:.80}".'
+            result = {"text": refusal, "arguments": call.args, "failed": True}
+        name = call.tool_name.replace(":", "__")
+        self.called.add(name)
+        if not result.get("failed") and not result.get("undone"):
+            self.succeeded.add(name)
         text = result["text"]
         self.trail.append(f"{call.tool_name}({text_of(result['arguments']):.200}) gave: {text:.200}")
         signature = fingerprint([call.tool_name, result["arguments"], text])

@@ -141,11 +141,20 @@ def _output(step: AgentStep, response: ModelResponse) -> Any:
 
 
 def _require_calls(task: Task[AgentStep], session: Session, outside: dict[str, remote.Remote]) -> None:
-    """A model may report a call that it never made. A tool that a test run withholds is not asked for."""
+    """A model may report a call that it never made, or that failed."""
     for tool in task.config.must_call:
         name = remote.called_as(*tool.split(":", 1)) if ":" in tool else tool
-        if (name in outside or ":" not in tool) and name not in session.called:
+        is_withheld = task.run.options.test and ":" in tool and name not in outside
+        if is_withheld or name in session.succeeded:
+            continue
+        if name not in session.called:
             raise InputError(f"The tool {name} was not called. Call it first, and then answer.")
+        raise InputError(f"No call of {name} succeeded, and one must. The last: {_last_call(session, name)}")
+
+
+def _last_call(session: Session, name: str) -> str:
+    calls = (line for line in reversed(session.trail) if line.replace(":", "__").startswith(f"{name}("))
+    return next(calls)
 
 
 def _origin(work: Work[AgentStep], output: Any) -> dict[str, Any]:

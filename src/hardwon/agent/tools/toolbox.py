@@ -57,11 +57,14 @@ class GrantedTools:
             given = decoded(arguments)
             result = self._carried_out(name, given)
         except (InputError, RefusedError) as error:
-            result = {"text": f"Refused: {error}"}
+            result = {"text": f"Refused: {error}", "failed": not isinstance(error, effects.DoneBeforeError)}
         except FileNotFoundError:
-            result = {"text": "There is no such file or folder. list_files shows what there is."}
+            result = {
+                "text": "There is no such file or folder. list_files shows what there is.",
+                "failed": True,
+            }
         except OSError as error:
-            result = {"text": f"Failed: {error.strerror}."}
+            result = {"text": f"Failed: {error.strerror}.", "failed": True}
         text = cut(redacted(result["text"]), context.longest, context.root, context.grant.folder)
         return {**result, "text": text, "arguments": given}
 

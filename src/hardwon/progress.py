@@ -12,9 +12,26 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-_SECONDS_BETWEEN_LINES = 5
+_FIRST_WAIT_SECONDS, _LONGEST_WAIT_SECONDS = 15, 600
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _lock = threading.Lock()
+
+
+class Pace:
+    """When the next line about some work is due. Each wait is twice the last, up to ten minutes."""
+
+    def __init__(self) -> None:
+        self._wait, self._last = _FIRST_WAIT_SECONDS, time.monotonic()
+
+    def is_due(self) -> bool:
+        if time.monotonic() - self._last < self._wait:
+            return False
+        self._wait, self._last = min(2 * self._wait, _LONGEST_WAIT_SECONDS), time.monotonic()
+        return True
+
+
+# Work of no known size can recur for every item, as curating does.
+_recurring: dict[str, Pace] = {}
 
 
 def printable(text: str) -> str:
@@ -70,15 +87,16 @@ def _bar(label: str, total: float | None) -> Iterator[Callable[[float], None]]:
 
 @contextmanager
 def _lines(label: str, total: float | None) -> Iterator[Callable[[float], None]]:
-    done, said_at = 0.0, time.monotonic()
+    done, pace = 0.0, Pace()
 
     def advance(amount: float) -> None:
-        nonlocal done, said_at
+        nonlocal done
         with _lock:
             done += amount
-            if total and time.monotonic() - said_at >= _SECONDS_BETWEEN_LINES:
-                said_at = time.monotonic()
+            if total and pace.is_due():
                 say(f"{label}: {done / total:.0%}")
 
-    say(label)
+    with _lock:
+        if total or _recurring.setdefault(label, pace) is pace or _recurring[label].is_due():
+            say(label)
     yield advance

@@ -8,9 +8,9 @@ from hardwon.ledger import claims, leases, runs
 from hardwon.ledger.leases import Lease
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import units
-from hardwon.progress import say
+from hardwon.progress import Pace, say
 
-_POLL_SECONDS, _SECONDS_BETWEEN_LINES = 0.2, 5
+_POLL_SECONDS = 0.2
 
 
 def follow(ledger: Ledger, lease: Lease, run_id: str) -> bool:
@@ -35,7 +35,7 @@ class _Follower:
             stored.segment,
         )
         self._told: set[tuple[str, str, int, str]] = set()
-        self._items, self._counted = 0, time.monotonic()
+        self._items, self._pace = 0, Pace()
 
     def look(self) -> bool | None:
         """None while the workers have it."""
@@ -63,11 +63,11 @@ class _Follower:
             if step.status == "completed" and tuple(step) not in self._told:
                 self._told.add(tuple(step))
                 say(f"{step.step}: done")
-        if time.monotonic() - self._counted >= _SECONDS_BETWEEN_LINES:
+        if self._pace.is_due():
             done = (
                 sa.select(sa.func.count()).select_from(units).filter_by(run=self._run_id, status="completed")
             )
-            items, self._counted = connection.scalar(done.where(units.c.item != "")) or 0, time.monotonic()
+            items = connection.scalar(done.where(units.c.item != "")) or 0
             if items != self._items:
                 self._items = items
                 say(f"{items:,} items are done.")

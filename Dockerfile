@@ -1,7 +1,7 @@
 FROM python:3.11-slim
 
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends git tini \
+    && apt-get install -y --no-install-recommends git libgomp1 tini \
     && rm -rf /var/lib/apt/lists/*
 COPY pyproject.toml README.md LICENSE /source/
 COPY src /source/src

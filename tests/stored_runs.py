@@ -12,7 +12,13 @@ from hardwon.plan.workflow import read_snapshot
 def create(ledger, run_id=None, **options):
     run_id = run_id or runs.new_id()
     with ledger.database.write() as connection:
-        runs.create(connection, run_id, read_snapshot(ledger.root), asdict(Options(["default"], **options)))
+        runs.create(
+            connection,
+            ledger.root,
+            run_id,
+            read_snapshot(ledger.root),
+            asdict(Options(["default"], **options)),
+        )
     return run_id
 
 

@@ -19,6 +19,8 @@ SKILL = "learnings/_global/SKILL.md"
 REFERENCES = "learnings/_global/references"
 REPORT = "reports/report_plan.md"
 SECRETS = ".env"
+STATE_FOLDER = ".hardwon"
+RUNS = "runs"
 DEFAULT_GROUP = "default"
 
 STORES = ("db", "knowledgebase", "learnings")

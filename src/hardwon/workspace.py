@@ -18,10 +18,9 @@ from hardwon.authoring.undoing import undone
 from hardwon.errors import ConflictError, InputError
 from hardwon.importers.older_database.opening import open_with_older_tables
 from hardwon.inbox import inbox, proposals, questions
-from hardwon.layout import NOTES, PLAN, copy_of
+from hardwon.layout import NOTES, PLAN, STATE_FOLDER, copy_of
 from hardwon.ledger import history, outcomes, provenance, runs
 from hardwon.ledger.change import OWNER
-from hardwon.ledger.database import STATE_FOLDER
 from hardwon.ledger.ledger import Ledger
 from hardwon.memory.knowledge import slug
 from hardwon.memory.learnings import Learnings

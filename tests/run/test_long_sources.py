@@ -106,7 +106,7 @@ def test_items_are_never_all_in_memory(project, monkeypatch):
     ledger, options = project.workspace._ledger, Options(["default"])
     with Lease(ledger.database) as lease:
         with ledger.database.write() as connection:
-            runs.create(connection, "run", read_snapshot(project.root), asdict(options))
+            runs.create(connection, project.root, "run", read_snapshot(project.root), asdict(options))
         task = Run.of(ledger, runs.read(ledger, "run"), lease).task("default", "work", 1)
         chosen = choose(task)
         ended = {**task.key.columns(), "status": "completed", "time": "", "attempts": 1}

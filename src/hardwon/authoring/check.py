@@ -6,7 +6,7 @@ from hardwon.errors import InputError
 from hardwon.layout import SETTINGS, SOUL
 from hardwon.plan.notifications import wishes
 from hardwon.plan.options import Options
-from hardwon.plan.servers import expanded, secret_names
+from hardwon.plan.servers import expanded
 from hardwon.plan.settings import environment
 from hardwon.plan.workflow import Snapshot, Workflow
 from hardwon.report.faults import faults as report_faults
@@ -43,11 +43,6 @@ def _check_unattended(workflow: Workflow, found: Findings) -> None:
             continue
         with found.at(place):
             target.service(environ)
-            if not secret_names(target.url):
-                found.warnings.append(
-                    f"{place}: history keeps this file. If the URL is a secret, put it in .env, and"
-                    " write ${NAME} here."
-                )
     if any("pulse" in target.on for target in settings.notify):
         with found.at():
             found.warnings += [

@@ -23,8 +23,12 @@ def backup(
     from hardwon.operations.backup import back_up
 
     done = back_up(call.workspace._ledger, archive, with_runs=with_runs)
-    links = [f"Links are left out: {some(done['links'])}."] if done["links"] else []
-    return Output(done, lambda: line(*links, f"Wrote {counted(done['files'], 'file')} to {archive}."))
+    notices = [f"Links are left out: {some(done['links'])}."] if done["links"] else []
+    if names := done["credentials"]:
+        notices.append(
+            f"Credentials that are written out in the settings or the plan are left out: {some(names)}."
+        )
+    return Output(done, lambda: line(*notices, f"Wrote {counted(done['files'], 'file')} to {archive}."))
 
 
 @command()

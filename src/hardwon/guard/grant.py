@@ -8,8 +8,7 @@ from pathlib import Path
 from hardwon.errors import InputError, did_you_mean
 from hardwon.guard.confinement import Confinement
 from hardwon.guard.paths import NEVER_READ, in_scratch, readable_path, writable_path
-from hardwon.layout import SECRETS, SETTINGS, STORES
-from hardwon.ledger.database import STATE_FOLDER
+from hardwon.layout import SECRETS, SETTINGS, STATE_FOLDER, STORES
 from hardwon.memory.registry import registry
 from hardwon.plan.guides import Guide, guides_of
 from hardwon.plan.places import Places

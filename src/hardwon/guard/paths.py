@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from hardwon.errors import InputError
-from hardwon.layout import BACKUPS, SECRETS, SETTINGS, STORES
-from hardwon.ledger.database import SCHEMA_NAME_FILE, SQLITE_FILE, STATE_FOLDER
+from hardwon.layout import BACKUPS, SECRETS, SETTINGS, STATE_FOLDER, STORES
+from hardwon.ledger.database import SCHEMA_NAME_FILE, SQLITE_FILE
 from hardwon.plan.workflow import Plan
 from hardwon.tables.copies import SET_ASIDE
 

@@ -16,6 +16,7 @@ from hardwon.layout import SETTINGS
 from hardwon.ledger import runs, schema
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import alerts, inbox, stamp
+from hardwon.ledger.stand_ins import revealed_snapshot
 from hardwon.plan.notify import Target
 from hardwon.plan.options import Options, hide_secrets_of
 from hardwon.plan.servers import expanded
@@ -216,7 +217,7 @@ def _queue_run(ledger: Ledger, run_id: str, clock: Clock, is_late: bool = False)
     if alert := _of_run(run, asked):
         hide_secrets(ledger, run.snapshot, Options(**run.options))
         # A target that was added since is not told of the past.
-        then = Unattended.of(run.snapshot.get(SETTINGS, {})).targets.values()
+        then = Unattended.of(revealed_snapshot(ledger.root, run.snapshot).get(SETTINGS, {})).targets.values()
         queue(ledger, alert, clock, {one.id for one in then} if is_late else None)
     return True
 

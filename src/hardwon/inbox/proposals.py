@@ -15,6 +15,7 @@ from hardwon.ledger.disk import read_or_none
 from hardwon.ledger.history import file_diffs
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import jobs, now
+from hardwon.ledger.stand_ins import concealed, revealed
 from hardwon.memory.notes import refresh_index
 from hardwon.memory.stage import commit_knowledge
 from hardwon.plan.rule_edits import RuleEdit
@@ -45,7 +46,9 @@ def add(
     """Gives its id, or that of the same one made before. A `stage` or a `rule` is what is applied."""
     # Latin-1 carries any bytes through JSON.
     sides = {
-        path: [None if side is None else side.decode("latin-1") for side in pair]
+        path: [
+            None if side is None else concealed(change.root, path, side).decode("latin-1") for side in pair
+        ]
         for path, pair in files.items()
     }
     mark = mark or fingerprint([list(stage) or sides, status])
@@ -72,8 +75,8 @@ def recall(connection: sa.Connection, root: Path, mark: str) -> dict[str, Any] |
         _ALL.filter_by(item=mark).where(jobs.c.status.in_(_REMEMBERED)).order_by(jobs.c.id.desc())
     ).first()
     if found and found.status == "proposed" and not found.request["stage"] and not found.request.get("rule"):
-        bases = ((read_or_none(root / path), before) for path, (before, _) in _sides(found.request).items())
-        return _shown(found) if all(on_disk == before for on_disk, before in bases) else None
+        bases = {path: revealed(root, path, before) for path, (before, _) in _sides(found.request).items()}
+        return _shown(found) if all(read_or_none(root / path) == bases[path] for path in bases) else None
     return _shown(found) if found else None
 
 

@@ -85,7 +85,7 @@ def back_up(file: Path, folder: Path) -> Path:
         crash_point("during-backup")
         with partial.open("rb") as content:
             mark = hashlib.file_digest(content, "sha256").hexdigest()[:12]
-        partial.chmod(file.stat().st_mode & 0o444)
+        partial.chmod(file.stat().st_mode & 0o400)
         # A migration that fails on every open must not fill the disk with equal copies.
         fresh = folder / f"db-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}Z-{mark}.sqlite"
         return partial.replace(next(folder.glob(f"db-*-{mark}.sqlite"), fresh))

@@ -12,6 +12,7 @@ from hardwon.ledger.database import upsert
 from hardwon.ledger.disk import digest, read_or_none
 from hardwon.ledger.prepared import Prepared
 from hardwon.ledger.rows import Row, pack, to_json
+from hardwon.ledger.stand_ins import concealed, revealed
 
 MAX_FILE_BYTES = 8 * 2**20
 _NEW_CHANGE, _NEW_ROW_EDIT = Prepared(sa.insert(schema.changes)), Prepared(sa.insert(schema.row_edits))
@@ -58,6 +59,7 @@ class Change:
 
     def write(self, path: str, content: bytes | None) -> None:
         """Set a file's content; None removes it. Use `edit` for content made outside this change."""
+        content = revealed(self.root, path, content)
         _check_size(path, len(content or b""))
         before = self.files[path][0] if path in self.files else self.read(path)
         if content is not None and (self.root / path).is_dir():
@@ -70,6 +72,7 @@ class Change:
     def edit(self, path: str, base: bytes | None, content: bytes | None) -> None:
         """Write content that was made from `base`, keeping whatever else has changed since."""
         current = self.read(path)
+        base, content = revealed(self.root, path, base), revealed(self.root, path, content)
         if base == content or current == content:
             return
         if current == base:
@@ -85,7 +88,7 @@ class Change:
         self.write(path, hunks.content_of(both))
 
     def require(self, path: str, base: bytes | None) -> None:
-        if self.read(path) != base:
+        if self.read(path) != revealed(self.root, path, base):
             raise ConflictError(f"{path} has changed since this was worked out, so nothing was changed.")
 
     def write_checked(self, files: Mapping[str, tuple[bytes | None, bytes | None]]) -> None:
@@ -138,6 +141,7 @@ class Change:
             "before_hash": digest(before),
             "after_hash": digest(after),
         }
+        before, after = concealed(self.root, path, before), concealed(self.root, path, after)
         changed = hunks.between(hunks.lines_of(before), hunks.lines_of(after))
         self.connection.execute(sa.insert(schema.file_edits), {**edit, "hunks": changed})
         state = {
@@ -167,7 +171,8 @@ def record_external(
     change = Change(connection, root, EXTERNAL, "")
     for path, content in on_disk.items():
         known = connection.scalar(sa.select(schema.files.c.content).where(schema.files.c.path == path))
-        change.files[path] = (known, content)
+        is_same = known == concealed(root, path, content)
+        change.files[path] = (content if is_same else revealed(root, path, known), content)
     added = all(known is None for known, _ in change.files.values())
     removed = all(content is None for content in on_disk.values())
     change.reason = reason or f"{'Added' if added else 'Removed' if removed else 'Edited'} outside Hardwon"

@@ -14,9 +14,10 @@ import sqlalchemy as sa
 from filelock import BaseFileLock, FileLock
 
 from hardwon.errors import HardwonError, InputError
-from hardwon.layout import BACKUPS
+from hardwon.layout import BACKUPS, RUNS, STATE_FOLDER
 from hardwon.ledger.disk import place
 from hardwon.ledger.prepared import Prepared, driver
+from hardwon.ledger.privacy import make_private, private_folder
 from hardwon.ledger.schema import FORMAT
 from hardwon.ledger.spool import json_text
 from hardwon.ledger.upgrade import stored_format, upgrade_file, upgrade_schema
@@ -24,7 +25,6 @@ from hardwon.progress import say
 
 SQLITE_FILE = "db/db.sqlite"
 SCHEMA_NAME_FILE = "db/.postgres-schema"
-STATE_FOLDER = ".hardwon"
 SHARED_FILE = f"{STATE_FOLDER}/ledger.sqlite"
 # A shared folder has no db/, and this is the one place in it that steps and Git do not see.
 SHARED_BACKUPS = f"{STATE_FOLDER}/.backups"
@@ -48,6 +48,8 @@ class Database:
         self._give_up: threading.Event | None = None
         (root / file).parent.mkdir(exist_ok=True)
         with open_lock(root):
+            if file == SQLITE_FILE:
+                make_private(root, "db", RUNS)
             self.schema = _postgres_schema(root) if url else None
             self._engine = _postgres(url, self.schema) if url else sqlite_engine(root, file)
             # SQLite drops a connection's cached pages when another has written, so writers keep to one.
@@ -56,6 +58,7 @@ class Database:
                 self._bring_up_to_date(file)
                 if not url:
                     self._use_write_ahead_log()
+                    make_private(root, file, f"{file}-wal", f"{file}-shm")
             except BaseException:
                 self.close()
                 raise
@@ -159,16 +162,15 @@ class Database:
                 return
         with self.write() as connection:
             if self.schema:
-                upgrade_schema(connection, self.schema)
+                upgrade_schema(connection, self.root, self.schema)
             else:
                 backups = BACKUPS if file == SQLITE_FILE else SHARED_BACKUPS
-                upgrade_file(connection, self.root / file, self.root / backups)
+                upgrade_file(connection, self.root, self.root / file, self.root / backups)
 
 
 def open_lock(root: Path) -> BaseFileLock:
     """Processes that open a workspace together take turns to create or migrate it."""
-    (root / STATE_FOLDER).mkdir(exist_ok=True)
-    return FileLock(root / STATE_FOLDER / "open.lock")
+    return FileLock(private_folder(root, STATE_FOLDER) / "open.lock")
 
 
 def upsert(connection: sa.Connection, table: sa.Table, key: Sequence[str], *rows: Mapping[str, Any]) -> None:

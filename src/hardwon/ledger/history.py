@@ -14,6 +14,7 @@ from hardwon.ledger.change import OWNER
 from hardwon.ledger.prepared import Prepared
 from hardwon.ledger.rows import INTERNAL, Row, same, unpack
 from hardwon.ledger.schema import changes, file_edits, files, row_edits
+from hardwon.ledger.stand_ins import stood_in
 
 _SHOWN = ~row_edits.c.table_name.startswith(INTERNAL)
 # These are asked for each item of a run, and building one costs more than running it.
@@ -100,7 +101,9 @@ def diff(connection: sa.Connection, change_id: str) -> dict[str, Any]:
 def file_diffs(sides: Mapping[str, tuple[bytes | None, bytes | None]]) -> list[dict[str, str]]:
     diffs = []
     for path, pair in sorted(sides.items()):
-        before, after = ((side or b"").decode(errors="replace").splitlines() for side in pair)
+        before, after = (
+            stood_in(path, side or b"")[0].decode(errors="replace").splitlines() for side in pair
+        )
         old, new = ("/dev/null" if side is None else path for side in pair)
         if pair[0] != pair[1]:
             diffs.append(

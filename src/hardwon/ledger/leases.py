@@ -18,7 +18,8 @@ from typing import Any, Self
 import sqlalchemy as sa
 
 from hardwon.errors import HardwonError, InputError, StoppedError
-from hardwon.ledger.database import PROCESS_NAME, STATE_FOLDER, Database
+from hardwon.layout import STATE_FOLDER
+from hardwon.ledger.database import PROCESS_NAME, Database
 from hardwon.ledger.schema import claims, workers
 from hardwon.progress import say
 

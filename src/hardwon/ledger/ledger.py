@@ -13,6 +13,7 @@ from hardwon.ledger.database import SQLITE_FILE, Database
 from hardwon.ledger.disk import digest, place, read_or_none, stamp
 from hardwon.ledger.prepared import Prepared
 from hardwon.ledger.schema import files
+from hardwon.ledger.stand_ins import revealed
 from hardwon.progress import say
 
 _UNPLACED = Prepared(sa.select(files).where(files.c.unplaced == sa.true()))
@@ -115,7 +116,7 @@ class Ledger:
                     )
                     continue
                 if digest(on_disk) != state.committed_hash:
-                    place(path, state.content)
+                    place(path, revealed(self.root, state.path, state.content))
                     crash_point("after-rename")
                 placed = sa.update(files).values(placed_hash=state.committed_hash, unplaced=False)
                 connection.execute(placed.where(files.c.path == state.path))

@@ -10,11 +10,14 @@ from typing import Any
 import sqlalchemy as sa
 
 from hardwon.errors import InputError, StoppedError
+from hardwon.layout import RUNS
 from hardwon.ledger import claims, leases
 from hardwon.ledger.leases import Lease
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.prepared import Prepared
+from hardwon.ledger.privacy import private_folder
 from hardwon.ledger.schema import inbox, jobs, journal, now, runs
+from hardwon.ledger.stand_ins import concealed_snapshot
 
 # A row of the table of runs, or those of its columns that are needed.
 StoredRun = sa.Row[*tuple[Any, ...]]
@@ -52,9 +55,12 @@ def claim_of(run_id: str) -> str:
     return f"run:{run_id}"
 
 
-def create(connection: sa.Connection, run_id: str, snapshot: dict[str, Any], options: dict[str, Any]) -> None:
+def create(
+    connection: sa.Connection, root: Path, run_id: str, snapshot: dict[str, Any], options: dict[str, Any]
+) -> None:
+    private_folder(root, RUNS)
     state = {"status": "running", "started": now(), "segment": 1, "cancel_requested": False}
-    stored = {"test": options["test"], "options": options, "snapshot": snapshot}
+    stored = {"test": options["test"], "options": options, "snapshot": concealed_snapshot(root, snapshot)}
     connection.execute(sa.insert(runs).values(id=run_id, **state, **stored))
 
 
@@ -176,8 +182,9 @@ def taken_message(run_id: str) -> str:
 
 def begin_segment(ledger: Ledger, run_id: str, snapshot: dict[str, Any], options: dict[str, Any]) -> None:
     state = {"status": "running", "segment": runs.c.segment + 1, "cancel_requested": False}
-    fresh = {"ended": None, "error": None, "snapshot": snapshot, "options": options}
+    fresh = {"ended": None, "error": None, "options": options}
     with ledger.database.write() as connection:
+        fresh["snapshot"] = concealed_snapshot(ledger.root, snapshot)
         connection.execute(sa.update(runs).filter_by(id=run_id).values(**state, **fresh))
         _forget_segment(connection, run_id)
 

@@ -12,6 +12,7 @@ from hardwon.errors import HardwonError, InputError
 from hardwon.ledger.backup import back_up
 from hardwon.ledger.crash import crash_point
 from hardwon.ledger.schema import FORMAT, VERSION_TABLE
+from hardwon.ledger.scrub import LAST_FORMAT_WITH_CREDENTIALS, scrub
 from hardwon.progress import say
 
 # PostgreSQL cuts a name off at 63 bytes, and a backup's name must keep its ending.
@@ -33,7 +34,7 @@ def stored_format(connection: sa.Connection) -> int:
     return int(stored)
 
 
-def upgrade_file(connection: sa.Connection, file: Path, backups: Path) -> None:
+def upgrade_file(connection: sa.Connection, root: Path, file: Path, backups: Path) -> None:
     """Commits the caller's write transaction on SQLite. After a kill, the next try finds the same backup."""
     found, kept = stored_format(connection), None
     if not sa.inspect(connection).has_table(VERSION_TABLE):
@@ -43,10 +44,10 @@ def upgrade_file(connection: sa.Connection, file: Path, backups: Path) -> None:
     if 0 < found < FORMAT:
         with _refusing_on_failure(str(file), found, f"Check that {backups} is writable and has room"):
             kept = str(back_up(file, backups))
-    _finish(connection, found, kept)
+    _finish(connection, root, found, kept)
 
 
-def upgrade_schema(connection: sa.Connection, schema: str) -> None:
+def upgrade_schema(connection: sa.Connection, root: Path, schema: str) -> None:
     """Commits the caller's write transaction on PostgreSQL. The backup and the upgrade commit together."""
     connection.execute(sa.schema.CreateSchema(schema, if_not_exists=True))
     found, kept = stored_format(connection), None
@@ -54,7 +55,7 @@ def upgrade_schema(connection: sa.Connection, schema: str) -> None:
         cure = "Check that the server has room, and that this role may create a schema"
         with _refusing_on_failure(f"The schema {schema}", found, cure):
             kept = f"the schema {_back_up_schema(connection, schema, found)}"
-    _finish(connection, found, kept)
+    _finish(connection, root, found, kept)
 
 
 def apply_migrations(connection: sa.Connection, up_to: str = "head") -> None:
@@ -67,10 +68,12 @@ def apply_migrations(connection: sa.Connection, up_to: str = "head") -> None:
     command.upgrade(config, up_to)
 
 
-def _finish(connection: sa.Connection, found: int, kept: str | None) -> None:
+def _finish(connection: sa.Connection, root: Path, found: int, kept: str | None) -> None:
     crash_point("after-backup")
     if stored_format(connection) < FORMAT:
         apply_migrations(connection)
+    if 0 < found <= LAST_FORMAT_WITH_CREDENTIALS:
+        scrub(connection, root)
     crash_point("after-upgrade")
     connection.commit()
     if kept:

@@ -10,10 +10,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from hardwon.errors import InputError
-from hardwon.layout import AUTHORED, BACKUPS, PLAN, SECRETS, STORES
+from hardwon.layout import AUTHORED, BACKUPS, PLAN, SECRETS, STATE_FOLDER, STORES
 from hardwon.ledger.change import OWNER
-from hardwon.ledger.database import SCHEMA_NAME_FILE, SQLITE_FILE, STATE_FOLDER, Database
+from hardwon.ledger.database import SCHEMA_NAME_FILE, SQLITE_FILE, Database
+from hardwon.ledger.disk import read_or_none
 from hardwon.ledger.ledger import Ledger
+from hardwon.ledger.stand_ins import WITH_CREDENTIALS, stood_in
 from hardwon.operations.copying import as_sqlite
 
 _LEFT_OUT = (STATE_FOLDER, ".git", ".venv", SCHEMA_NAME_FILE, BACKUPS)
@@ -39,6 +41,7 @@ def back_up(ledger: Ledger, archive: Path, *, with_runs: bool) -> dict[str, Any]
                 if name.split("/")[0] in (*AUTHORED, *STORES):
                     (staged / name).parent.mkdir(parents=True, exist_ok=True)
                     sources[name] = Path(shutil.copy2(file, staged / name))
+            credentials = [name for path in WITH_CREDENTIALS for name in _take_out_credentials(staged, path)]
         unfinished.touch(mode=0o600)
         with tarfile.open(unfinished, "w:gz", compresslevel=6, dereference=True) as packed:
             for name, file in sources.items():
@@ -47,7 +50,13 @@ def back_up(ledger: Ledger, archive: Path, *, with_runs: bool) -> dict[str, Any]
         with unfinished.open("rb") as written:
             os.fsync(written.fileno())
         unfinished.rename(archive)
-    return {"archive": str(archive), "files": len(sources), "bytes": archive.stat().st_size, "links": links}
+    return {
+        "archive": str(archive),
+        "files": len(sources),
+        "bytes": archive.stat().st_size,
+        "links": links,
+        "credentials": credentials,
+    }
 
 
 def restore(archive: Path, folder: Path) -> dict[str, Any]:
@@ -74,6 +83,14 @@ def restore(archive: Path, folder: Path) -> dict[str, Any]:
         Database(staged).close()
         staged.rename(folder)
     return {"workspace": str(folder)}
+
+
+def _take_out_credentials(staged: Path, path: str) -> list[str]:
+    """Gives the names of the variables that now stand in for them."""
+    content, values = stood_in(path, read_or_none(staged / path))
+    if content and values:
+        (staged / path).write_bytes(content)
+    return list(values)
 
 
 def _files(root: Path, left_out: list[Path], links: list[str]) -> Iterator[Path]:

@@ -10,11 +10,11 @@ from typing import Any
 import sqlalchemy as sa
 
 from hardwon.errors import ConflictError, InputError
-from hardwon.layout import BACKUPS
+from hardwon.layout import BACKUPS, STATE_FOLDER
 from hardwon.ledger import runs, schema
 from hardwon.ledger.change import OWNER
 from hardwon.ledger.crash import crash_point
-from hardwon.ledger.database import SCHEMA_NAME_FILE, SQLITE_FILE, STATE_FOLDER, Database
+from hardwon.ledger.database import SCHEMA_NAME_FILE, SQLITE_FILE, Database
 from hardwon.ledger.disk import place
 from hardwon.ledger.ledger import Ledger
 from hardwon.operations.copying import as_sqlite, copy_tables

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.errors import InputError
-from hardwon.layout import AUTHORED, PLAN, SETTINGS, STORES
-from hardwon.ledger.database import STATE_FOLDER
+from hardwon.layout import AUTHORED, PLAN, SETTINGS, STATE_FOLDER, STORES
 from hardwon.memory import brain
 from hardwon.memory.registry.registry import LOCAL
 from hardwon.plan.settings import Settings

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
@@ -10,8 +11,9 @@ from typing import Any, Literal
 from pydantic import Field, field_validator
 
 from hardwon import secrecy
-from hardwon.layout import SECRETS
+from hardwon.layout import SECRETS, SETTINGS
 from hardwon.ledger.ledger import Ledger
+from hardwon.ledger.stand_ins import stood_in
 from hardwon.models.names import PROVIDERS
 from hardwon.plan.notify import Target
 from hardwon.plan.schedules import Schedule
@@ -106,8 +108,10 @@ def hide_settings(settings: Settings | dict[str, Any], environ: Mapping[str, str
     text = json.dumps(settings) if isinstance(settings, dict) else settings.model_dump_json()
     names |= {"HARDWON_DATABASE_URL", "HARDWON_TOKEN", "HARDWON_SESSION_SECRET", "GOOGLE_CLIENT_SECRET"}
     names |= {"LANGFUSE_SECRET_KEY", *secret_names(text)}
-    # A path, a port or a placeholder such as "none" is no secret, and is common in ordinary text.
+    # A path, a port, a header's plain word or a placeholder such as "none" is common in ordinary text.
     values = {name: environ.get(name, "") for name in names}
+    written_out = stood_in(SETTINGS, text.encode())[1]
+    values |= {name: one for name, one in written_out.items() if re.search(r"\d.*\D|\D.*\d|.{24}", one)}
     secrecy.hide({name: one for name, one in values.items() if len(one) >= 8 and not os.path.exists(one)})
 
 

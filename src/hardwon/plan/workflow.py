@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hardwon.errors import InputError, did_you_mean
-from hardwon.layout import DEFAULT_GROUP, PLAN, SETTINGS, STEP_CONFIG, TABLES, VARIABLES
-from hardwon.ledger.database import STATE_FOLDER
+from hardwon.layout import DEFAULT_GROUP, PLAN, SETTINGS, STATE_FOLDER, STEP_CONFIG, TABLES, VARIABLES
+from hardwon.ledger.stand_ins import revealed_snapshot
 from hardwon.plan.places import Places
 from hardwon.plan.settings import Settings
 from hardwon.plan.steps import END, STEP_TYPES, AgentConfig, ConfigEntry, HumanStep, RoutingStep, Step
@@ -175,7 +175,7 @@ def read_snapshot(root: Path) -> Snapshot:
 
 def load(root: Path, snapshot: Snapshot | None = None) -> Workflow:
     """Raises an InputError with a line for each fault."""
-    snapshot = read_snapshot(root) if snapshot is None else snapshot
+    snapshot = read_snapshot(root) if snapshot is None else revealed_snapshot(root, snapshot)
     faults: list[str] = []
     warnings: list[str] = []
     with _collecting(faults):

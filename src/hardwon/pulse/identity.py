@@ -5,7 +5,7 @@ from typing import Any
 
 from hardwon.errors import HardwonError
 from hardwon.inbox.decisions import REJECTED
-from hardwon.ledger.database import STATE_FOLDER
+from hardwon.layout import STATE_FOLDER
 from hardwon.pulse.findings import WORKFLOW, Finding, Pass
 
 # The cosine above which two accounts of a fault in one step are taken for the same fault. Different

@@ -9,7 +9,7 @@ from typing import Any
 from hardwon.agent import briefing, outputs
 from hardwon.agent.delivery import deliver
 from hardwon.agent.task import Task
-from hardwon.ledger.database import STATE_FOLDER
+from hardwon.layout import STATE_FOLDER
 from hardwon.plan.steps import AgentStep
 from hardwon.plan.workflow import fingerprint
 from hardwon.run import receipts

@@ -16,8 +16,7 @@ from hardwon.agent.task import Task
 from hardwon.errors import InputError
 from hardwon.guard import nofollow
 from hardwon.guard.paths import in_scratch, readable_path
-from hardwon.layout import shown
-from hardwon.ledger.database import STATE_FOLDER
+from hardwon.layout import STATE_FOLDER, shown
 from hardwon.ledger.spool import Spool
 from hardwon.plan.steps import AgentStep
 from hardwon.plan.workflow import fingerprint

@@ -24,7 +24,7 @@ def begin(
     def create(lease: Lease) -> None:
         with ledger.database.write() as connection:
             asked = replace(options, groups=groups, last_success=runs.last_successes(connection, groups))
-            runs.create(connection, run_id, snapshot, asdict(asked))
+            runs.create(connection, ledger.root, run_id, snapshot, asdict(asked))
             claims.take(connection, lease, [runs.claim_of(run_id)], run=run_id)
 
     _hand_over(launcher, run_id, create, wait)

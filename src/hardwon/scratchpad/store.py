@@ -12,6 +12,7 @@ from filelock import FileLock
 
 from hardwon.errors import HardwonError, InputError
 from hardwon.ledger.database import sqlite_engine
+from hardwon.ledger.privacy import make_private
 from hardwon.ledger.schema import now
 from hardwon.scratchpad.pad import Pad
 from hardwon.scratchpad.settings import LONGEST_ID
@@ -66,6 +67,7 @@ def transaction(path: Path, *, writing: bool = False) -> Iterator[sa.Connection]
             if stored > FORMAT:
                 raise InputError(f"{path} was stored by a newer Hardwon. Upgrade Hardwon to open it.")
             connection.exec_driver_sql("BEGIN IMMEDIATE" if writing or not stored else "BEGIN")
+            make_private(path.parent, path.name)
             if not stored:
                 _metadata.create_all(connection)
                 connection.exec_driver_sql(f"PRAGMA user_version = {FORMAT}")

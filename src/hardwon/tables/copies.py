@@ -13,10 +13,10 @@ from typing import IO
 
 import sqlalchemy as sa
 
-from hardwon.layout import CONTRACT, copy_of
+from hardwon.layout import CONTRACT, STATE_FOLDER, copy_of
 from hardwon.ledger import schema
 from hardwon.ledger.crash import crash_point
-from hardwon.ledger.database import STATE_FOLDER, upsert
+from hardwon.ledger.database import upsert
 from hardwon.ledger.disk import digest, digest_of_file, place, stamp
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.rows import last_change

@@ -1,7 +1,10 @@
 """Errors, split by who must act. Their messages are written for that reader."""
 
 import difflib
+import errno
 from collections.abc import Iterable
+
+DISK_IS_FULL = "The disk is full: free some space, and try again."
 
 
 class HardwonError(Exception):
@@ -52,8 +55,11 @@ class UncertainError(HardwonError):
     """A call may or may not have happened."""
 
 
-def message_of(error: Exception) -> str:
+def message_of(error: BaseException) -> str:
     """An error that is not Hardwon's own is named by its type too."""
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        place = f" at {error.filename}" if error.filename else ""
+        return f"There is no room to write{place}. {DISK_IS_FULL}"
     return str(error) if isinstance(error, HardwonError) else f"{type(error).__name__}: {error}"
 
 

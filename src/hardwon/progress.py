@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -40,9 +40,10 @@ def printable(text: str) -> str:
 
 
 def say(text: str) -> None:
-    """Print one line, above any live bars."""
-    sys.stderr.write(printable(text) + "\n")
-    sys.stderr.flush()
+    """Print one line, above any live bars. Work does not stop for a log that cannot be written."""
+    with suppress(OSError):
+        sys.stderr.write(printable(text) + "\n")
+        sys.stderr.flush()
 
 
 @contextmanager

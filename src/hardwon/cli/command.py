@@ -16,7 +16,7 @@ import typer
 from typer.core import TyperCommand
 
 from hardwon.authoring.registry import Registry
-from hardwon.errors import HardwonError, InputError
+from hardwon.errors import HardwonError, InputError, message_of
 from hardwon.memory.registry.registry import shared_registry
 from hardwon.progress import printable, say
 from hardwon.workspace import Workspace
@@ -168,9 +168,8 @@ def _present(produce: Callable[[], Output], as_json: bool, debug: bool) -> int:
     except (Exception, KeyboardInterrupt) as error:
         if debug:
             raise
-        message = (
-            str(error) if isinstance(error, HardwonError | OSError) else f"{error!r} (--debug shows where)"
-        )
+        is_expected = isinstance(error, HardwonError | OSError)
+        message = message_of(error) if is_expected else f"{error!r} (--debug shows where)"
         say("Interrupted." if isinstance(error, KeyboardInterrupt) else message)
         if as_json:
             print(json.dumps({"error": message}))

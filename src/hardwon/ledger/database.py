@@ -1,5 +1,6 @@
 """Opens a workspace's database, on SQLite or PostgreSQL, and hands out its transactions."""
 
+import shutil
 import sqlite3
 import threading
 import uuid
@@ -13,7 +14,7 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 from filelock import BaseFileLock, FileLock
 
-from hardwon.errors import HardwonError, InputError
+from hardwon.errors import DISK_IS_FULL, HardwonError, InputError
 from hardwon.layout import BACKUPS, RUNS, STATE_FOLDER
 from hardwon.ledger.disk import place
 from hardwon.ledger.prepared import Prepared, driver
@@ -31,7 +32,7 @@ SHARED_BACKUPS = f"{STATE_FOLDER}/.backups"
 # What PostgreSQL knows this process's connections by.
 PROCESS_NAME = f"hardwon-{uuid.uuid4().hex[:16]}"
 _BUSY_SECONDS, _SECONDS_BETWEEN_TRIES = 120, 0.25
-_MOST_IDLE_CONNECTIONS = 16
+_MOST_IDLE_CONNECTIONS, _LEAST_FREE_BYTES = 16, 2**20
 Value = TypeVar("Value")
 
 
@@ -122,7 +123,10 @@ class Database:
             where = "HARDWON_DATABASE_URL" if self.schema else self._file
             cause = error.orig if isinstance(error, sa.exc.DBAPIError) else error
             kind = OutageError if self._is_outage(error) else HardwonError
-            raise kind(f"The database ({where}) failed: {cause}") from error
+            # SQLite tells of a full disk as a mere "disk I/O error" at times.
+            is_full = not self.schema and shutil.disk_usage(self.root).free < _LEAST_FREE_BYTES
+            hint = f". {DISK_IS_FULL}" if is_full else ""
+            raise kind(f"The database ({where}) failed: {cause}{hint}") from error
 
     def _connected(self, engine: sa.Engine) -> sa.Connection:
         while True:

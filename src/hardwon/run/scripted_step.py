@@ -99,5 +99,10 @@ def _executed(task: Task[ScriptedStep], outputs: list[str]) -> effects.Result:
             raise UncertainError(problem)
         return told | {"problem": problem}
     last_words = done.output.strip()[-_QUOTED_CHARACTERS:]
+    if task.run.options.test and (task.config.network or task.config.secrets):
+        last_words = (
+            "A test withholds the network and the secrets that this step is granted, so only a real run can"
+            f" show whether it works. Its last line was: {last_words.splitlines()[-1] if last_words else ''}"
+        )
     problem = f"{script} ended with exit code {done.exit_code}.\n{last_words}".strip()
     return told | {"problem": problem} if done.exit_code else told

@@ -151,7 +151,7 @@ def test_cached_model_needs_no_network_prints_nothing_and_exits_mid_call(cache):
 import atexit, sys, threading, time
 from pydantic_ai.messages import ModelRequest
 from hardwon.errors import StoppedError
-from hardwon.llm.client import Request, call_model
+from hardwon.models.client import Request, call_model
 
 def ask(text):
     try:

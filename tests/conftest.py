@@ -12,6 +12,7 @@ import typer.testing
 from fake_model import FakeModel
 from forked import Forked
 from project import Project
+from web_server import WebServer
 
 from hardwon import secrecy
 from hardwon.garbage import collect_rarely
@@ -61,6 +62,14 @@ def model(own_environment, monkeypatch):
     with FakeModel() as fake:
         os.environ |= {"HARDWON_BASE_URL": fake.url, "HARDWON_MODEL": "compat:fake"}
         yield fake
+
+
+@pytest.fixture
+def service(monkeypatch):
+    """Someone's HTTP API. A request to it is tried again with no pause."""
+    monkeypatch.setattr("hardwon.network.PAUSES", (0, 0, 0, 0))
+    with WebServer() as server:
+        yield server
 
 
 @pytest.fixture

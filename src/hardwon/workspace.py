@@ -43,6 +43,8 @@ from hardwon.tables.declarations import table_name
 from hardwon.tables.tables import Tables
 from hardwon.text.reading import read_text
 from hardwon.upkeep import health, tidy
+from hardwon.write_back.courier import Courier
+from hardwon.write_back.owner import Outbox
 
 if TYPE_CHECKING:
     from hardwon.builder.builder import Builder
@@ -140,6 +142,10 @@ class Workspace:
     @property
     def pulse(self) -> Pulse:
         return Pulse(self._launcher)
+
+    @property
+    def write_back(self) -> Outbox:
+        return Outbox(self._ledger)
 
     def report(self) -> dict[str, Any] | None:
         """The report plan's widgets over the stores as they are now. With no data there is none."""
@@ -307,7 +313,7 @@ class Workspace:
         return self.show(runs.cancel(self._ledger, run))
 
     def inbox(self) -> list[dict[str, Any]]:
-        """Questions that runs wait on, then proposals, then Pulse's decisions."""
+        """Questions that runs wait on, then proposals, Pulse's decisions and failed deliveries."""
         return [entry.as_json() for entry in inbox.waiting(self._ledger)]
 
     def decide(self, proposal: str, *, approve: bool) -> dict[str, Any]:
@@ -328,6 +334,8 @@ class Workspace:
     def respond(self, item: int | str, value: str, *, wait: bool = False) -> dict[str, Any]:
         """Answer a question, a proposal or a decision from the inbox. By default it waits for no run."""
         answered = inbox.answer(self._ledger, str(item), value)
+        if "write_back" in answered.outcome:
+            return answered.outcome | {"targets": self.write_back.send()}
         return self._go_on(answered.runs, wait).summary if answered.runs else answered.outcome
 
     def runs(self, limit: int | None = 20) -> list[dict[str, Any]]:
@@ -419,6 +427,7 @@ class Workspace:
         """For Hardwon's own layers too. The underscore keeps it out of the promised API."""
         ledger = open_with_older_tables(self.root)
         take_in_edits(ledger)
+        Courier.of(ledger)
         return ledger
 
     def _relative(self, path: str) -> str:

@@ -47,6 +47,10 @@ class Run:
         return cls(stored.id, ledger, load(ledger.root, stored.snapshot), Options(**stored.options), segment)
 
     @property
+    def is_started(self) -> bool:
+        return self._segment is not None
+
+    @property
     def segment(self) -> Segment:
         assert self._segment
         return self._segment

@@ -25,6 +25,7 @@ from hardwon.cli import (
     tables,
     upkeep,
     worker,
+    write_back,
 )
 from hardwon.cli.command import app
 from hardwon.errors import message_of
@@ -55,6 +56,7 @@ __all__ = [
     "tables",
     "upkeep",
     "worker",
+    "write_back",
 ]
 
 

@@ -18,6 +18,7 @@ from hardwon.cli.command import (
 )
 from hardwon.cli.display import amount, change_made, short_time, table
 from hardwon.cli.pulse import decided
+from hardwon.cli.write_back import answered_delivery
 from hardwon.errors import InputError, some
 from hardwon.text.wording import counted
 
@@ -93,6 +94,8 @@ def answer(call: Call, question: Annotated[str, typer.Argument(metavar="ID")], v
     commas between them, or "all" for every call that waits for approval.
     """
     done = call.folder.respond(question, value, wait=True)
+    if "write_back" in done:
+        return answered_delivery(done)
     if "proposal" in done:
         call.refresh()
         return Output(done, lambda: line(f"Proposal {question} is {done['status']}.{change_made(done)}"))

@@ -7,8 +7,11 @@ from pathlib import Path
 from hardwon.guard.grant import Grant, grant_for
 from hardwon.guard.paths import readable_path
 from hardwon.models.names import DEFAULT_MODEL, split_name
+from hardwon.plan.fetch import Fetch, is_address
+from hardwon.plan.servers import secret_names
 from hardwon.plan.steps import AgentConfig, AgentStep, ScriptedStep, Step
 from hardwon.plan.workflow import Plan
+from hardwon.tables.declarations import table_name
 
 
 def widenings(before: Plan, after: Plan, own_guides: Collection[str] = ()) -> list[str]:
@@ -27,6 +30,11 @@ def widenings(before: Plan, after: Plan, own_guides: Collection[str] = ()) -> li
             )
         gains = _gains(earlier, after, step, {after.workflow.root / path for path in own_guides})
         found += [f'Step "{step.id}" may now {gain}.' for gain in dict.fromkeys(gains)]
+    found += [
+        f'Rows of "{target.table}" may now be sent to {target.url}.'
+        for target in after.workflow.settings.write_back
+        if target not in before.workflow.settings.write_back
+    ]
     guarded = {*before.reached()} - {*before.reached(past_people=False)}
     unasked = (name for name in after.reached(past_people=False) if name in guarded)
     return found + [f'Step "{name}" may now run without waiting for a person.' for name in unasked]
@@ -60,6 +68,13 @@ def _gains(before: Plan, after: Plan, step: Step, own_guides: set[Path]) -> Iter
     if new.records_in not in (None, old.records_in):
         yield "add to the registry"
     yield from (f"read the secret {name}" for name in new.secrets if name not in old.secrets)
+    if (request := _request(step)) and request != _request(old_step):
+        secrets = ", ".join(sorted(secret_names(repr(request))))
+        yield f"fetch {request[0]}" + (f", with the secret {secrets}" if secrets else "")
+    saved, saved_before = (table_name(one.save_to or "") for one in (step, old_step))
+    for target in after.workflow.settings.write_back:
+        if table_name(target.table) == saved != saved_before:
+            yield f"have its rows sent to {target.url}"
     if new.files.network and not old.files.network:
         yield "reach the network"
     if isinstance(step, ScriptedStep) and not isinstance(old_step, ScriptedStep):
@@ -83,11 +98,19 @@ def _grant(plan: Plan, step: Step) -> Grant:
     )
 
 
+def _request(step: Step) -> tuple[str, dict[str, str], str | None] | None:
+    """The address that Hardwon fetches on the step's behalf, and what it sends there."""
+    if not (isinstance(step, AgentStep) and step.for_each and is_address(step.for_each.source)):
+        return None
+    fetch = step.for_each.fetch or Fetch()
+    return step.for_each.source, fetch.headers, fetch.password
+
+
 def _source(plan: Plan, step: Step) -> list[Path]:
     """Hardwon reads a file of items on the step's behalf."""
     source = step.for_each.source if isinstance(step, AgentStep) and step.for_each else None
     return (
         [readable_path(plan, source)]
-        if source and source not in plan.steps and not plan.table(source)
+        if source and source not in plan.steps and not plan.table(source) and not is_address(source)
         else []
     )

@@ -6,7 +6,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Entry:
-    """`kind` is "question", "approval", "uncertain", "proposal" or "decision"."""
+    """`kind` is "question", "approval", "uncertain", "proposal", "decision" or "write_back"."""
 
     id: int | str
     kind: str
@@ -26,7 +26,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Answered:
-    # For a proposal or a decision: what was done.
+    # For a proposal, a decision or a delivery: what was done.
     outcome: dict[str, Any] = field(default_factory=dict)
     # For what runs had asked: each of them, and whether it is to go on. One that is over is not.
     runs: dict[str, bool] = field(default_factory=dict)

@@ -1,6 +1,6 @@
-"""Lists and answers all that waits for a person: questions, calls, proposals and Pulse's decisions."""
+"""Lists and answers all that waits for a person: questions, calls, proposals, decisions and deliveries."""
 
-from hardwon.inbox import decisions, proposals, questions
+from hardwon.inbox import decisions, deliveries, proposals, questions
 from hardwon.inbox.entry import Answered, Entry
 from hardwon.ledger.ledger import Ledger
 
@@ -8,7 +8,8 @@ from hardwon.ledger.ledger import Ledger
 def waiting(ledger: Ledger) -> list[Entry]:
     questions.take_in_orphans(ledger)
     with ledger.database.read() as connection:
-        return [entry for kind in (questions, proposals, decisions) for entry in kind.waiting(connection)]
+        kinds = (questions, proposals, decisions, deliveries)
+        return [entry for kind in kinds for entry in kind.waiting(connection)]
 
 
 def answer(ledger: Ledger, name: str, text: str) -> Answered:
@@ -17,6 +18,8 @@ def answer(ledger: Ledger, name: str, text: str) -> Answered:
         is_decision = decisions.find(connection, name) is not None
     if is_decision:
         return decisions.answer(ledger, name, text)
+    if deliveries.is_id(name):
+        return deliveries.answer(ledger, name, text)
     if proposals.is_id(name):
         return proposals.answer(ledger, name, text)
     return questions.answer(ledger, name, text)

@@ -49,6 +49,11 @@ class Change:
         self.files: dict[str, tuple[bytes | None, bytes | None]] = {}
         self._rows: dict[tuple[str, str], tuple[str | None, str | None]] = {}
 
+    @property
+    def tables(self) -> set[str]:
+        """Those whose rows it edits."""
+        return {table for table, _ in self._rows}
+
     def read(self, path: str) -> bytes | None:
         """A file as it is now. A hand edit that history lacks is recorded first, as its own change."""
         if path in self.files:

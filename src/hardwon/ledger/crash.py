@@ -22,6 +22,7 @@ Point = Literal[
     "before-turn-commit",
     "after-intent",
     "after-effect",
+    "after-delivery",
     "after-closing",
     "after-moving",
 ]

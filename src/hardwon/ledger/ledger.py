@@ -1,9 +1,9 @@
 """Commits changes, puts their files in place, and takes in what was edited by hand."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import sqlalchemy as sa
 
@@ -19,17 +19,32 @@ from hardwon.progress import say
 _UNPLACED = Prepared(sa.select(files).where(files.c.unplaced == sa.true()))
 
 
+class Follower(Protocol):
+    """Is told of each change, outside its transaction. Write-back is one."""
+
+    def before_change(self) -> None: ...
+
+    def after_change(self, tables: Collection[str]) -> None: ...
+
+    def close(self) -> None: ...
+
+
 class Ledger:
     def __init__(self, root: Path, url: str | None = None, file: str = SQLITE_FILE) -> None:
         self.root = root.resolve()
         self.database = Database(self.root, url, file)
+        self.follower: Follower | None = None
 
     def close(self) -> None:
+        if self.follower:
+            self.follower.close()
         self.database.close()
 
     @contextmanager
     def change(self, author: Author, reason: str) -> Iterator[Change]:
         """Commit the edits made in the block, or none of them if it raises."""
+        if self.follower:
+            self.follower.before_change()
         with self._locked() as connection:
             change = Change(connection, self.root, author, reason)
             yield change
@@ -38,6 +53,8 @@ class Ledger:
                 crash_point("before-commit")
         if change.id:
             crash_point("after-commit")
+            if self.follower:
+                self.follower.after_change(change.tables)
         if change.files:
             self.put_in_place()
 

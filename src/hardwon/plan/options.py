@@ -6,7 +6,9 @@ from typing import Any
 
 from hardwon import secrecy
 from hardwon.models.names import DEFAULT_MODEL
+from hardwon.plan.fetch import is_address
 from hardwon.plan.settings import Settings, hide_settings
+from hardwon.plan.steps import AgentStep
 from hardwon.plan.variables import NEVER
 from hardwon.plan.workflow import Plan, Workflow
 
@@ -54,6 +56,10 @@ class Options:
 
 def hide_secrets_of(settings: Settings, plans: Iterable[Plan], environ: Mapping[str, str]) -> None:
     """From here on, this process records none of those that these plans could meet."""
+    plans = list(plans)
     configs = (config for plan in plans for config in plan.configs.values())
     secrecy.hide({name: environ.get(name, "") for config in configs for name in config.secrets})
     hide_settings(settings, environ)
+    for step in (step for plan in plans for step in plan.steps.values()):
+        if isinstance(step, AgentStep) and step.for_each and is_address(step.for_each.source):
+            hide_settings(step.for_each.model_dump(include={"source", "fetch"}), environ)

@@ -18,6 +18,7 @@ from hardwon.models.names import PROVIDERS
 from hardwon.plan.notify import Target
 from hardwon.plan.schedules import Schedule
 from hardwon.plan.servers import Server, ServerName, secret_names
+from hardwon.plan.write_back import WriteBack
 from hardwon.text.formats import Strict, Text
 from hardwon.text.reading import read_text
 
@@ -74,6 +75,7 @@ class Settings(Strict):
     mcp_servers: dict[ServerName, Server] = {}
     schedules: list[Schedule] = []
     notify: list[Target] = []
+    write_back: list[WriteBack] = []
     registry: RegistrySettings | None = None
     brain: BrainSettings | None = None
 

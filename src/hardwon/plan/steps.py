@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
+from hardwon.plan.fetch import Fetch
 from hardwon.plan.rules import Rule
 from hardwon.plan.settings import StepLimits
 from hardwon.text.formats import Names, Strict, Text
@@ -81,6 +82,7 @@ class ForEach(Strict):
     source: PathText
     sheet: Text | None = None
     encoding: Annotated[Text, AfterValidator(_encoding)] | None = None
+    fetch: Fetch | None = None
     key: Names = []
     where: dict[str, Any] = {}
     fields: Names = []

@@ -13,12 +13,13 @@ from hardwon.errors import InputError, did_you_mean
 from hardwon.guard.grant import Grant, grant_of, registry_access_of
 from hardwon.guard.paths import readable_path
 from hardwon.guard.sandbox import sandbox_problem
-from hardwon.layout import PLAN, SKILL, STEP_CONFIG, TABLES, copy_of
+from hardwon.layout import PLAN, SETTINGS, SKILL, STEP_CONFIG, TABLES, copy_of
 from hardwon.memory import soul
 from hardwon.memory.learnings import load_skill, skill_paths
 from hardwon.memory.registry import registry
 from hardwon.models.names import check_name, missing_setting
 from hardwon.plan import rule_faults
+from hardwon.plan.fetch import is_address
 from hardwon.plan.options import Options
 from hardwon.plan.servers import expanded
 from hardwon.plan.settings import environment
@@ -26,11 +27,14 @@ from hardwon.plan.steps import END, AgentStep, RoutingStep, ScriptedStep, Step
 from hardwon.plan.workflow import Plan, Snapshot, Workflow, load
 from hardwon.progress import say
 from hardwon.run.reading import Checked
+from hardwon.sources import addresses
 from hardwon.sources.files import rows_in_file
 from hardwon.sources.items import Items, keyed
 from hardwon.tables.declarations import find_table
 from hardwon.tables.filters import matcher
+from hardwon.write_back import faults as write_back_faults
 
+_PLAIN_SECRET = "history keeps this file. Put the password or token in .env, and write ${NAME} here."
 _DOCUMENT = re.compile(r"db(/[^./][^/]*)+\.json")
 
 
@@ -81,6 +85,7 @@ def check_run(
             with found.at():
                 if not load_skill(root, path).description:
                     found.warnings.append(f'{path}, line 1: a skill needs a header with a "description".')
+        _check_write_back(workflow, options, found)
         groups = workflow.groups(options.groups)
         for group in groups:
             with found.at():
@@ -106,6 +111,18 @@ def require_sound(
         for warning in found.warnings:
             say(f"Warning: {warning}")
     return found.checked
+
+
+def _check_write_back(workflow: Workflow, options: Options, found: Findings) -> None:
+    for number, target in enumerate(workflow.settings.write_back):
+        place, environ = f"{SETTINGS}, write_back[{number}]", environment(workflow.root)
+        with found.at(place):
+            write_back_faults.require_sound(workflow, target, environ)
+        if not options.test:
+            # Rows are saved all the same, and wait in the outbox.
+            found.warnings += [
+                f"{place}: {one}" for one in write_back_faults.unset_variables(target, environ)
+            ]
 
 
 def _check_plan(plan: Plan, options: Options, found: Findings, read_items: bool) -> None:
@@ -142,6 +159,8 @@ def _check_plan(plan: Plan, options: Options, found: Findings, read_items: bool)
                 if items is not None:
                     found.warnings += items.notices
                     found.checked[plan.group, step.id] = items
+            if step.for_each and addresses.has_plain_secret(step.for_each):
+                found.warnings.append(f"{place}, for_each: {_PLAIN_SECRET}")
             with found.at(f"{place}, precedents"):
                 _check_precedents(plan, step, grant)
         found.warnings += [f"{place}: {fault}" for fault in _knowledge_faults(plan, step, grant)]
@@ -243,6 +262,14 @@ def _check_for_each(
         return None
     source = step.for_each.source
     matcher(step.for_each.where)
+    if is_address(source):
+        # A check makes no fetch. A variable that is not set is among what this machine lacks.
+        environ = environment(plan.workflow.root)
+        if not addresses.unset_variable(step.for_each, environ):
+            addresses.Address.of(step.for_each, environ)
+        return None
+    if step.for_each.fetch:
+        raise InputError('"fetch" goes only with a source that is an address.')
     if source in plan.steps:
         return None
     if (plan.table(source) or source.startswith("db/")) and "db" not in grant.stores:
@@ -307,6 +334,9 @@ def _lacking(plan: Plan, step: Step, grant: Grant, options: Options) -> list[str
         model = options.model_for(plan.workflow.settings, plan.configs[step.id].model, environ)
         check_name(model)
         lacking += filter(None, [missing_setting(model, environ)])
+    for_each = step.for_each if isinstance(step, AgentStep) and not options.is_scored else None
+    if for_each and is_address(for_each.source) and (unset := addresses.unset_variable(for_each, environ)):
+        lacking.append(f'The source of step "{step.id}": {unset}')
     for server in dict.fromkeys(name.partition(":")[0] for name in grant.tools if ":" in name):
         try:
             expanded(plan.workflow.settings.mcp_servers[server].model_dump(), environ)

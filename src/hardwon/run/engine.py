@@ -40,6 +40,7 @@ from hardwon.run.threads import in_thread
 from hardwon.secrecy import redacted
 from hardwon.signals import interrupted
 from hardwon.tables import copies
+from hardwon.write_back.courier import Courier
 
 _SECONDS_BETWEEN_LOOKS, _SECONDS_TO_STOP = 0.2, 0.5
 
@@ -78,6 +79,9 @@ def _drive(run: Run) -> None:
             while not futures.wait([walking], _SECONDS_BETWEEN_LOOKS).done and not interrupted.is_set():
                 watch()
             futures.wait([walking], _SECONDS_TO_STOP)
+        if not run.options.test and not run.stop.is_set():
+            # Before the run is marked as ended, so that after a kill `resume` sends the rest.
+            Courier.of(run.ledger).flush()
         span.output("interrupted" if interrupted.is_set() else str(walking.result()))
     if interrupted.is_set():
         copies.refresh(run.ledger, run.workflow.tables)

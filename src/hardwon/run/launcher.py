@@ -18,6 +18,7 @@ from hardwon.ledger.ledger import Ledger
 from hardwon.plan.settings import environment, open_ledger
 from hardwon.progress import say
 from hardwon.signals import interrupted
+from hardwon.write_back.courier import Courier
 
 _KINDS = (InputError, ConflictError, HardwonError)
 
@@ -83,6 +84,7 @@ def leave_if_interrupted(code: int) -> None:
 def _serve(root: str, work: str) -> dict[str, Any]:
     try:
         with closing(open_ledger(Path(root))) as ledger:
+            Courier.of(ledger)
             return {
                 "value": Launcher(ledger, in_process=True).call(
                     pkgutil.resolve_name(work), *json.load(sys.stdin)

@@ -18,8 +18,10 @@ from hardwon.guard import nofollow
 from hardwon.guard.paths import in_scratch, readable_path
 from hardwon.layout import STATE_FOLDER, shown
 from hardwon.ledger.spool import Spool
+from hardwon.plan.fetch import is_address
 from hardwon.plan.steps import AgentStep
 from hardwon.plan.workflow import fingerprint
+from hardwon.run.fetching import fetched_items
 from hardwon.sources.files import rows_in_file
 from hardwon.sources.items import Items, keyed, version_of
 from hardwon.sources.step_outputs import rows_in_output
@@ -34,6 +36,10 @@ Checked = Mapping[tuple[str, str], Items]
 
 def read_items(task: Task[AgentStep]) -> tuple[Items, list[str]]:
     """All the source's items, and notices of anything in it that was not read."""
+    assert task.step.for_each
+    if is_address(task.step.for_each.source):
+        fetched = fetched_items(task)
+        return fetched, fetched.notices
     source = _source(task)
     items = _take_checked(task, source)
     if items is None:

@@ -1,4 +1,4 @@
-"""Serves one workspace's schedules and alert deliveries, through any fault of that workspace."""
+"""Serves one workspace's schedules, alerts and write-back, through any fault of that workspace."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -11,6 +11,7 @@ from hardwon.plan.unattended import Unattended
 from hardwon.progress import say
 from hardwon.schedules.scheduler import Scheduler
 from hardwon.workspace import Workspace
+from hardwon.write_back.courier import Courier
 
 _SECONDS_TO_STOP = 10
 
@@ -22,6 +23,7 @@ def watch(
     seen: set[tuple[Any, ...]] = set()
 
     def post() -> None:
+        Courier.of(workspace._ledger).look()
         if Unattended.read(workspace.root).targets:
             alerts.sweep(workspace._ledger, seen, clock)
         alerts.deliver(workspace._ledger, clock)
@@ -32,6 +34,13 @@ def watch(
     posting.start()
     _repeat(Scheduler(workspace, clock).tick, f"{name}: schedules", stop, seconds)
     posting.join()
+    stop_delivering(workspace)
+
+
+def stop_delivering(workspace: Workspace) -> None:
+    """A server that is asked to stop does not wait for a long outbox."""
+    if "_ledger" in vars(workspace):
+        Courier.of(workspace._ledger).stop()
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from typing import Self
 from hardwon.errors import HardwonError
 from hardwon.memory.knowledge import slug
 from hardwon.progress import say
+from hardwon.schedules.watch import stop_delivering
 from hardwon.workspace import Workspace
 
 
@@ -64,4 +65,5 @@ class Served:
 
     def close(self) -> None:
         for workspace in self._opened.values():
+            stop_delivering(workspace)
             workspace.close()

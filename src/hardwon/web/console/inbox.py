@@ -15,6 +15,7 @@ _WORDS = {
     "approval": {"approve": "Approve", "reject": "Reject"},
     "uncertain": {"happened": "It happened", "retry": "It did not: call again", "reject": "Drop it"},
     "proposal": {"yes": "Apply", "no": "Decline"},
+    "write_back": {"retry": "Send again", "drop": "Drop"},
     "decision": {"approve": "Approve", "reject": "Reject"},
 }
 

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from hardwon.errors import ConflictError, HardwonError, InputError
+    from hardwon.errors import ConflictError, HardwonError, InputError, WaitingError
     from hardwon.no_loss.check import check_no_loss
     from hardwon.scratchpad.conversation import astream_conversation, run_conversation
     from hardwon.search.hit import Hit
@@ -19,6 +19,7 @@ __all__ = [
     "Hit",
     "InputError",
     "RunResult",
+    "WaitingError",
     "Workspace",
     "astream_conversation",
     "check_no_loss",

@@ -31,7 +31,9 @@ from hardwon.plan.options import Options
 from hardwon.plan.workflow import load, open_index, places_of, read_snapshot
 from hardwon.progress import say
 from hardwon.pulse.pulse import Pulse
-from hardwon.run import accuracy, inspection, start, trial
+from hardwon.run import accuracy, asks, inspection, start, trial
+from hardwon.run.ask_tokens import AskTokens
+from hardwon.run.asks import Answered, Ask, as_json
 from hardwon.run.catching_up import catch_up, take_in_edits
 from hardwon.run.check import require_sound
 from hardwon.run.launcher import Launcher
@@ -48,6 +50,7 @@ from hardwon.write_back.owner import Outbox
 
 if TYPE_CHECKING:
     from hardwon.builder.builder import Builder
+    from hardwon.run.resident import Resident
     from hardwon.search.index import Index
 
 
@@ -85,7 +88,7 @@ class Workspace:
 
     def close(self) -> None:
         opened, self.__dict__ = self.__dict__, {"root": self.root}
-        for name in opened.keys() & {"_ledger", "_index"}:
+        for name in opened.keys() & {"_ledger", "_index", "_resident"}:
             opened[name].close()
 
     def __enter__(self) -> Self:
@@ -146,6 +149,10 @@ class Workspace:
     @property
     def write_back(self) -> Outbox:
         return Outbox(self._ledger)
+
+    @property
+    def tokens(self) -> AskTokens:
+        return AskTokens(self._ledger)
 
     def report(self) -> dict[str, Any] | None:
         """The report plan's widgets over the stores as they are now. With no data there is none."""
@@ -287,6 +294,26 @@ class Workspace:
         leave_for_run(self.root, run_id, checked)
         start.begin(self._launcher, run_id, snapshot, options, wait=wait)
         return self._result(run_id)
+
+    def ask(
+        self,
+        step: str,
+        item: Mapping[str, Any],
+        *,
+        group: str | None = None,
+        variables: Mapping[str, Any] | None = None,
+        model: str | None = None,
+    ) -> Any:
+        """Answer one item now, and give its saved row, or its rows if the step's answer is a list.
+
+        Any number of threads may ask at once. Raises WaitingError if a call waits for approval.
+        """
+        given = as_json(variables or {}, "The variables")
+        return self._answer(Ask(step, as_json(item, "The item"), group, given, model)).row
+
+    def asks(self, days: int = 7) -> list[dict[str, Any]]:
+        """For each day and step, newest first: how many asks there were, and what they cost."""
+        return asks.by_day(self._ledger, days)
 
     def estimate(
         self,
@@ -454,6 +481,20 @@ class Workspace:
     @property
     def _launcher(self) -> Launcher:
         return Launcher(self._ledger, self._works_in_process)
+
+    @cached_property
+    def _resident(self) -> "Resident":
+        from hardwon.run.resident import Resident
+
+        return Resident(self._ledger.root)
+
+    def _answer(self, ask: Ask) -> Answered:
+        if not self._works_in_process:
+            return self._resident.ask(ask)
+        from hardwon.run.asking import ask_once
+
+        answered: Answered = self._launcher.call(ask_once, ask)
+        return answered
 
     def _go_on(self, asking: dict[str, bool], wait: bool) -> RunResult:
         for run_id, goes_on in asking.items():

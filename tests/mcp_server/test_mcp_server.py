@@ -53,6 +53,9 @@ def test_every_tool_is_listed_and_called(project, model):
                 await anyio.sleep(0.2)
         assert told["output"] == {"default": "Hello."}
         assert (await call("list_runs"))["runs"][0]["status"] == "completed"
+        project.triage()
+        model.always({"label": "a"})
+        assert (await call("ask", step="work", item={"id": "9", "text": "x"}))["label"] == "a"
         assert called == tools.keys()
         refused = await client.call_tool("note_read", {"topic": "../../.env"})
         assert refused.is_error and "cannot name a file" in refused.content[0].text

@@ -13,7 +13,7 @@ from hardwon.errors import HaltError, StoppedError
 from hardwon.ledger.database import Database, upsert
 from hardwon.ledger.journal import TaskKey
 from hardwon.ledger.prepared import Prepared
-from hardwon.ledger.runs import Segment
+from hardwon.ledger.runs import Segment, batch_of, is_ask
 from hardwon.ledger.schema import calls, now, spend
 from hardwon.models.client import Reply, estimate_usd
 from hardwon.plan.options import Options
@@ -133,12 +133,14 @@ class WorkflowBudget:
 
     @property
     def _seen(self) -> _Seen:
-        return _seen[self.key.run, self.key.step]
+        return _seen[batch_of(self.key.run), self.key.step]
 
     @cached_property
     def _cure(self) -> str:
         if self.options.pulse:
             return "Raise it, or leave the rest to the next pass."
+        if is_ask(self.key.run):
+            return "A day's asks share the limits of one run. Raise it, or ask again tomorrow (UTC)."
         if self.options.turn:
             return "Raise it, then ask again."
         return f"Raise it, then `hardwon resume {self.key.run}`."
@@ -146,15 +148,14 @@ class WorkflowBudget:
     def _caps(self) -> dict[str, _Cap]:
         """By the scope that each counts in."""
         limits, own, options = self.settings.limits, self.own_limits, self.options
+        run = batch_of(self.key.run)
         caps = {
             # A turn of the builder and its test runs share the allowance of one run.
-            f"run:{options.turn or self.key.run}": _Cap(
-                "limits.{} in workflow.json", limits.tokens, limits.usd
-            ),
+            f"run:{options.turn or run}": _Cap("limits.{} in workflow.json", limits.tokens, limits.usd),
             f"day:{now()[:10]}": _Cap("limits.{}_per_day in workflow.json", None, limits.usd_per_day),
         }
         if own.tokens is not None or own.usd is not None:
-            caps[f"step:{self.key.run}:{self.key.step}"] = _Cap("this step's limits.{}", own.tokens, own.usd)
+            caps[f"step:{run}:{self.key.step}"] = _Cap("this step's limits.{}", own.tokens, own.usd)
         if options.pulse:
             most = self.settings.pulse.limits
             caps[f"pulse:{options.pulse}"] = _Cap("pulse.limits.{} in workflow.json", most.tokens, most.usd)

@@ -4,6 +4,7 @@ import os
 import sys
 
 from hardwon.cli import (
+    ask,
     brain,
     build,
     history,
@@ -34,6 +35,7 @@ from hardwon.run.launcher import leave_if_interrupted
 
 __all__ = [
     "app",
+    "ask",
     "brain",
     "build",
     "history",

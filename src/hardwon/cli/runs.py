@@ -109,12 +109,16 @@ def runs(
     """List the latest runs."""
     found = call.workspace.runs(limit)
     rows = ([r["run_id"], _status(r), short_time(r["started"]), *_figures(r)] for r in found)
-    return Output(
-        found,
-        lambda: table(
+
+    def tell() -> None:
+        table(
             ["run", "status", "started (UTC)", *_HEADINGS], rows, "No runs yet. Start one with `hardwon run`."
-        ),
-    )
+        )
+        for one in call.workspace.asks(1):
+            asked = f"{counted(one['asks'], 'ask')} today, cost {amount(one, 'usd')}"
+            line(f"{one['step']}: {asked}. `hardwon asks` lists them by day.")
+
+    return Output(found, tell)
 
 
 @command()

@@ -77,6 +77,7 @@ def sweep(ledger: Ledger, seen: set[tuple[Any, ...]], clock: Clock = utc_now, da
     table = schema.runs
     recent = (table.c.status == "running") | (table.c.ended > stamp(clock(), -days * 86_400))
     query = sa.select(table.c.id, table.c.segment, table.c.status).where(recent, ~table.c.test)
+    query = query.where(runs.IS_NO_ASK | (table.c.status != "completed"))
     with ledger.database.read() as connection:
         states = {tuple(row) for row in connection.execute(query)}
         fresh = [
@@ -231,7 +232,7 @@ def _of_run(run: sa.Row[Any], asked: Sequence[sa.Row[Any]]) -> Alert | None:
         # Each answer begins a segment, and what still waits after it is no news.
         key = f"run:{run.id}:waiting:{asked[-1].id}"
         return Alert(key, ["waiting"], "a run is waiting for you", f"Run {run.id} waits. {waits}", run.id)
-    if run.status == "completed":
+    if run.status == "completed" and not runs.is_ask(run.id):
         return Alert(key, ["finished"], "a run completed", f"Run {run.id} completed.", run.id)
     if run.status == "running":
         body = f"Run {run.id} was interrupted: its process ended before it did. {resume}"
@@ -241,6 +242,11 @@ def _of_run(run: sa.Row[Any], asked: Sequence[sa.Row[Any]]) -> Alert | None:
     is_spent = bool(_SPENT.search(run.error or ""))
     happened = {"budget": is_spent, "failure": True, "waiting": bool(questions), "finished": True}
     events = [event for event, has_happened in happened.items() if has_happened]
+    if runs.is_ask(run.id):
+        # A day's first is told, since a model that is down fails them all.
+        key = f"run:{runs.batch_of(run.id)}:{'budget' if is_spent else 'failed'}"
+        title = "asks have reached their budget" if is_spent else "an ask failed"
+        return Alert(key, events, title, f"{run.id}: {run.error}\n`hardwon asks` counts them.", run.id)
     title = "a run stopped at its budget" if is_spent else "a run failed"
     return Alert(key, events, title, f"Run {run.id} failed. {resume}\n{run.error}\n{waits}".strip(), run.id)
 

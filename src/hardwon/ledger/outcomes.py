@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from hardwon.ledger.database import upsert
 from hardwon.ledger.journal import TaskKey
 from hardwon.ledger.prepared import Prepared
+from hardwon.ledger.runs import IS_NO_ASK
 from hardwon.ledger.schema import TASK_KEY, now, runs, units
 
 _BY_KEY = Prepared(sa.select(units).filter_by(**{name: sa.bindparam(name) for name in TASK_KEY}))
@@ -58,7 +59,7 @@ def outputs(connection: sa.Connection, run: str | None, group: str, steps: Seque
     for step in steps:
         query = sa.select(units.c.output).filter_by(step=step, group_name=group, item="", status="completed")
         if run is None:
-            query = query.join(runs, runs.c.id == units.c.run).where(~runs.c.test)
+            query = query.join(runs, runs.c.id == units.c.run).where(~runs.c.test, IS_NO_ASK)
         else:
             query = query.filter_by(run=run)
         if latest := connection.execute(query.order_by(units.c.id.desc()).limit(1)).first():

@@ -2,8 +2,10 @@
 
 import secrets
 import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,7 @@ import sqlalchemy as sa
 
 from hardwon.errors import InputError, StoppedError
 from hardwon.layout import RUNS
-from hardwon.ledger import claims, leases
+from hardwon.ledger import claims, leases, side_rows
 from hardwon.ledger.leases import Lease
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.prepared import Prepared
@@ -23,7 +25,12 @@ from hardwon.ledger.stand_ins import concealed_snapshot
 StoredRun = sa.Row[*tuple[Any, ...]]
 # The ids of the trials that score a step begin with this. They are not listed among the runs.
 SCORE = "score-"
-_IS_LISTED = ~runs.c.id.startswith(SCORE)
+# Nor are asks, which are runs of one item each.
+ASK = "ask-"
+IS_NO_ASK = ~runs.c.id.startswith(ASK)
+_IS_LISTED = ~runs.c.id.startswith(SCORE) & IS_NO_ASK
+_SNAPSHOTS = "snapshots"
+_CREATE = Prepared(sa.insert(runs))
 _NEWEST_FIRST = (runs.c.started.desc(), runs.c.id.desc())
 _STANDING = Prepared(sa.select(runs.c.cancel_requested, runs.c.segment).filter_by(id=sa.bindparam("run")))
 
@@ -51,24 +58,66 @@ def new_id() -> str:
     return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
 
 
+def new_ask_id() -> str:
+    """Hundreds may begin within a second."""
+    return ASK + new_id() + secrets.token_hex(3)
+
+
+def is_ask(run_id: str) -> bool:
+    return run_id.startswith(ASK)
+
+
+def batch_of(run_id: str) -> str:
+    """A day's asks count as one run: in the limits, in samples of the answers, and in alerts."""
+    return run_id[: len(f"{ASK}YYYYMMDD")] if is_ask(run_id) else run_id
+
+
+def by_batch(counts: Iterable[Sequence[Any]]) -> Counter[str]:
+    """Adds up pairs of a run and its count."""
+    totals = Counter[str]()
+    for run_id, count in counts:
+        totals[batch_of(str(run_id))] += count
+    return totals
+
+
+def asks_of_day(days_ago: int) -> str:
+    """The batch of that day, in UTC."""
+    return f"{ASK}{datetime.now(UTC) - timedelta(days_ago):%Y%m%d}"
+
+
+def day_of_ask(run_id: str) -> str:
+    return str(date.fromisoformat(batch_of(run_id).removeprefix(ASK)))
+
+
 def claim_of(run_id: str) -> str:
     return f"run:{run_id}"
 
 
+def keep_snapshot(connection: sa.Connection, root: Path, name: str, snapshot: dict[str, Any]) -> None:
+    """For many runs, which then store only its name."""
+    side_rows.put(connection, _SNAPSHOTS, name, concealed_snapshot(root, snapshot))
+
+
 def create(
-    connection: sa.Connection, root: Path, run_id: str, snapshot: dict[str, Any], options: dict[str, Any]
+    connection: sa.Connection,
+    root: Path,
+    run_id: str,
+    snapshot: dict[str, Any] | str,
+    options: dict[str, Any],
 ) -> None:
     private_folder(root, RUNS)
     state = {"status": "running", "started": now(), "segment": 1, "cancel_requested": False}
-    stored = {"test": options["test"], "options": options, "snapshot": concealed_snapshot(root, snapshot)}
-    connection.execute(sa.insert(runs).values(id=run_id, **state, **stored))
+    kept = snapshot if isinstance(snapshot, str) else concealed_snapshot(root, snapshot)
+    _CREATE.run(
+        connection, {"id": run_id, **state, "test": options["test"], "options": options, "snapshot": kept}
+    )
 
 
 def last_successes(connection: sa.Connection, groups: list[str]) -> dict[str, str]:
     """When each group's last whole, successful run started: nothing that came later was seen for sure."""
     found: dict[str, str] = {}
     query = sa.select(runs.c.started, runs.c.options).filter_by(status="completed", test=False)
-    with connection.execute(query.order_by(*_NEWEST_FIRST)) as completed:
+    with connection.execute(query.where(IS_NO_ASK).order_by(*_NEWEST_FIRST)) as completed:
         for started, options in completed:
             if not options["step"]:
                 found = {group: started for group in options["groups"] if group in groups} | found
@@ -80,17 +129,24 @@ def last_successes(connection: sa.Connection, groups: list[str]) -> dict[str, st
 def find(connection: sa.Connection, run: str) -> StoredRun:
     """By its id, by a start of its id that only it has, or "last"."""
     query = sa.select(runs).order_by(*_NEWEST_FIRST)
-    query = (
-        query.where(_IS_LISTED).limit(1)
-        if run == "last"
-        else query.where(runs.c.id.startswith(run, autoescape=True)).limit(2)
-    )
-    found = connection.execute(query).all() if run and run.isprintable() else []
+    if not (run and run.isprintable()):
+        found: Sequence[StoredRun] = []
+    elif run == "last":
+        found = connection.execute(query.where(_IS_LISTED).limit(1)).all()
+    else:
+        begun = query.where(runs.c.id.startswith(run, autoescape=True)).limit(2)
+        found = connection.execute(query.filter_by(id=run)).all() or connection.execute(begun).all()
     if len(found) != 1:
         raise InputError(
             f'There is {"more than one" if found else "no"} run "{run}". `hardwon runs` lists them.'
         )
-    return found[0]
+    return _with_snapshot(connection, found[0]) if isinstance(found[0].snapshot, str) else found[0]
+
+
+def _with_snapshot(connection: sa.Connection, stored: StoredRun) -> StoredRun:
+    kept = sa.literal(side_rows.get(connection, _SNAPSHOTS, stored.snapshot), sa.JSON)
+    columns = (kept.label(one.name) if one.name == "snapshot" else one for one in runs.c)
+    return connection.execute(sa.select(*columns).where(runs.c.id == stored.id)).one()
 
 
 def read(ledger: Ledger, run: str) -> StoredRun:
@@ -110,7 +166,9 @@ def recent(connection: sa.Connection, limit: int | None, *, tests: bool = True) 
 
 def latest_unfinished(ledger: Ledger) -> str:
     """The newest run that waits, or that stopped short with no completed run after it."""
-    query = sa.select(runs.c.id, runs.c.status).filter_by(test=False).order_by(*_NEWEST_FIRST)
+    query = (
+        sa.select(runs.c.id, runs.c.status).filter_by(test=False).where(IS_NO_ASK).order_by(*_NEWEST_FIRST)
+    )
     resumable = {"waiting", "interrupted", "failed"}
     with ledger.database.read() as connection:
         for stored in connection.execute(query).all():
@@ -209,8 +267,8 @@ def drop_pending_jobs(connection: sa.Connection, run_id: str) -> None:
     connection.execute(sa.update(jobs).filter_by(run=run_id, status="pending").values(status="dropped"))
 
 
-def finish(segment: Segment, outcome: str, error: str | None) -> None:
-    with segment.lease.database.write() as connection:
+def finish(segment: Segment, outcome: str, error: str | None, *, sync: bool = True) -> None:
+    with segment.lease.database.write(sync=sync) as connection:
         segment.lease.require(connection)
         ending = sa.update(runs).values(status=outcome, ended=now(), error=error)
         ours = ending.filter_by(id=segment.run, status="running", segment=segment.number)

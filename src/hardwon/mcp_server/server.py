@@ -12,7 +12,7 @@ from mcp.types import ToolAnnotations
 
 from hardwon.authoring.registry import Registry
 from hardwon.errors import HardwonError, did_you_mean
-from hardwon.mcp_server.tools import WRITING, RegistryTools, WorkflowTools
+from hardwon.mcp_server.tools import RUNNING, WRITING, RegistryTools, WorkflowTools
 from hardwon.workspace import Workspace
 
 _INSTRUCTIONS = (
@@ -39,8 +39,8 @@ def serve(registry: Registry, workspace: Workspace | None, read_only: bool) -> N
             if not name.startswith("_") and not (read_only and name in WRITING):
                 hints = ToolAnnotations(
                     read_only_hint=name not in WRITING,
-                    destructive_hint=name == "start_run",
-                    open_world_hint=name == "start_run",
+                    destructive_hint=name in RUNNING,
+                    open_world_hint=name in RUNNING,
                 )
                 server.add_tool(
                     _telling(method), description=" ".join(str(method.__doc__).split()), annotations=hints

@@ -10,7 +10,8 @@ from hardwon.no_loss.check import check_no_loss
 from hardwon.workspace import Workspace
 
 ACTOR = "assistant"
-WRITING = ("registry_add", "registry_set_status", "note_add", "start_run")
+RUNNING = ("start_run", "ask")
+WRITING = ("registry_add", "registry_set_status", "note_add", *RUNNING)
 Json = dict[str, Any]
 Kind = Literal["decision", "pattern", "pitfall"]
 Limit = Annotated[int, Field(ge=1, le=200)]
@@ -90,6 +91,12 @@ class WorkflowTools:
         """Start the workflow, which may cost money, and return at once. Follow it with show_run. A test
         run takes three items and saves nothing."""
         return self.workspace.run(variables=variables, step=step, test=test, wait=False).summary
+
+    def ask(self, step: str, item: Json, group: str | None = None) -> Json:
+        """Have a for_each step answer one item now, which may cost money. It saves the row and gives it.
+        `item` has the fields that an item of the step's source has. The same item again costs nothing."""
+        saved = self.workspace.ask(step, item, group=group)
+        return {"rows": saved} if isinstance(saved, list) else dict(saved)
 
     def list_runs(self, limit: Limit = 10) -> Json:
         """The latest runs, newest first."""

@@ -15,6 +15,7 @@ from hardwon.ledger import provenance, schema
 from hardwon.ledger.change import OWNER, Change
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.rows import INTERNAL, Row, fetch, scan, to_json
+from hardwon.ledger.runs import IS_NO_ASK
 from hardwon.memory import entries, knowledge
 from hardwon.text.front_matter import split
 from hardwon.text.reading import read_text
@@ -117,7 +118,7 @@ class Learnings:
 
 
 def _fresh_since(connection: sa.Connection) -> str:
-    runs = sa.select(schema.runs.c.started).filter_by(status="completed", test=False)
+    runs = sa.select(schema.runs.c.started).filter_by(status="completed", test=False).where(IS_NO_ASK)
     by_runs = connection.scalar(
         runs.order_by(schema.runs.c.started.desc()).offset(STALE_AFTER_RUNS - 1).limit(1)
     )

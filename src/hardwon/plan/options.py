@@ -33,6 +33,8 @@ class Options:
     turn: str | None = None
     # The segment that was handed to the workers. A later one is theirs only if it is handed over too.
     shared_segment: int | None = None
+    # For an ask: its "item", in place of the source's, and its weight as a "spot_check" if it was drawn.
+    asked: dict[str, Any] | None = None
 
     @property
     def payer(self) -> str | None:

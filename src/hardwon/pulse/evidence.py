@@ -10,6 +10,7 @@ from hardwon.agent import delivery
 from hardwon.guard.grant import grant_of
 from hardwon.ledger.reviews import Review
 from hardwon.ledger.rows import to_json
+from hardwon.ledger.runs import IS_NO_ASK
 from hardwon.ledger.schema import runs
 from hardwon.memory import knowledge
 from hardwon.plan.steps import ScriptedStep
@@ -47,7 +48,7 @@ def runs_since(connection: sa.Connection, ended: str) -> list[sa.Row[Any]]:
     query = (
         sa.select(*columns).filter_by(test=False).where(runs.c.ended > ended, runs.c.status != "cancelled")
     )
-    return list(connection.execute(query.order_by(runs.c.ended)))
+    return list(connection.execute(query.where(IS_NO_ASK).order_by(runs.c.ended)))
 
 
 def run_line(told: dict[str, Any]) -> str:

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from hardwon.agent.task import Run
 from hardwon.errors import HardwonError, some
 from hardwon.guard import nofollow
+from hardwon.ledger.runs import IS_NO_ASK
 from hardwon.ledger.runs import read as read_run
 from hardwon.ledger.schema import calls, runs, units
 from hardwon.plan.workflow import fingerprint
@@ -65,7 +66,9 @@ def passed_since(connection: sa.Connection, step: str, recent: Sequence[sa.Row[A
 
 def costs(connection: sa.Connection, current: Pass, recent: Sequence[sa.Row[Any]]) -> Iterator[Finding]:
     """Steps whose tokens for each answer have jumped. Their curators' calls count as theirs."""
-    known = sa.select(runs.c.id).filter_by(test=False).order_by(runs.c.started.desc()).limit(20)
+    known = (
+        sa.select(runs.c.id).filter_by(test=False).where(IS_NO_ASK).order_by(runs.c.started.desc()).limit(20)
+    )
     tokens = sa.func.sum(calls.c.input_tokens + calls.c.output_tokens)
     query = sa.select(calls.c.step, calls.c.run, tokens, sa.func.count(calls.c.item.distinct()))
     query = query.where(calls.c.run.in_(list(connection.scalars(known)))).group_by(calls.c.step, calls.c.run)

@@ -71,14 +71,17 @@ class Advisor:
                     self._caught_up().expect(self._shown(item) for item in new)
                 self._examples.vectors([text_to_match(item.fields, self._wanted.match) for item in new])
 
-    def advise(self, item: Item) -> Advice:
+    def advise(self, item: Item, run_id: str | None = None) -> Advice:
+        """`run_id` is for an advisor that outlives the run that it was made in, as it does among asks."""
         run, fields = self._task.run, self._shown(item)
         if run.options.is_scored:
             # The student has been taught this very row, so it takes no part.
             nearest = self._nearest_unlike(item.fields, text_to_match(item.fields, self._wanted.match))
             return Advice(self._turns(nearest), origin={"examples": [row.name for row in nearest]})
         with self._lock:
-            decision = self._caught_up().decide(fields, draw(run.id, item.key), again=run.options.redo)
+            decision = self._caught_up().decide(
+                fields, draw(run_id or run.id, item.key), again=run.options.redo
+            )
             lesson = self._lesson(item_name(item.key), fields)
         nearest = self._examples.nearest(text_to_match(item.fields, self._wanted.match))
         origin: dict[str, Any] = {"examples": [row.name for row in nearest]}

@@ -15,14 +15,14 @@ from hardwon.ledger.spool import IN_A_PAGE, Spool, in_pages
 from hardwon.models.profiles import profile_of
 from hardwon.plan.steps import AgentStep
 from hardwon.plan.variables import NEVER
-from hardwon.run import receipts
+from hardwon.run import passing_on, receipts
 from hardwon.run.holding import Held
 from hardwon.run.mending import to_mend
 from hardwon.run.reading import read_items
 from hardwon.sources.items import Item, Items, shown
 from hardwon.tables.declarations import item_name
 
-__all__ = ["TEST_ITEMS", "Chosen", "choose", "item_outcomes", "read_items", "settled_by_others"]
+__all__ = ["TEST_ITEMS", "Chosen", "choose", "item_outcomes", "lanes_for", "read_items", "settled_by_others"]
 
 TEST_ITEMS = 3
 # Where the journal has the pages of items to answer, and those of the output's keys.
@@ -67,6 +67,7 @@ def choose(task: Task[AgentStep]) -> Chosen:
         for page in in_pages(items):
             choice.consider(page)
         choice.finish()
+    passing_on.take_over(task, choice.asked)
     _keep_in_pages(task, _ORDER, choice.output_keys)
     work = (choice.new, choice.failed_before, choice.carried)
     pending = sum(map(len, work))
@@ -76,7 +77,7 @@ def choose(task: Task[AgentStep]) -> Chosen:
         outdated=choice.outdated,
         pending=pending,
         pages=_keep_in_pages(task, _ITEMS, chain(*work)),
-        lanes=min(_lanes(task), pending),
+        lanes=min(lanes_for(task), pending),
         field_names=list(choice.field_names) if choice.new or choice.failed_before else None,
         earlier_runs=choice.earlier_runs,
         notices=notices + choice.notices(),
@@ -86,6 +87,8 @@ def choose(task: Task[AgentStep]) -> Chosen:
 def _items_of_run(task: Task[AgentStep]) -> tuple[Items | list[Item], int, list[str]]:
     """The items to choose among, how many their source has, and notices. A test takes only some."""
     options = task.run.options
+    if options.asked:
+        return [Item(*options.asked["item"])._replace(carried=None)], 1, []
     if options.items is not None:
         return [Item(*one) for one in options.items], len(options.items), []
     items, notices = read_items(task)
@@ -108,6 +111,10 @@ class _Choice:
         passes_on = _is_consumed(task) and task.step.save_to and task.visit == 1
         self.earlier_runs = unfinished if passes_on else []
         self._left_over = set(_keys(connection, task, self.earlier_runs, "completed"))
+        is_whole_run = not (task.run.options.test or task.run.options.asked)
+        self._asked = passing_on.not_passed_on(connection, task) if passes_on and is_whole_run else {}
+        # The outcomes of the asks that have answered items of this source, which this run passes on.
+        self.asked: list[int] = []
         self.mending = {one.key: one for one in to_mend(connection, task, items) if one.key not in self._done}
         self._held = Held(connection, task) if task.is_guarded and not task.run.options.test else None
         self._to_mend = {item.key: item for item in self._not_held(self.mending.values())}
@@ -115,7 +122,7 @@ class _Choice:
         self.new, self.failed_before, self.carried = (Spool[tuple[Any, ...]]() for _ in range(3))
         self.output_keys = Spool[str]()
         self.field_names: dict[str, None] = {}
-        self.skipped = self.outdated = self._passed_on = 0
+        self.skipped = self.outdated = self._passed_on = self._asked_carried = 0
         self._blank: list[str] = []
 
     def consider(self, page: list[Item]) -> None:
@@ -125,7 +132,7 @@ class _Choice:
         self.outdated += found.outdated
         pending = self._not_held(found.pending)
         self._add(pending)
-        self.carried.extend(map(tuple, found.carried))
+        self.carried.extend(tuple(self._passing_on_if_asked(item)) for item in found.carried)
         self._place_in_output(page, {item.key for item in pending})
 
     def finish(self) -> None:
@@ -141,6 +148,8 @@ class _Choice:
             notices.append(
                 f"The output also has {self._passed_on:,} items from runs that did not get to the end."
             )
+        if asked := self._asked_carried + len(self.asked):
+            notices.append(f"The output also has {asked:,} items that were asked one by one.")
         if self.mending:
             notices.append(
                 f"{len(self.mending):,} unconfirmed rows had their answer from a look-alike, with no check"
@@ -165,13 +174,24 @@ class _Choice:
         self.field_names |= {name: None for item in pending for name in item.fields}
         self._blank += [item.key for item in pending if not shown(self._task.step, item.fields)]
 
+    def _passing_on_if_asked(self, item: Item) -> Item:
+        """A carried item gets an outcome of its own in this run, so it needs none of the ask's."""
+        assert item.carried
+        if self._asked.pop(item.key, None) is None:
+            return item
+        self._asked_carried += 1
+        return item._replace(carried={**item.carried, "passes_on": True})
+
     def _place_in_output(self, page: list[Item], pending: set[str]) -> None:
-        if not (pending or self._done or self._to_mend or self._left_over):
+        if not (pending or self._done or self._to_mend or self._left_over or self._asked):
             return
         keys = []
         for item in page:
             if item.key in pending or item.key in self._done or item.key in self._to_mend:
                 self._done.pop(item.key, None)
+                keys.append(item.key)
+            elif item.key in self._asked:
+                self.asked.append(self._asked[item.key])
                 keys.append(item.key)
             elif item.key in self._left_over:
                 self._passed_on += 1
@@ -211,7 +231,8 @@ _REAL_RUNS = sa.select(schema.runs.c.id).where(
 )
 
 
-def _lanes(task: Task[AgentStep]) -> int:
+def lanes_for(task: Task[AgentStep], usual: int | None = None) -> int:
+    """How many items are answered side by side. `usual` takes the place of the model's own number."""
     assert task.step.for_each
     profile, grant = profile_of(task.model), task.grant
     if profile.is_serial and not task.config.tools:
@@ -219,7 +240,7 @@ def _lanes(task: Task[AgentStep]) -> int:
     if task.step.for_each.concurrency:
         return task.step.for_each.concurrency
     are_independent = _PRIVATE_TOOLS.issuperset(grant.tools) and not grant.has_effects
-    return profile.concurrency if are_independent else 1
+    return (usual or profile.concurrency) if are_independent else 1
 
 
 def _page(task: Task[AgentStep], name: str, number: int) -> list[Any]:
@@ -263,10 +284,10 @@ def item_outcomes(
 def _unfinished_runs(connection: sa.Connection, task: Task[AgentStep]) -> list[str]:
     """Runs since the group's last success that have stopped short of its last step."""
     run, stored = task.run, schema.runs
-    if run.options.test:
+    if run.options.test or run.options.asked:
         return []
     since = run.options.last_success.get(task.plan.group, NEVER)
-    query = sa.select(stored.c.id, stored.c.status).filter_by(test=False)
+    query = sa.select(stored.c.id, stored.c.status).filter_by(test=False).where(runs.IS_NO_ASK)
     found = connection.execute(query.where(stored.c.started > since, stored.c.id != run.id)).all()
     return [
         one.id

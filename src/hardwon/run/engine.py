@@ -51,6 +51,17 @@ class Ending(NamedTuple):
     status: str
     error: str | None = None
 
+    @classmethod
+    def of(cls, error: HardwonError | None) -> "Ending":
+        """For a run of one task."""
+        if error is None or isinstance(error, RejectedError):
+            return cls("completed")
+        if isinstance(error, WaitingError):
+            return cls("waiting")
+        return (
+            cls("cancelled", "Cancelled.") if isinstance(error, StoppedError) else cls("failed", str(error))
+        )
+
     def __str__(self) -> str:
         return f"{self.status} {self.error}" if self.error else self.status
 
@@ -71,13 +82,13 @@ def drive(ledger: Ledger, run_id: str, handed_by: str) -> None:
 
 def _drive(run: Run) -> None:
     run.hide_secrets()
-    watch = partial(_watch, run)
+    look = partial(watch, run)
     with traced(run, whole_process=True) as span, _interruptible(run), closing(run):
-        with queue.served(run.ledger, run.segment.lease, run.stop, watch):
+        with queue.served(run.ledger, run.segment.lease, run.stop, look):
             # In a thread, so that Ctrl-C need not wait for work that cannot be stopped, such as a download.
             walking = in_thread(partial(walk, run))
             while not futures.wait([walking], _SECONDS_BETWEEN_LOOKS).done and not interrupted.is_set():
-                watch()
+                look()
             futures.wait([walking], _SECONDS_TO_STOP)
         if not run.options.test and not run.stop.is_set():
             # Before the run is marked as ended, so that after a kill `resume` sends the rest.
@@ -193,7 +204,7 @@ def _write_output(task: Task[Any], output: Any) -> None:
         outputs.write_output(task.output_of(task.step.id), output)
 
 
-def _watch(run: Run) -> None:
+def watch(run: Run) -> None:
     """Stops the run's work once it is cancelled, or this process is declared dead."""
     if run.segment.lease.is_lost:
         interrupted.set()

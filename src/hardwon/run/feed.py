@@ -34,16 +34,24 @@ _OUTCOMES = sa.select(
 )
 
 
+def claim_of(task: Task[AgentStep], item: Item) -> str:
+    return _claims_of(task) + item.key
+
+
+def _claims_of(task: Task[AgentStep]) -> str:
+    """An item that is saved to a table is the same work in any run. Any other is this visit's own."""
+    is_common = task.plan.table(task.step.save_to) and not task.run.options.test
+    scope = "" if is_common else f"{task.run.id}/{task.visit}/"
+    return f"item:{scope}{task.plan.group}/{task.step.id}/"
+
+
 class Feed:
     """`lanes` is how many take from it. Unless it `waits`, it ends when others have all that is left."""
 
     def __init__(self, task: Task[AgentStep], chosen: Chosen, *, lanes: int, waits: bool = True) -> None:
         self._task, self._chosen, self._lanes, self._waits = task, chosen, lanes, waits
         self._segment, self._lock = task.run.segment, threading.Lock()
-        # An item that is saved to a table is the same work in any run. Any other is this visit's own.
-        is_common = task.plan.table(task.step.save_to) and not task.run.options.test
-        scope = "" if is_common else f"{task.run.id}/{task.visit}/"
-        self._prefix = f"item:{scope}{task.plan.group}/{task.step.id}/"
+        self._prefix = _claims_of(task)
         # An item goes from its page to those that are looked at, to those that are claimed, to a lane.
         self._pages_read, self._unread = 0, deque[Item]()
         self._looked_at: list[Item] = []

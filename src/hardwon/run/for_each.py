@@ -35,7 +35,7 @@ from hardwon.run.choosing import Chosen, choose
 from hardwon.run.commit import Work, begin, commit, fail
 from hardwon.run.feed import Feed
 from hardwon.run.gathering import gather
-from hardwon.run.ready import by_rules, ready_answer
+from hardwon.run.ready import needs_advice, ready_answer
 from hardwon.run.threads import in_thread
 from hardwon.sources.items import Item
 from hardwon.tables.declarations import item_name
@@ -105,7 +105,8 @@ class Visit:
         unanswered = 0
         while item := feed.take():
             try:
-                error = self._answer(item, feed)
+                advise = partial(self._advice, item, feed)
+                error = answer_item(self.task, item, advise, self._spot_checks.get(item.key))
             finally:
                 feed.done(item)
             unanswered = unanswered + 1 if isinstance(error, UnansweredError) else 0
@@ -117,26 +118,8 @@ class Visit:
                 feed.halt(f"Gave up after {unanswered} items in a row got no answer. {error}")
             advance(1)
 
-    def _answer(self, item: Item, feed: Feed) -> HardwonError | None:
-        """Commits the item, or else records how it ended, and gives that."""
-        task, work = self.task.for_item(item.key), None
-        try:
-            work = begin(task, item, partial(self._advice, item, feed))
-            work.spot_check = self._spot_checks.get(item.key)
-            receipts.check_fits(task, item)
-            if not _commit_ready_answer(work):
-                # Imported here, so that a run that needs no model loads no model library.
-                from hardwon.run.agent_step import run_agent
-
-                run_agent(work)
-        except HardwonError as error:
-            if not isinstance(error, StoppedError) or (work and work.attempts):
-                fail(task, work, error)
-            return error
-        return None
-
     def _advice(self, item: Item, feed: Feed) -> Advice | None:
-        if not self.has_student or item.carried or by_rules(self.task, item):
+        if not self.has_student or not needs_advice(self.task, item):
             return None
         self.advisor.expect(feed.page)
         return self.advisor.advise(item)
@@ -160,6 +143,27 @@ class Visit:
             learn_record(self.task, self.advisor, self.chosen)
 
 
+def answer_item(
+    whole: Task[AgentStep], item: Item, advise: Callable[[], Advice | None], spot_check: float | None
+) -> HardwonError | None:
+    """Commits the item, or else records how it ended, and gives that."""
+    task, work = whole.for_item(item.key), None
+    try:
+        work = begin(task, item, advise)
+        work.spot_check = spot_check
+        receipts.check_fits(task, item)
+        if not _commit_ready_answer(work):
+            # Imported here, so that a run that needs no model loads no model library.
+            from hardwon.run.agent_step import run_agent
+
+            run_agent(work)
+    except HardwonError as error:
+        if not isinstance(error, StoppedError) or (work and work.attempts):
+            fail(task, work, error)
+        return error
+    return None
+
+
 def open_visits(connection: sa.Connection, run_id: str) -> list[tuple[TaskKey, Chosen, Any]]:
     """The run's visits whose lanes are under way, each with its items and its trace."""
     found = journal.named(connection, run_id, _LANES)
@@ -171,6 +175,8 @@ def _commit_ready_answer(work: Work[AgentStep]) -> bool:
     assert work.item
     if ready := ready_answer(work.task, work.item, work.advice):
         work.origin, work.details["carried"] = ready["origin"], bool(work.item.carried)
+        if work.item.carried and work.item.carried.get("passes_on"):
+            work.details["passes_on"] = True
         # A table that wants more than the ready answer has sends the item to the model after all.
         with suppress(InputError):
             commit(work, ready["answer"])

@@ -23,7 +23,7 @@ def gather(task: Task[AgentStep], chosen: Chosen) -> Spool[dict[str, Any]]:
         latest = {
             key: output
             for _, key, output, details in outcomes
-            if not details.get("carried") and not details.get("unlisted")
+            if (not details.get("carried") or details.get("passes_on")) and not details.get("unlisted")
         }
         rows.extend(row for key in keys for row in latest.get(key, ()))
     return rows

@@ -59,5 +59,8 @@ class Held:
                 self._counts["were rejected before; `--redo` asks again"] += 1
         return rest
 
+    def waits(self, item: Item) -> bool:
+        return item.key in self._elsewhere
+
     def notices(self) -> list[str]:
         return [f"{count:,} items are left out, which {why}." for why, count in self._counts.items()]

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hardwon.errors import ConflictError, HardwonError, InputError
+from hardwon.errors import ConflictError, HardwonError, InputError, RejectedError, WaitingError, message_of
 from hardwon.garbage import collect_rarely
 from hardwon.ledger.ledger import Ledger
 from hardwon.plan.settings import environment, open_ledger
@@ -20,7 +20,7 @@ from hardwon.progress import say
 from hardwon.signals import interrupted
 from hardwon.write_back.courier import Courier
 
-_KINDS = (InputError, ConflictError, HardwonError)
+_KINDS = (InputError, ConflictError, WaitingError, RejectedError, HardwonError)
 
 
 @dataclass(frozen=True)
@@ -44,22 +44,33 @@ class Launcher:
         return result
 
 
-def _in_a_child(root: Path, work: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-    command = [sys.executable, "-P", "-m", __name__, str(root), f"{work.__module__}:{work.__name__}"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:
-        try:
-            printed, _ = child.communicate(json.dumps(arguments))
-        except BaseException:
-            child.terminate()
-            raise
-    if child.returncode > 0:
-        raise HardwonError("The engine's process failed.")
-    outcome: dict[str, Any] = (
-        json.loads(printed.splitlines()[-1]) if child.returncode == 0 else {"value": None}
-    )
+def child(module: str, *arguments: str) -> "subprocess.Popen[str]":
+    command = [sys.executable, "-P", "-m", module, *arguments]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
+def failure_of(error: Exception) -> dict[str, Any]:
+    """An error as a child sends it. `value_of` raises it again."""
+    kind = next((number for number, one in enumerate(_KINDS) if isinstance(error, one)), -1)
+    return {"error": str(error) if isinstance(error, OSError) else message_of(error), "kind": kind}
+
+
+def value_of(outcome: dict[str, Any]) -> Any:
     if "error" in outcome:
         raise _KINDS[int(outcome["kind"])](outcome["error"])
     return outcome["value"]
+
+
+def _in_a_child(root: Path, work: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    with child(__name__, str(root), f"{work.__module__}:{work.__name__}") as process:
+        try:
+            printed, _ = process.communicate(json.dumps(arguments))
+        except BaseException:
+            process.terminate()
+            raise
+    if process.returncode > 0:
+        raise HardwonError("The engine's process failed.")
+    return value_of(json.loads(printed.splitlines()[-1])) if process.returncode == 0 else None
 
 
 def behind(work: Callable[[], object]) -> None:
@@ -91,8 +102,7 @@ def _serve(root: str, work: str) -> dict[str, Any]:
                 )
             }
     except (HardwonError, OSError) as error:
-        kind = next((number for number, one in enumerate(_KINDS) if isinstance(error, one)), -1)
-        return {"error": str(error), "kind": kind}
+        return failure_of(error)
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ def to_mend(connection: sa.Connection, task: Task[AgentStep], items: Items | lis
     A row whose item has left the source stands in for it, and no later step is handed it.
     """
     table = task.plan.table(task.step.save_to)
-    if table is None or task.run.options.test:
+    if table is None or task.run.options.test or task.run.options.asked:
         return []
     answers = {
         *task.step.output_schema.fields,

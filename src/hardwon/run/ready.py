@@ -18,6 +18,10 @@ def by_rules(task: Task[AgentStep], item: Item) -> ReadyAnswer | None:
     return {"answer": settled.answer, "origin": {"by": "rules", "rules": settled.decided}}
 
 
+def needs_advice(task: Task[AgentStep], item: Item) -> bool:
+    return bool(task.step.precedents) and not item.carried and not by_rules(task, item)
+
+
 def ready_answer(task: Task[AgentStep], item: Item, advice: Advice) -> ReadyAnswer | None:
     """Today's rules are applied to it, in place of any that it was saved under."""
     if settled := by_rules(task, item):

@@ -9,7 +9,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from hardwon.agent.task import Task
-from hardwon.errors import InputError
+from hardwon.errors import ConflictError, InputError
+from hardwon.ledger import runs
 from hardwon.ledger.change import Change
 from hardwon.ledger.rows import INTERNAL, Row, fetch, to_json
 from hardwon.ledger.schema import rows as stored_rows
@@ -17,6 +18,7 @@ from hardwon.plan.steps import AgentStep
 from hardwon.plan.workflow import fingerprint, fingerprints
 from hardwon.sources.items import Item, ReadyAnswer, shown
 from hardwon.tables.declarations import Table, key_of
+from hardwon.text.json_schema import text_of
 
 Data = dict[str, Any]
 # The field of the key under which a confirmed row is put to the model, to learn its record.
@@ -51,6 +53,10 @@ def save(
         # The schema that the answer has passed, so that a rerun need not check it again.
         "passed": fingerprint(task.step.validation_schema),
     }
+    is_asked = runs.is_ask(task.run.id)
+    if is_asked:
+        # A source may have the same item with other types: 25 as "25", say.
+        receipt["as_text"] = _text_mark(task, item)
     if before and item.carried:
         receipt = {**before.data, "answer": answer, "by": origin["by"]}
     [(_, shown_mark, whole_mark)] = _marked(task, [item], {key: {"answer": answer}})
@@ -61,11 +67,29 @@ def save(
     if before and table.declared.merge == "upsert":
         _retire(change, task, table, item, before.data["answer"], answer)
     change.put_rows(name, [(key, before, Row({**receipt, "shown": shown_mark, "whole": whole_mark}))])
-    if saves_to_its_source(task) and not isinstance(answer, list):
+    if saves_to_its_source(task) and not isinstance(answer, list) and not is_asked:
         # Writing the item's own fields back would undo any edit made to them since they were read.
         kept = {*table.key, *_parts(answer)[0]}
         return rows, [{name: value for name, value in rows[0].items() if name in kept}]
     return rows, rows
+
+
+def saved_row(connection: sa.Connection, task: Task[AgentStep], item: Item) -> Data | list[Data]:
+    """As the table has it now, with the owner's corrections. An answer that is a list has a list of rows."""
+    table = task.plan.table(task.step.save_to)
+    assert table
+    receipt = fetch(connection, _receipts(task), [item.key]).get(item.key)
+    answer = receipt.data["answer"] if receipt else {}
+    rows = _rows(task, item, answer)
+    if table.key:
+        keys = _row_keys(task, table, item, answer)
+        stored = fetch(connection, table.name, keys)
+        rows = [stored[key].data for key in keys if key in stored]
+    if isinstance(answer, list):
+        return rows
+    if not rows:
+        raise ConflictError("The item's row was removed just now. Ask again.")
+    return rows[0]
 
 
 def check_fits(task: Task[AgentStep], item: Item) -> None:
@@ -92,6 +116,11 @@ def sort(connection: sa.Connection, task: Task[AgentStep], items: list[Item], *,
 
     def passes(receipt: Data) -> bool:
         return receipt.get("passed") == schema or checked(to_json(receipt["answer"]))
+
+    def is_of(receipt: Data, item: Item, shown_mark: str) -> bool:
+        if receipt["shown"] == shown_mark:
+            return True
+        return "as_text" in receipt and receipt["as_text"] == _text_mark(task, item)
 
     def skip(receipt: Data) -> None:
         result.skipped += 1
@@ -130,7 +159,7 @@ def sort(connection: sa.Connection, task: Task[AgentStep], items: list[Item], *,
         if len(rows) == 1 and _owner_answered(step, item, rows[0]):
             result.skipped += 1
             continue
-        if not receipt or again or shown_mark != receipt["shown"] or not passes(receipt):
+        if not receipt or again or not is_of(receipt, item, shown_mark) or not passes(receipt):
             result.pending.append(item)
             continue
         skip(receipt)
@@ -244,6 +273,19 @@ def _marked(
         whole_marks = [mark + of_rules for mark in whole_marks]
     shown_marks = fingerprints(seen, paired_with=task.plan.values_used_by(step))
     return zip(items, shown_marks, whole_marks, strict=True)
+
+
+def _text_mark(task: Task[AgentStep], item: Item) -> str:
+    """The fingerprint of what the model is shown, as a sheet would hold it."""
+    fields = _unanswered(task.step, item.fields, None) if saves_to_its_source(task) else item.fields
+    cells = {name: as_cell(value) for name, value in shown(task.step, fields).items()}
+    return fingerprint(
+        [{name: cell for name, cell in cells.items() if cell}, task.plan.values_used_by(task.step)]
+    )
+
+
+def as_cell(value: Any) -> str:
+    return "" if value is None else text_of(value).strip()
 
 
 def _unanswered(step: AgentStep, fields: Data, receipt: Data | None) -> Data:

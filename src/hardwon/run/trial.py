@@ -65,7 +65,8 @@ def usual_options(
 ) -> Options:
     """For one group. A variable with no value in the files takes the one that the latest run had."""
     groups, stored = workflow.groups([group] if group else [])[:1], schema.runs
-    latest = sa.select(stored.c.options).filter_by(test=False).order_by(stored.c.started.desc()).limit(1)
+    latest = sa.select(stored.c.options).filter_by(test=False).where(runs.IS_NO_ASK)
+    latest = latest.order_by(stored.c.started.desc()).limit(1)
     with ledger.database.read() as connection:
         given = (connection.scalar(latest) or {}).get("variables", {})
     unset = {name: given.get(name, name) for name in workflow.open_variables(groups[0])}

@@ -222,7 +222,7 @@ def _verdict(
 def _live(connection: sa.Connection, root: Path) -> dict[str, list[str]]:
     """The groups of each run that is running or about to."""
     query = sa.select(schema.runs.c.id, schema.runs.c.options).filter_by(status="running", test=False)
-    running = connection.execute(query).all()
+    running = connection.execute(query.where(runs.IS_NO_ASK)).all()
     claimed = connection.execute(_OPEN.filter_by(status="claimed")).all()
     return {row.run: row.details["groups"] for row in claimed if row.run} | {
         row.id: row.options["groups"] for row in running if runs.is_running(connection, root, row.id)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from hardwon.errors import InputError, did_you_mean
 from hardwon.ledger.rows import to_json
@@ -23,6 +23,8 @@ class ReadyAnswer(TypedDict):
 
     answer: Any
     origin: dict[str, Any]
+    # It was given to an ask, so no later step has had it yet.
+    passes_on: NotRequired[bool]
 
 
 class Item(NamedTuple):

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from hardwon.ledger import schema
 from hardwon.ledger.change import OWNER, Change
 from hardwon.ledger.rows import INTERNAL, Row, same, scan
+from hardwon.ledger.runs import batch_of, by_batch
 from hardwon.student.evidence import Confirmed, ModelAnswer, draw
 from hardwon.student.form import Form
 from hardwon.tables.declarations import Table, item_name
@@ -18,6 +19,20 @@ _ANSWERS_AFTER = (
     sa.select(schema.rows.c.id, schema.rows.c.data)
     .where(schema.rows.c.table_name == sa.bindparam("table"), schema.rows.c.id > sa.bindparam("after"))
     .order_by(schema.rows.c.id)
+)
+
+_EDITS, _HAS_PINS = schema.row_edits.c, '"pinned": ['
+_REVISED = (
+    sa.select(_EDITS.change_id)
+    .where(
+        _EDITS.change_id > sa.bindparam("change"),
+        sa.or_(
+            (_EDITS.table_name == sa.bindparam("table"))
+            & (_EDITS.before.contains(_HAS_PINS) | _EDITS.after.contains(_HAS_PINS)),
+            _EDITS.table_name.startswith(f"{INTERNAL}answers/") & _EDITS.after.is_(None),
+        ),
+    )
+    .limit(1)
 )
 
 
@@ -46,6 +61,11 @@ def answers_after(connection: sa.Connection, place: Place, after: int) -> tuple[
     """In the order given, and where to go on from."""
     found = connection.execute(_ANSWERS_AFTER, {"table": place.table, "after": after}).all()
     return [ModelAnswer(**json.loads(data)) for _, data in found], found[-1].id if found else after
+
+
+def is_revised_since(connection: sa.Connection, table: Table, change: int) -> bool:
+    """Whether a later change has touched a confirmed row, or undone an answer of the model's."""
+    return connection.scalar(_REVISED, {"table": table.name, "change": change}) is not None
 
 
 def count_set_aside(connection: sa.Connection, place: Place) -> int:
@@ -107,7 +127,7 @@ def _fair_keys(rows: Mapping[str, Row], answered: Mapping[str, int]) -> set[str]
     answers. The student's mistakes are all kept, which errs against it.
     """
     corrected = {key for key, row in rows.items() if _is_corrected(row)}
-    runs = {key: str(row.origin.get("run")) for key, row in rows.items() if "answer" in row.origin}
+    runs = {key: batch_of(str(row.origin.get("run"))) for key, row in rows.items() if "answer" in row.origin}
     wrong = Counter(run for key, run in runs.items() if key in corrected)
     right = Counter(run for key, run in runs.items() if key not in corrected)
     others = sum(answered.values()) - wrong.total()
@@ -134,7 +154,7 @@ def _answered_by_run(connection: sa.Connection, step: str) -> dict[str, int]:
     found: Sequence[tuple[str, int]] = connection.execute(
         query.where(units.c.item != "").group_by(units.c.run)
     ).all()
-    return dict(found)
+    return by_batch(found)
 
 
 def _last_edits(connection: sa.Connection, table: Table) -> dict[str, int]:

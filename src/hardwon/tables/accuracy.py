@@ -6,7 +6,7 @@ she passed over taken to be like those that she reviewed: it may be right or wro
 
 import json
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -17,6 +17,7 @@ import sqlalchemy as sa
 from hardwon import chance
 from hardwon.ledger import schema
 from hardwon.ledger.reviews import Review, reviews
+from hardwon.ledger.runs import batch_of, by_batch
 from hardwon.tables.sql_json import Reader
 
 WAYS = ("rules", "student", "model")
@@ -91,7 +92,8 @@ class Sample:
 
 def by_week(connection: sa.Connection, table: str, step: str, answers: Collection[str]) -> list[Week]:
     """Oldest first, for each week with a run. `answers` are the fields that the owner reviews."""
-    started = dict(connection.execute(sa.select(schema.runs.c.id, schema.runs.c.started)).all())
+    runs = connection.execute(sa.select(schema.runs.c.id, schema.runs.c.started))
+    started = {batch_of(run): time for run, time in runs}
     weeks = defaultdict[str, list[Check]](list)
     for run, sample in _samples(connection, table, step, answers):
         if run in started:
@@ -148,27 +150,27 @@ def _samples(
         origin, is_right = review.origin, _is_right(review, answers)
         if origin.get("step") != step or is_right is None:
             continue
-        run = origin["run"]
-        judged.add((run, review.key))
+        run = batch_of(origin["run"])
+        judged.add((origin["run"], review.key))
         reviewed[run].append(Check(_way(origin), 1, is_right))
         if "spot_check" in origin:
             drawn[run].append(Check(_way(origin), origin["spot_check"], is_right))
-        if review.row.origin.get("run") != run:
-            sizes[run] = sizes.get(run, 0) + 1
+        if review.row.origin.get("run") != origin["run"]:
+            sizes[run] += 1
     for key, marks in spot_checks(connection, table, step):
         origin = marks["origin"]
         if (origin["run"], key) not in judged:
-            drawn[origin["run"]].append(Check(_way(origin), origin["spot_check"], None))
+            drawn[batch_of(origin["run"])].append(Check(_way(origin), origin["spot_check"], None))
     return ((run, Sample(size, drawn[run], reviewed[run])) for run, size in sizes.items())
 
 
-def _rows_by_run(connection: sa.Connection, table: str, step: str) -> dict[str, int]:
+def _rows_by_run(connection: sa.Connection, table: str, step: str) -> Counter[str]:
     reader = Reader(connection)
     marks = reader.document(schema.rows.c.marks)
     origins = sa.select(*(reader.text_at(marks, "origin", name).label(name) for name in ("run", "step")))
     found = origins.where(schema.rows.c.table_name == table).subquery()
     counts = sa.select(found.c.run, sa.func.count()).where(found.c.step == step).group_by(found.c.run)
-    return dict(connection.execute(counts).all())
+    return by_batch(connection.execute(counts).all())
 
 
 def _is_right(review: Review, answers: Collection[str]) -> bool | None:

@@ -22,7 +22,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from hardwon.errors import InputError
 from hardwon.machine import data_folder
 from hardwon.scratchpad.threads import LOCAL_USER
+from hardwon.web.asks import has_token_of_step
 from hardwon.web.people import COOKIE, People, Visitor, listed
+from hardwon.web.served import Served
 from hardwon.web.sign_in import AUTH, invitation
 
 MOST_BODY_BYTES = 10 * 2**20
@@ -116,10 +118,10 @@ def same(given: str, secret: str) -> bool:
 
 
 class Guard:
-    """Whatever is behind it finds the Visitor as `request.user`."""
+    """Whatever is behind it finds the Visitor as `request.user`. An ask with its step's token has none."""
 
-    def __init__(self, app: ASGIApp, access: Access) -> None:
-        self._app, self._access = app, access
+    def __init__(self, app: ASGIApp, access: Access, served: Served) -> None:
+        self._app, self._access, self._served = app, access, served
         self._across_origins = CORSMiddleware(
             self._guarded,
             allow_origins=list(access.origins),
@@ -144,7 +146,8 @@ class Guard:
         )
 
     async def _guarded(self, scope: Scope, receive: Receive, send: Send) -> None:
-        answer = self._own_answer(HTTPConnection(scope))
+        request = HTTPConnection(scope)
+        answer = self._own_answer(request, await has_token_of_step(self._served, request))
         if scope["type"] == "websocket":
             # Closed before it is accepted, a socket gets 403.
             return await (send({"type": "websocket.close"}) if answer else self._app(scope, receive, send))
@@ -164,7 +167,7 @@ class Guard:
 
         return await self._app(scope, replay, send_with_headers)
 
-    def _own_answer(self, request: HTTPConnection) -> Response | None:
+    def _own_answer(self, request: HTTPConnection, may_ask: bool) -> Response | None:
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
         if not self._access.knows_host(host):
             return _refusal(403, "This server does not answer to that host name. See --allow-host.")
@@ -175,7 +178,7 @@ class Guard:
         is_page = request.scope.get("method") == "GET" and not path.startswith("/api/")
         if is_page and same(request.query_params.get("token", ""), self._access.token):
             return self._signed_in(request)
-        if people and path in _OPEN_TO_SIGN_IN:
+        if may_ask or (people and path in _OPEN_TO_SIGN_IN):
             return None
         if request.user:
             return _out_of_reach(request)

@@ -10,12 +10,12 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict
 from starlette.exceptions import HTTPException
 
-from hardwon.errors import ConflictError, HardwonError, InputError
+from hardwon.errors import ConflictError, HardwonError, InputError, RejectedError
 from hardwon.text.reading import decode, parse_json
 from hardwon.web.served import NotServedError, Served
 from hardwon.workspace import Workspace
 
-_STATUS = {NotServedError: 404, InputError: 400, ConflictError: 409}
+_STATUS = {NotServedError: 404, InputError: 400, ConflictError: 409, RejectedError: 409}
 
 
 class Body(BaseModel):

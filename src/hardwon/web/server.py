@@ -8,7 +8,7 @@ import uvicorn
 from fastapi import APIRouter, FastAPI
 
 from hardwon.errors import InputError
-from hardwon.web import agent, api, sign_in
+from hardwon.web import agent, api, asks, sign_in
 from hardwon.web.access import HEALTH, MOST_BODY_BYTES, Access, Guard, guard_socket_events
 from hardwon.web.requests import answer_errors_as_json
 from hardwon.web.served import Served
@@ -19,10 +19,12 @@ def create_app(served: Served, access: Access) -> FastAPI:
     app = FastAPI(title="Hardwon", version=version("hardwon"), docs_url=None, redoc_url=None)
     app.state.served = served
     app.include_router(api.router)
+    app.state.threads_for_asks = asks.threads_for_asks()
+    app.include_router(asks.router)
     app.include_router(agent.router)
     sign_in.add_routes(app, access.people, access.cookie[0])
     # The middleware that is added last is the outermost.
-    app.add_middleware(Guard, access=access)
+    app.add_middleware(Guard, access=access, served=served)
     answer_errors_as_json(app)
 
     @app.get(HEALTH, tags=["Health"])

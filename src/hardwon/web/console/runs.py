@@ -48,7 +48,18 @@ async def runs(view: View, limit: int = 20) -> None:
     await Live(view.workspace.trend, _trend, seconds=5).refresh()
     await Live(partial(_accuracy_of, view), _accuracy, seconds=10).refresh()
     await schedules.section(view)
+    await Live(view.workspace.asks, _asks, seconds=10).refresh()
     await Live(partial(view.workspace.runs, limit), draw).refresh()
+
+
+def _asks(days: list[dict[str, Any]]) -> None:
+    if days:
+        counts = ("day", "step", "asks", "failed", "model_calls", "calls_saved")
+        with parts.card():
+            parts.table(
+                ["Day (UTC)", "Step", "Asks", "Failed", "Model calls", "Calls saved", "Cost"],
+                ([*(one[name] for name in counts), parts.cost(one)] for one in days),
+            )
 
 
 def _trend(found: list[dict[str, Any]]) -> None:

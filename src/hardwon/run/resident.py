@@ -26,6 +26,7 @@ from hardwon.run import launcher
 from hardwon.run.asks import Answered, Ask
 from hardwon.secrecy import redacted
 from hardwon.signals import interrupted
+from hardwon.write_back.courier import Courier
 
 if TYPE_CHECKING:
     from hardwon.run.asking import Asker
@@ -119,6 +120,7 @@ def _serve(root: Path) -> None:
             print(json.dumps([number, outcome]), file=answers, flush=True)
 
     with closing(open_ledger(root)) as ledger, Asker(ledger) as asker:
+        Courier.of(ledger)
         threads = ThreadPoolExecutor(MOST_AT_ONCE)
         for line in (line for line in sys.stdin if line.endswith("\n")):
             threads.submit(answer, asker, *json.loads(line))

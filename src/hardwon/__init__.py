@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from hardwon.authoring.from_sheet import init_from_sheet, preview_sheet
     from hardwon.errors import ConflictError, HardwonError, InputError, WaitingError
     from hardwon.no_loss.check import check_no_loss
     from hardwon.scratchpad.conversation import astream_conversation, run_conversation
@@ -23,9 +24,16 @@ __all__ = [
     "Workspace",
     "astream_conversation",
     "check_no_loss",
+    "init_from_sheet",
+    "preview_sheet",
     "run_conversation",
 ]
-_HOMES = {"Error": "errors", "_no_loss": "no_loss.check", "_conversation": "scratchpad.conversation"}
+_HOMES = {
+    "Error": "errors",
+    "_no_loss": "no_loss.check",
+    "_conversation": "scratchpad.conversation",
+    "_sheet": "authoring.from_sheet",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -30,7 +30,7 @@ def test_a_workspace_moves_to_postgres_and_back_whole(project, model, postgres, 
     cast.reviews["drift"] = review(finding("It is vague.", kind="rule", text="Never guess."))
     cast.passes("--reviewer", "plan_drift")
     cast.pulse.decide(cast.pulse.waiting()[0]["id"], "reject")
-    change = project.workspace.tables.upsert("rows", [{"id": "001", "label": "b\0"}])["change"]
+    change = project.workspace.tables.upsert("rows", [{"id": "001", "label": "b", "note": "\0"}])["change"]
     for to in ("postgres", "sqlite"):
         left_open = Workspace.open(project.root)
         left_open.tables.query("rows")

@@ -171,6 +171,7 @@ def test_report_appears_with_data_and_a_broken_one_stops_no_run(project, model, 
     assert project.cli("check").code == 1
     model.always({"label": "a"})
     project.run()
+    project.triage(validation_schema={"properties": {"label": {"type": "string"}}})
     project.workspace.tables.upsert("rows", [{"id": "001", "label": "b\x1b[2J"}])
     told = project.cli("report").out
     assert re.search(r"^a +2 +█{30}\nb\\x1b\[2J +1 +█{15}$", told, re.M) and 'no widget "pie"' in told

@@ -115,7 +115,8 @@ def test_no_answer_is_reused_that_lacks_a_required_field(project, model, taught)
 
 
 def test_precedent_whose_answer_left_the_schema_is_not_used(project, taught):
-    taught("Where is my parcel?", validation_schema={**LABEL, "properties": {"label": {"enum": ["a"]}}})
+    taught("Where is my parcel?")
+    project.write("planning/plan.json", project.read("planning/plan.json").replace('["a", "b"]', '["a"]'))
     run = project.run()
     assert (run["model_calls"], "5 confirmed rows are not used" in run["steps"][0]["notices"][0]) == (1, True)
 

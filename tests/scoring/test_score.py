@@ -145,8 +145,9 @@ def test_rows_that_look_mislabelled_are_pointed_out_and_left_alone(project, mode
 
 
 def test_limit_takes_the_same_random_rows_and_unfit_rows_are_named(project, model):
-    project.triage(0)
+    project.triage(0, validation_schema={"properties": {"label": {"enum": ["a", "retired"]}}})
     confirm(project, *((f"Message {number}", "a") for number in range(9)), ("Old", "retired"))
+    project.triage(0)
     model.always({"label": "a"})
     told = project.workspace.score(limit=4)
     assert told["rows"] == 4 and 'no longer answer label "retired"' in told["notices"][0]

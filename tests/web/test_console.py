@@ -65,7 +65,7 @@ def test_rows_are_reviewed_by_keyboard_and_a_changed_row_is_not_confirmed(projec
     shows(page, "reworded")
     told = [(row["text"], row["label"], row["_pinned"]) for row in project.rows(explain=True)]
     assert told[:3] == [
-        ("message 1", "a", ["label", "text"]),
+        ("message 1", "a", ["label"]),
         ("message 2", "b", ["label"]),
         ("reworded", "a", ["text"]),
     ]

@@ -1,6 +1,7 @@
 """Starts a workspace from a template."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -39,13 +40,18 @@ def init(folder: Path, template: str, repo: Path | None = None) -> list[str]:
     """A template is laid over the blank one. Gives the files written; overwrites none."""
     if template not in template_names():
         raise InputError(f'There is no template "{template}".' + did_you_mean(template, template_names()))
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. Name a folder for the workspace.")
     if repo:
         repo = _repository(repo, folder, template)
-    files = _files_of("blank") | (
-        _development(template, repo) if template in DEVELOPMENT else _files_of(template)
+    files = files_of("blank") | (
+        _development(template, repo) if template in DEVELOPMENT else files_of(template)
     )
+    ignored = ["out/"] if template in DEVELOPMENT else ["outbox/"] if template == "outreach" else []
+    return write_workspace(folder, files, ignored)
+
+
+def write_workspace(folder: Path, files: dict[str, bytes], also_ignored: Sequence[str] = ()) -> list[str]:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. Name a folder for the workspace.")
     settings = {"name": folder.resolve().name, **json.loads(files[SETTINGS])}
     files[SETTINGS] = _json(settings)
     if tables := parse_tables(json.loads(files[TABLES])):
@@ -59,18 +65,14 @@ def init(folder: Path, template: str, repo: Path | None = None) -> list[str]:
     for path, content in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(content)
-    names = list(_IGNORED)
-    if template in DEVELOPMENT:
-        names.append("out/")
-    if template == "outreach":
-        names.append("outbox/")
+    names = [*_IGNORED, *also_ignored]
     with (folder / ".gitignore").open("a") as ignored:
         gap = "\n" if ignored.tell() else ""
         ignored.write(gap + "\n".join(names) + "\n")
     return [*files, ".gitignore"]
 
 
-def _files_of(template: str) -> dict[str, bytes]:
+def files_of(template: str) -> dict[str, bytes]:
     return {
         path.relative_to(TEMPLATES / template).as_posix(): path.read_bytes()
         for path in sorted((TEMPLATES / template).rglob("*"))
@@ -80,7 +82,7 @@ def _files_of(template: str) -> dict[str, bytes]:
 
 def _development(template: str, repo: Path | None) -> dict[str, bytes]:
     """A step or variable that the template names takes what it leaves unsaid from the common layer."""
-    common, own = _files_of("development"), _files_of(template)
+    common, own = files_of("development"), files_of(template)
 
     def merged(path: str, listed: str, key: str) -> dict[str, Any]:
         usual, given = ({one[key]: one for one in json.loads(layer[path])[listed]} for layer in (common, own))

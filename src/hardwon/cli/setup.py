@@ -12,7 +12,7 @@ import typer
 
 from hardwon.cli.command import Call, Groups, Model, Output, Variables, app, command, line, variables_of
 from hardwon.cli.display import amount, table
-from hardwon.errors import InputError
+from hardwon.errors import InputError, some
 from hardwon.text.wording import counted
 
 _NEXT = {
@@ -68,13 +68,32 @@ def init(
         ),
     ] = "blank",
     repo: Annotated[Path | None, typer.Option(metavar="PATH", help="The git repository to work on.")] = None,
+    file: Annotated[
+        Path | None, typer.Option("--from", metavar="FILE", help="A sheet, with some of its rows answered.")
+    ] = None,
+    answers: Annotated[
+        list[str] | None,
+        typer.Option("--answer", metavar="COLUMN", help="A column of it to fill. Can be repeated."),
+    ] = None,
+    key: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that names a row.")] = None,
+    shown: Annotated[
+        list[str] | None,
+        typer.Option("--show", metavar="COLUMN", help="A column that the model sees. Can be repeated."),
+    ] = None,
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Which sheet of a workbook.")] = None,
 ) -> Output:
-    """Make a workspace from a template."""
+    """Make a workspace from a template, or from a sheet of yours."""
     from hardwon.authoring.init import DEVELOPMENT, init
     from hardwon.plan.workflow import load
 
     if not (target := folder or call.path):
         raise InputError("Name a folder: hardwon init DIR")
+    if file:
+        if repo or template != "blank":
+            raise InputError("--from makes a workflow of its own, so it takes no --template or --repo.")
+        return _from_sheet(target, file, answers or [], key, shown or [], sheet)
+    if answers or key or shown or sheet:
+        raise InputError("--answer, --key, --show and --sheet go with --from FILE.")
     made = {"workspace": str(target.resolve()), "template": template, "files": init(target, template, repo)}
     hint = [f"Made {target} from the {template} template. Next:", f"  cd {shlex.quote(str(target))}"]
     if template not in DEVELOPMENT:
@@ -86,6 +105,34 @@ def init(
         *(f"  {one.name:<16}{one.description}" for one in load(target).variables.variables),
     ]
     return Output(made, lambda: line(*hint))
+
+
+def _from_sheet(
+    target: Path, file: Path, answers: list[str], key: str | None, shown: list[str], sheet: str | None
+) -> Output:
+    from hardwon.authoring.from_sheet import init_from_sheet
+
+    made = init_from_sheet(target, file, answers, key=key, shown=shown, sheet=sheet)
+    kinds = {
+        "choice": "one of ",
+        "choices": "any of ",
+        "boolean": "true or false",
+        "number": "a number",
+        "text": "free text",
+    }
+    told = [
+        *made["notices"],
+        f"Made {target} from {file}: {counted(made['confirmed'], 'row')} confirmed, and"
+        f" {counted(made['items'], 'item')} to answer in {made['source']}.",
+        f"  The key is {made['key']}, and the model sees {', '.join(made['shown'])}.",
+        *(f"  {one['name']} is {kinds[one['kind']]}{some(one['choices'])}." for one in made["answers"]),
+        f"Say how you decide in planning/steps/{made['step']}.md. Next:",
+        f"  cd {shlex.quote(str(target))}",
+        "  hardwon score     # how well it does on your own answers",
+        "  hardwon run",
+        f"  hardwon db export {made['table']} review.xlsx",
+    ]
+    return Output(made, lambda: line(*told))
 
 
 @command()

@@ -1,6 +1,5 @@
 """The `db` commands."""
 
-import json
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -11,12 +10,15 @@ import typer
 from hardwon.cli import display
 from hardwon.cli.command import Call, Output, command, group, line
 from hardwon.errors import InputError
+from hardwon.progress import say
 from hardwon.tables.filters import from_arguments, in_words
 from hardwon.tables.merge import REASON
-from hardwon.tables.row_files import to_csv
+from hardwon.text.json_schema import text_of
 from hardwon.text.wording import counted
 
 db = group("db", "Read, correct and export the tables.")
+
+_LISTED = 20
 
 Keys = Annotated[list[str], typer.Argument(metavar="KEY...", help="A key of several parts is written a,b.")]
 Fields = Annotated[list[str] | None, typer.Option("--field", help="Only this field. Can be repeated.")]
@@ -27,8 +29,11 @@ Where = Annotated[
 
 
 class Format(StrEnum):
+    XLSX = "xlsx"
     CSV = "csv"
+    TSV = "tsv"
     JSON = "json"
+    JSONL = "jsonl"
 
 
 @command(db)
@@ -37,18 +42,26 @@ def upsert(
     table: str,
     file: Path,
     confirm: Annotated[
-        bool, typer.Option("--confirm", help="Pin every value, making the rows precedents.")
+        bool, typer.Option("--confirm", help="Pin every answer, making the rows precedents.")
     ] = False,
     group: Group = None,
     reason: Annotated[
         str | None, typer.Option(help="Why, for the log and for each corrected row with no _reason.")
     ] = None,
+    force: Annotated[
+        bool,
+        typer.Option("--force", help="Take keys and cells as written, even if they look damaged or old."),
+    ] = False,
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Which sheet of a workbook.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what it would do.")] = False,
 ) -> Output:
-    """Merge the rows of a CSV, JSON or JSONL file into a table."""
-    done = call.workspace.tables.upsert_file(table, file, confirm=confirm, group=group, reason=reason)
+    """Merge the rows of a sheet, or of a CSV, TSV, JSON or JSONL file, into a table."""
+    done = call.workspace.tables.upsert_file(
+        table, file, confirm=confirm, group=group, reason=reason, force=force, sheet=sheet, dry_run=dry_run
+    )
     call.refresh()
-    counts = ", ".join(f"{done[name]:,} {name}" for name in ("added", "updated", "unchanged", "pinned"))
-    return Output(done, lambda: line(*done["notices"], f"{counts}.{display.change_made(done)}"))
+    exit_code = (1 if done["change"] else InputError.exit_code) if done["refused"] else 0
+    return Output(done, lambda: _tell_import(file, done, dry_run), exit_code)
 
 
 @command(db, takes_text=True)
@@ -71,7 +84,7 @@ def correct(
 
 @command(db)
 def confirm(call: Call, table: str, keys: Keys, fields: Fields = None, group: Group = None) -> Output:
-    """Pin rows as they are, making them precedents."""
+    """Pin rows' answers as they are, making them precedents."""
     done = call.workspace.tables.confirm(table, keys, fields=fields or (), group=group)
     return Output(done, lambda: line(f"Confirmed {counted(done['rows'], 'row')}.{display.change_made(done)}"))
 
@@ -126,26 +139,49 @@ def export(
     spot_checks: Annotated[
         bool, typer.Option("--spot-checks", help="Only the spot checks that wait, with a column for reasons.")
     ] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Overwrite a file whose edits were not imported.")
+    ] = False,
 ) -> Output:
-    """Export a table as CSV or JSON. With no table, refresh every db/<table>.json."""
+    """Export a table as .xlsx, CSV, TSV, JSON or JSONL. With no table, refresh every db/<table>.json."""
     tables = call.workspace.tables
     if table is None:
-        if where or form == Format.CSV:
+        if where or form not in (None, Format.JSON):
             raise InputError("Name the table to export: hardwon db export TABLE [FILE]")
         paths = tables.refresh_copies()
         return Output({"files": paths}, lambda: line(*paths or ["No table is declared in db/schema.json."]))
-    rows = tables.query(table, from_arguments(where or ()), spot_checks=spot_checks)
+    matching = from_arguments(where or ())
+    if file:
+        done = tables.export(table, file, where=matching, format=form, spot_checks=spot_checks, force=force)
+        return Output(
+            done, lambda: line(*done["notices"], f"Wrote {counted(done['rows'], 'row')} to {file}.")
+        )
+    if form == Format.XLSX:
+        raise InputError(f"A workbook needs a file: hardwon db export {table} {table}.xlsx")
+    content = tables.export_bytes(table, form or Format.CSV, where=matching, spot_checks=spot_checks)
+    rows = tables.query(table, matching, spot_checks=spot_checks)
     if spot_checks:
         rows = [{**row, REASON: ""} for row in rows]
-    as_json = form == Format.JSON or (form is None and file is not None and file.suffix.lower() == ".json")
-    text = json.dumps(rows, indent=2, ensure_ascii=False) + "\n" if as_json else to_csv(rows)
-    if file is None:
-        return Output(rows, lambda: _print_export(text))
-    # Excel takes a CSV for UTF-8 only if it starts with the mark.
-    file.write_bytes(text.encode("utf-8" if as_json or text.isascii() else "utf-8-sig"))
-    return Output(
-        {"files": [str(file)], "rows": len(rows)},
-        lambda: line(f"Wrote {counted(len(rows), 'row')} to {file}."),
+    return Output(rows, lambda: _print_export(content.decode("utf-8-sig")))
+
+
+def _tell_import(file: Path, done: dict[str, Any], dry_run: bool) -> None:
+    corrections, refused = done["corrections"], done["refused"]
+    for one in corrections[:_LISTED]:
+        was, now = (" ".join(text_of(one[side]).split()) for side in ("was", "now"))
+        line(f"{one['key']}: {one['field']} {was:.60} -> {now:.60}")
+    if len(corrections) > _LISTED:
+        line(f"And {counted(len(corrections) - _LISTED, 'more correction')}.")
+    line(*done["notices"])
+    for one in refused[:_LISTED]:
+        say(f"{file}, {one['place']} is refused: {one['why']}")
+    if len(refused) > _LISTED:
+        say(f"And {len(refused) - _LISTED:,} more, which --json lists.")
+    merged = ", ".join(f"{done[name]:,} {name}" for name in ("added", "updated", "unchanged"))
+    line(
+        f"{merged}. {done['confirmed']:,} confirmed, {done['corrected']:,} corrected,"
+        f" {len(refused):,} refused, {counted(len(done['ignored']), 'cell')} ignored."
+        + (" Nothing was saved." if dry_run else display.change_made(done))
     )
 
 

@@ -9,10 +9,11 @@ from pathlib import Path
 from hardwon.errors import InputError
 from hardwon.layout import DEFAULT_GROUP, VARIABLES
 from hardwon.ledger.rows import to_json
-from hardwon.plan.steps import AgentStep, ScriptedStep
+from hardwon.plan.steps import AgentStep, ScriptedStep, Step
 from hardwon.plan.variables import Variables
 from hardwon.plan.workflow import load
-from hardwon.tables.declarations import table_name
+from hardwon.tables.declarations import Table, table_name
+from hardwon.tables.fields import Fields
 from hardwon.text.formats import parse
 from hardwon.text.json_schema import Schema
 from hardwon.text.reading import read_json
@@ -41,17 +42,36 @@ class Facts:
                     names += step.named_fields
         return names
 
-    def answers_to(self, table: str) -> list[Schema]:
-        """The schemas, in every group, of the steps that save here. One that is not sound is left out."""
-        definitions = []
+    def fields_of_table(self, table: Table) -> Fields:
+        """By the schemas, in every group, of the steps that answer here. An unsound one is left out."""
+        steps = self._answering(table.name)
+        has_items = any(_has_items(step) and step.output_schema.fields for step in steps)
+        return Fields(table, _schemas(steps), has_items)
+
+    def _answering(self, table: str) -> list[Step]:
+        """A script that saves here before any for_each does is what brings the items, and no answers."""
+        found: list[Step] = []
         with suppress(InputError):
             workflow = load(self.root)
             for group in workflow.groups([]):
-                for step in workflow.plan(group, {}).steps.values():
-                    as_owner = isinstance(step, ScriptedStep) and step.save_as
-                    if table_name(step.save_to or "") == table and not as_owner:
-                        definitions.append(to_json(step.validation_schema))
-        return [schema for schema in map(_sound, dict.fromkeys(definitions)) if schema]
+                steps = workflow.plan(group, {}).steps.values()
+                saving = [step for step in steps if table_name(step.save_to or "") == table]
+                first = next((place for place, step in enumerate(saving) if _has_items(step)), 0)
+                found += [
+                    step
+                    for place, step in enumerate(saving)
+                    if not (isinstance(step, ScriptedStep) and (step.save_as or place < first))
+                ]
+        return found
+
+
+def _has_items(step: Step) -> bool:
+    return isinstance(step, AgentStep) and step.for_each is not None
+
+
+def _schemas(steps: list[Step]) -> list[Schema]:
+    definitions = dict.fromkeys(to_json(step.validation_schema) for step in steps)
+    return [schema for schema in map(_sound, definitions) if schema]
 
 
 @lru_cache(maxsize=64)

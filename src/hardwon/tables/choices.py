@@ -1,6 +1,6 @@
 """The values that a table's fields can take, by its own schema and those of the steps that save there."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from hardwon.ledger.rows import to_json
@@ -14,13 +14,28 @@ def answer_fields(table: Table, answers: Sequence[Schema]) -> list[str]:
 
 def choices(table: Table, answers: Sequence[Schema]) -> dict[str, list[Any]]:
     """For each field that has a closed list. The table's own list outranks the steps'."""
+    found = {
+        name: [one for one in values if table.schema.allows(name, one)]
+        for name, values in _closed_lists(table, answers, listed).items()
+    }
+    return {name: values for name, values in found.items() if values}
+
+
+def list_choices(table: Table, answers: Sequence[Schema]) -> dict[str, list[Any]]:
+    """The same for each field that holds a list of choices."""
+    return _closed_lists(table, answers, listed_elements)
+
+
+def _closed_lists(
+    table: Table, answers: Sequence[Schema], values_of: Callable[[Schema, Any], list[Any] | None]
+) -> dict[str, list[Any]]:
     found = {}
     for name in _fields([table.schema, *answers]):
-        of_steps = [listed(schema, schema.fields[name]) for schema in answers if name in schema.fields]
-        values = listed(table.schema, table.schema.fields.get(name)) or _joined(of_steps) or ()
-        allowed = {to_json(one): one for one in values if one is not None and table.schema.allows(name, one)}
-        if allowed and name not in table.key:
-            found[name] = list(allowed.values())
+        of_steps = [values_of(schema, schema.fields[name]) for schema in answers if name in schema.fields]
+        values = values_of(table.schema, table.schema.fields.get(name)) or _joined(of_steps) or ()
+        distinct = {to_json(one): one for one in values if one is not None}
+        if distinct and name not in table.key:
+            found[name] = list(distinct.values())
     return found
 
 

@@ -8,9 +8,9 @@ from typing import Any
 from hardwon.errors import InputError, some
 from hardwon.ledger.change import Change
 from hardwon.ledger.rows import Row, fetch, same, scan
-from hardwon.tables.choices import choices
 from hardwon.tables.declarations import SERIAL, Table, place_of
-from hardwon.text.json_schema import Schema, text_of, value_of
+from hardwon.tables.fields import Fields
+from hardwon.text.json_schema import text_of
 
 Data = dict[str, Any]
 Edited = Mapping[str, set[str]]
@@ -49,7 +49,7 @@ def write_as_step(
         return Row({**old.data, **free}, old.pinned, written, {**origin, "group": group}, old.reason)
 
     merged = _write(
-        change, table, _in_group(table, rows, group), None, merge, table.declared.merge == "append"
+        change, table, in_group(table, rows, group), None, merge, table.declared.merge == "append"
     )
     if kept:
         merged.notices.append(f'In "{table.name}", the owner\'s value stays for {some(kept)}.')
@@ -86,46 +86,55 @@ def write_as_owner(
     group: str | None,
     *,
     confirm: bool = False,
+    confirmable: Collection[str] | None = None,
     places: Sequence[str] | None = None,
     is_text: bool = False,
     reason: str = "",
 ) -> Merged:
     """Merge the owner's rows, pinning what they confirm and what they change of a step's.
 
-    A row may have its own REASON. `reason` is for the corrected rows that have none.
+    A row may have its own REASON. `reason` is for the corrected rows that have none. Where the rows were
+    text, an empty one confirms only a step's own empty answer.
     """
-    blanks: list[str] = []
 
     def merge(key: str, old: Row, given: Data) -> Row:
         own_reason = _as_reason(given.get(REASON))
         given = {name: value for name, value in given.items() if name != REASON}
-        if is_text:
-            blanks.extend(
-                f"{name} of {key}" for name, cell in given.items() if not cell and old.data.get(name)
-            )
-            given = _from_cells(table, old, given)
         corrected = {name for name in given.keys() & old.by_step if not same(given[name], old.data.get(name))}
-        confirmed = {name for name, value in given.items() if not (is_text and value == "")}
-        pinned = old.pinned | ((confirmed if confirm else corrected) - {*table.key})
+        confirmed = {
+            name
+            for name, value in given.items()
+            if confirm
+            and (confirmable is None or name in confirmable)
+            and not (is_text and value == "" and name not in old.by_step)
+        }
+        pinned = old.pinned | ((confirmed | corrected) - {*table.key})
         # A reason goes with the answer that it was given for.
         why = own_reason or (_as_reason(reason) if corrected else old.reason)
         return replace(old, data={**old.data, **given}, pinned=pinned, reason=why)
 
     only_add = table.declared.merge == "append" and not confirm
-    merged = _write(change, table, _in_group(table, rows, group), places, merge, only_add)
-    if blanks:
-        merged.notices.append(f"An empty cell does not clear a value, so these stay: {some(blanks)}.")
-    return merged
+    return _write(change, table, in_group(table, rows, group), places, merge, only_add)
 
 
-def set_pins(change: Change, table: Table, rows: dict[str, Row], fields: Sequence[str], pin: bool) -> int:
-    """Pin or release these fields, or all but the key. Gives the number of rows that changed."""
+def set_pins(
+    change: Change,
+    table: Table,
+    rows: dict[str, Row],
+    fields: Sequence[str],
+    pin: bool,
+    confirmable: Collection[str] | None = None,
+) -> int:
+    """Pin or release these fields. With none, pin the `confirmable`, or release all. Counts changed rows."""
     edits = []
     for key, row in rows.items():
         if unknown := set(fields) - row.data.keys():
             raise InputError(f'The row {key} of "{table.name}" has no field {some(sorted(unknown))}.')
-        chosen = set(fields or row.data.keys() | row.pinned) - {*table.key}
-        pinned = row.pinned | chosen if pin else row.pinned - chosen
+        usual = row.data.keys() if confirmable is None else row.data.keys() & confirmable
+        if pin:
+            pinned = row.pinned | (set(fields or usual) - {*table.key})
+        else:
+            pinned = row.pinned - set(fields or row.pinned)
         if pinned != row.pinned:
             edits.append((key, row, replace(row, pinned=pinned, reason=row.reason if pinned else "")))
     change.put_rows(table.name, edits)
@@ -133,28 +142,17 @@ def set_pins(change: Change, table: Table, rows: dict[str, Row], fields: Sequenc
 
 
 def correct(
-    change: Change,
-    table: Table,
-    key: str,
-    old: Row,
-    name: str,
-    value: Any,
-    answers: Sequence[Schema],
-    reason: str = "",
+    change: Change, fields: Fields, key: str, old: Row, name: str, value: Any, reason: str = ""
 ) -> None:
     """Set one field and pin it. Text is typed as a cell of a CSV is, and no text clears the field."""
+    table = fields.table
     if value is None or (isinstance(value, str) and not value.strip()):
         without = {other: kept for other, kept in old.data.items() if other != name}
         forms = [{**old.data, name: None}, without, {**old.data, name: ""}]
     else:
-        allowed = choices(table, answers).get(name)
         if isinstance(value, str):
-            value = _typed_answer(table, old, name, value, allowed, answers)
-        if allowed and not any(same(value, one) for one in allowed):
-            raise InputError(
-                f'"{name}" takes {some(map(text_of, allowed), 20)}, not "{text_of(value):.100}".'
-            )
-        forms = [{**old.data, name: value}]
+            value = fields.typed(name, value, old.data.get(name))
+        forms = [{**old.data, name: fields.held(name, value)}]
     # A fault that the row has elsewhere must not stand in the way of mending this field.
     known = table.violations(old.data)
     faults = [[fault for fault in table.violations(data) if fault not in known] for data in forms]
@@ -242,40 +240,9 @@ def _as_reason(given: Any) -> str:
     return text
 
 
-def _in_group(table: Table, rows: Sequence[Data], group: str | None) -> Sequence[Data]:
+def in_group(table: Table, rows: Sequence[Data], group: str | None) -> Sequence[Data]:
     if not table.declared.per_group:
         return rows
     if group is None and not all(row.get("group") for row in rows):
         raise InputError(f'"{table.name}" is kept per group. Give each row a "group", or pass --group.')
     return [{**row, "group": row.get("group") or group} for row in rows]
-
-
-def _from_cells(table: Table, old: Row, cells: Data) -> Data:
-    """Cells as values: typed like the value that they replace, or as the row schema wants them."""
-    values = {}
-    for name, padded in cells.items():
-        was, cell = old.data.get(name), padded.strip()
-        if cell == "":
-            if not old.data and table.schema.allows(name, cell):
-                values[name] = cell
-        elif isinstance(was, str) and was.split() == cell.split():
-            values[name] = was
-        elif was is not None and not isinstance(was, str) and _kind(value_of(cell)) == _kind(was):
-            values[name] = value_of(cell)
-        else:
-            values[name] = table.schema.typed(name, cell)
-    return values
-
-
-def _typed_answer(
-    table: Table, old: Row, name: str, cell: str, allowed: list[Any] | None, answers: Sequence[Schema]
-) -> Any:
-    if allowed:
-        return Schema({"properties": {name: {"enum": allowed}}}).typed(name, cell.strip())
-    value = _from_cells(table, old, {name: cell})[name]
-    wanted = (schema.typed(name, value) for schema in answers if name in schema.fields)
-    return next((one for one in wanted if table.schema.allows(name, one)), value)
-
-
-def _kind(value: Any) -> type:
-    return float if type(value) is int else type(value)

@@ -167,7 +167,7 @@ def page_of_rows(
 
 @router.post(f"{_ONE}/tables/{{table}}/rows", tags=["Rows"])
 def upsert_rows(workspace: Named, table: str, new: NewRows) -> Json:
-    """Merges rows by key, as the owner. A changed answer is pinned, and `confirm` pins every field given.
+    """Merges rows by key, as the owner. A changed answer is pinned, and `confirm` pins the answers given.
 
     A row's `_reason`, or else `reason`, says why it was corrected.
     """

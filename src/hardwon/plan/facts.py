@@ -42,8 +42,11 @@ class Facts:
                     names += step.named_fields
         return names
 
+    def answers_to(self, table: str) -> list[Schema]:
+        """The schemas, in every group, of the steps that answer here. One that is not sound is left out."""
+        return _schemas(self._answering(table))
+
     def fields_of_table(self, table: Table) -> Fields:
-        """By the schemas, in every group, of the steps that answer here. An unsound one is left out."""
         steps = self._answering(table.name)
         has_items = any(_has_items(step) and step.output_schema.fields for step in steps)
         return Fields(table, _schemas(steps), has_items)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
 from hardwon.agent.task import Run
 from hardwon.authoring.brain import Brain
@@ -31,7 +31,7 @@ from hardwon.plan.options import Options
 from hardwon.plan.workflow import load, open_index, places_of, read_snapshot
 from hardwon.progress import say
 from hardwon.pulse.pulse import Pulse
-from hardwon.run import accuracy, asks, inspection, start, trial
+from hardwon.run import accuracy, asks, inspection, standard_input, start, trial
 from hardwon.run.ask_tokens import AskTokens
 from hardwon.run.asks import Answered, Ask, as_json
 from hardwon.run.catching_up import catch_up, take_in_edits
@@ -278,18 +278,21 @@ class Workspace:
         test: bool = False,
         redo: bool = False,
         wait: bool = True,
+        stdin: BinaryIO | None = None,
     ) -> RunResult:
         """Check the workflow, then run it until it ends or waits. Raises InputError if the check fails.
 
-        Without `wait` this returns at once, and `show` follows the run.
+        Without `wait` this returns at once, and `show` follows the run. `stdin` is read for the source "-".
         """
         # A new workspace that fails its check is left untouched.
         if (self.root / STATE_FOLDER).is_dir():
             self._ledger.put_in_place()
         snapshot = read_snapshot(self.root)
         options = Options(list(groups), step, dict(variables or {}), model, test, redo)
-        checked = require_sound(self.root, snapshot, options)
-        run_id = runs.new_id()
+        with standard_input.taken_in(self.root, snapshot, options, stdin) as options:
+            checked = require_sound(self.root, snapshot, options)
+            run_id = runs.new_id()
+            options = standard_input.kept_for_run(self.root, run_id, options)
         catch_up(self._ledger)
         leave_for_run(self.root, run_id, checked)
         start.begin(self._launcher, run_id, snapshot, options, wait=wait)
@@ -323,11 +326,14 @@ class Workspace:
         variables: Mapping[str, Any] | None = None,
         model: str | None = None,
         redo: bool = False,
+        stdin: BinaryIO | None = None,
     ) -> dict[str, Any]:
         """The "items", "model_calls", "tokens" and "usd" that such a run would take. It makes no call."""
         from hardwon.run.estimate import estimate
 
-        return estimate(self._unstarted(Options(list(groups), step, dict(variables or {}), model, redo=redo)))
+        options = Options(list(groups), step, dict(variables or {}), model, redo=redo)
+        with standard_input.taken_in(self.root, read_snapshot(self.root), options, stdin) as options:
+            return estimate(self._unstarted(options))
 
     def resume(self, run: str | None = None, *, model: str | None = None, wait: bool = True) -> RunResult:
         """Go on with a run that was interrupted, failed or waits: by default the latest."""

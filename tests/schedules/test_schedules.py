@@ -284,3 +284,77 @@ def test_watch_outlives_a_fault_then_runs_and_alerts(project, clock, hook, capsy
             thread.join()
     assert project.workspace.show("last")["status"] == "waiting"
     assert ["Go on?" in one["message"] for one in hook.got] == [True]
+
+
+@pytest.fixture
+def watched(bench):
+    bench.project.triage(table={"key": ["path"]}, for_each={"source": "in", "key": "path"})
+    bench.project.write("in/a.txt", "There already")
+    bench.schedule({"watch": True})
+    return bench
+
+
+def test_a_watch_starts_one_run_once_its_source_has_settled(watched, model):
+    watched.tick(seconds=60)
+    for number in range(4):
+        watched.project.write("in/b.txt", "more " * (number + 1))
+        watched.tick(seconds=3)
+        watched.tick(seconds=3)
+    assert watched.runs == []
+    watched.tick(seconds=3)
+    watched.finish()
+    watched.project.write("in/.b.txt.swp", "No document")
+    for _ in range(3):
+        watched.tick(seconds=60)
+    assert len(watched.runs) == 1
+    (told,) = slots.overview(watched.ledger, watched.clock())["schedules"]
+    assert told["served"] and "a source changes" in watched.project.cli("schedules").out
+
+
+def test_changes_during_a_run_get_one_more_run(watched, model):
+    for name in "bcd":
+        watched.project.write(f"in/{name}.txt", "New")
+        watched.tick(seconds=1)
+        watched.tick(seconds=5)
+    assert [slot["status"] for slot in watched.slots] == ["started", "queued"]
+    watched.finish()
+    watched.tick(seconds=1)
+    assert [slot["status"] for slot in watched.slots] == ["started", "started"]
+
+
+def test_a_change_made_while_none_watched_gets_one_run_from_two_schedulers(watched, model):
+    watched.project.write("in/b.txt", "New")
+    schedulers = [Scheduler(watched.project.workspace, watched.clock) for _ in range(2)]
+    for scheduler in schedulers * 3:
+        watched.clock.move(seconds=3)
+        scheduler.tick()
+    assert [slot["status"] for slot in watched.slots] == ["started"]
+
+
+def test_a_file_that_is_away_for_a_while_starts_no_run(bench, model):
+    bench.project.triage()
+    bench.schedule({"watch": True})
+    (bench.project.root / "inbox.csv").unlink()
+    for _ in range(2):
+        bench.tick(seconds=10)
+    assert bench.slots == []
+    bench.project.triage(4)
+    for _ in range(2):
+        bench.tick(seconds=10)
+    assert len(bench.runs) == 1
+
+
+@pytest.mark.parametrize(
+    ("entry", "fault"),
+    [
+        ({"watch": True}, "nothing to watch"),
+        ({"watch": True, "cron": "@daily"}, 'does not go with "cron"'),
+        ({"watch": True, "overlap": "skip"}, 'does not go with "watch"'),
+        ({"cron": "@daily", "settle_seconds": 9}, 'only with "watch"'),
+        ({}, "needs a cron line"),
+    ],
+)
+def test_a_watch_that_could_not_work_is_an_error(project, entry, fault):
+    project.triage(for_each={"source": "out/new.csv"}, config={"write_paths": ["out"]})
+    project.write("workflow.json", {"schedules": [entry]})
+    assert fault in project.workspace.check()["errors"][0]

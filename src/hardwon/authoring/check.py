@@ -11,6 +11,7 @@ from hardwon.plan.settings import environment
 from hardwon.plan.workflow import Snapshot, Workflow
 from hardwon.report.faults import faults as report_faults
 from hardwon.run.check import Findings, check_run
+from hardwon.sources.on_disk import watched_sources
 
 
 def check(
@@ -34,6 +35,13 @@ def _check_unattended(workflow: Workflow, found: Findings) -> None:
         if schedule.groups:
             with found.at(f"{place}.groups"):
                 workflow.groups(schedule.groups)
+        if schedule.watch and not found.errors:
+            plans = (workflow.plan(group, {}) for group in workflow.groups(schedule.groups))
+            if not any(source for plan in plans for source in watched_sources(plan)):
+                found.errors.append(
+                    f"{place}.watch: there is nothing to watch. That takes a for_each whose source is a file"
+                    " or a folder, and one that no step writes."
+                )
     for number, target in enumerate(settings.notify):
         place = f"{SETTINGS}, notify[{number}].url"
         try:

@@ -1,6 +1,7 @@
 """Commands that start, follow and steer runs."""
 
 import json
+import sys
 from typing import Annotated, Any
 
 import typer
@@ -42,17 +43,17 @@ def run(
     ] = False,
 ) -> Output:
     """Check the workflow, then run it."""
-    given = variables_of(variables)
+    given, stdin = variables_of(variables), sys.stdin.buffer if sys.stdin else None
     if estimate and test:
         raise InputError("--estimate is for a real run. Leave out --test.")
     if estimate:
         need = call.workspace.estimate(
-            groups=groups or (), step=step, variables=given, model=model, redo=redo
+            groups=groups or (), step=step, variables=given, model=model, redo=redo, stdin=stdin
         )
         return Output(need, lambda: _tell_estimate(need))
     return _ended(
         call.folder.run(
-            groups=groups or (), step=step, variables=given, model=model, test=test, redo=redo
+            groups=groups or (), step=step, variables=given, model=model, test=test, redo=redo, stdin=stdin
         ).summary
     )
 

@@ -20,19 +20,30 @@ def schedules(call: Call, limit: Limit = 20) -> Output:
 
     def tell() -> None:
         rows = (
-            [one["cron"], one["timezone"], slots.work_of(one), ", ".join(due["slot"] for due in one["next"])]
+            [
+                slots.when_of(one),
+                one["timezone"],
+                slots.work_of(one),
+                ", ".join(due["slot"] for due in one["next"]),
+            ]
             for one in told["schedules"]
         )
         table(
-            ["cron", "time zone", "starts", "next"], rows, 'No schedules. See "schedules" in workflow.json.'
+            ["when", "time zone", "starts", "next"], rows, 'No schedules. See "schedules" in workflow.json.'
         )
         if told["slots"]:
             past = (
-                [one["slot"], one["cron"], slots.work_of(one), one["status"], one["why"] or one["run_id"]]
+                [
+                    one["slot"],
+                    slots.when_of(one),
+                    slots.work_of(one),
+                    one["status"],
+                    one["why"] or one["run_id"],
+                ]
                 for one in told["slots"]
             )
             line("")
-            table(["slot", "cron", "starts", "status", "run, or why not"], past)
+            table(["slot", "when", "starts", "status", "run, or why not"], past)
         if not all(one["served"] for one in told["schedules"]):
             line(slots.UNSERVED)
         line(*told["errors"])

@@ -9,7 +9,7 @@ from hardwon.guard.paths import readable_path
 from hardwon.models.names import DEFAULT_MODEL, split_name
 from hardwon.plan.fetch import Fetch, is_address
 from hardwon.plan.servers import secret_names
-from hardwon.plan.steps import AgentConfig, AgentStep, ScriptedStep, Step
+from hardwon.plan.steps import STDIN, AgentConfig, AgentStep, ScriptedStep, Step
 from hardwon.plan.workflow import Plan
 from hardwon.tables.declarations import table_name
 
@@ -111,6 +111,6 @@ def _source(plan: Plan, step: Step) -> list[Path]:
     source = step.for_each.source if isinstance(step, AgentStep) and step.for_each else None
     return (
         [readable_path(plan, source)]
-        if source and source not in plan.steps and not plan.table(source) and not is_address(source)
+        if source and source not in (*plan.steps, STDIN) and not plan.table(source) and not is_address(source)
         else []
     )

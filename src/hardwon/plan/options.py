@@ -31,6 +31,8 @@ class Options:
     items: Sequence[Sequence[Any]] | None = None
     # The builder's turn that pays for it, or other work whose trials share one allowance.
     turn: str | None = None
+    # The file that holds its standard input, if a step reads that.
+    stdin: str | None = None
     # The segment that was handed to the workers. A later one is theirs only if it is handed over too.
     shared_segment: int | None = None
     # For an ask: its "item", in place of the source's, and its weight as a "spot_check" if it was drawn.

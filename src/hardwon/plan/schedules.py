@@ -33,7 +33,9 @@ def _switch(on: str, off: str) -> BeforeValidator:
 
 
 class Schedule(Strict):
-    cron: str
+    cron: str = ""
+    watch: bool = False
+    settle_seconds: int = Field(default=5, ge=1, le=3600)
     timezone: str = "UTC"
     groups: Names = []
     overlap: Annotated[Literal["skip", "queue", "allow"], _switch("allow", "skip")] = "skip"
@@ -47,13 +49,7 @@ class Schedule(Strict):
 
     def faults(self) -> Iterator[str]:
         """These are no part of parsing, since a run that a person starts needs no sound schedule."""
-        try:
-            if len(self.line.split()) != 5:
-                raise CronSimError("It needs five fields: minute, hour, day of month, month, day of week")
-            if next(CronSim(self.line, datetime.now(UTC)), None) is None:
-                raise CronSimError("No date matches it")
-        except (CronSimError, ValueError) as error:
-            yield f'cron: "{self.cron:.100}" is not a cron line such as "30 9 * * 1-5". {error}.'
+        yield from self._watch_faults() if self.watch else self._cron_faults()
         try:
             ZoneInfo(self.timezone)
         except (KeyError, ValueError, OSError):
@@ -63,8 +59,30 @@ class Schedule(Strict):
         if self.pulse == "only" and self.groups:
             yield 'groups: Pulse looks at the whole workflow, so "pulse": "only" takes no groups.'
 
+    def _cron_faults(self) -> Iterator[str]:
+        if "settle_seconds" in self.model_fields_set:
+            yield 'settle_seconds: it goes only with "watch": true.'
+        if "cron" not in self.model_fields_set:
+            yield 'cron: a schedule needs a cron line such as "30 9 * * 1-5", or else "watch": true.'
+            return
+        try:
+            if len(self.line.split()) != 5:
+                raise CronSimError("It needs five fields: minute, hour, day of month, month, day of week")
+            if next(CronSim(self.line, datetime.now(UTC)), None) is None:
+                raise CronSimError("No date matches it")
+        except (CronSimError, ValueError) as error:
+            yield f'cron: "{self.cron:.100}" is not a cron line such as "30 9 * * 1-5". {error}.'
+
+    def _watch_faults(self) -> Iterator[str]:
+        if self.cron:
+            yield 'watch: it does not go with "cron". For both, list two schedules.'
+        for name in sorted(self.model_fields_set & {"overlap", "catch_up", "catch_up_limit"}):
+            yield f'{name}: it does not go with "watch", since a change always waits for its turn.'
+
     def after(self, time: datetime) -> Iterator[datetime]:
         """Its slots, in UTC. A wall time that comes twice counts once, and the first time."""
+        if self.watch:
+            return
         for local in CronSim(self.line, time.astimezone(ZoneInfo(self.timezone))):
             if local.utcoffset() == local.replace(fold=0).utcoffset() and local.astimezone(UTC) > time:
                 yield local.astimezone(UTC)

@@ -12,6 +12,7 @@ from hardwon.text.formats import Names, Strict, Text
 from hardwon.text.json_schema import Schema
 
 END = "end"
+STDIN = "-"
 Access = Literal["none", "read", "write", "read-write"]
 
 
@@ -88,6 +89,11 @@ class ForEach(Strict):
     fields: Names = []
     concurrency: int | None = Field(default=None, ge=1, le=64)
     spot_checks: int = Field(default=5, ge=0, le=100)
+
+    @property
+    def label(self) -> str:
+        """Its source, as a message names it."""
+        return "standard input" if self.source == STDIN else self.source
 
 
 class Precedents(Strict):

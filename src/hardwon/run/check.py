@@ -13,7 +13,7 @@ from hardwon.errors import InputError, did_you_mean
 from hardwon.guard.grant import Grant, grant_of, registry_access_of
 from hardwon.guard.paths import readable_path
 from hardwon.guard.sandbox import sandbox_problem
-from hardwon.layout import PLAN, SETTINGS, SKILL, STEP_CONFIG, TABLES, copy_of
+from hardwon.layout import AUTHORED, STORES, PLAN, SETTINGS, SKILL, STEP_CONFIG, TABLES, copy_of
 from hardwon.memory import soul
 from hardwon.memory.learnings import load_skill, skill_paths
 from hardwon.memory.registry import registry
@@ -23,13 +23,14 @@ from hardwon.plan.fetch import is_address
 from hardwon.plan.options import Options
 from hardwon.plan.servers import expanded
 from hardwon.plan.settings import environment
-from hardwon.plan.steps import END, AgentStep, RoutingStep, ScriptedStep, Step
+from hardwon.plan.steps import END, STDIN, AgentStep, RoutingStep, ScriptedStep, Step
 from hardwon.plan.workflow import Plan, Snapshot, Workflow, load
 from hardwon.progress import say
 from hardwon.run.reading import Checked
 from hardwon.sources import addresses
-from hardwon.sources.files import rows_in_file
-from hardwon.sources.items import Items, keyed
+from hardwon.sources.documents.listing import Folder
+from hardwon.sources.files import documents_in, rows_in_file, rows_piped_in
+from hardwon.sources.items import Items, emptiness, keyed
 from hardwon.tables.declarations import find_table
 from hardwon.tables.filters import matcher
 from hardwon.write_back import faults as write_back_faults
@@ -155,10 +156,11 @@ def _check_plan(plan: Plan, options: Options, found: Findings, read_items: bool)
             if not (step.description.strip() or step.items):
                 found.errors.append(f'{place}: needs a "description", or one in planning/steps/{step.id}.md.')
             with found.at(f"{place}, for_each"):
-                items = _check_for_each(plan, step, grant, written, read_items and will_run)
+                items = _check_for_each(plan, step, grant, written, read_items and will_run, options.stdin)
                 if items is not None:
-                    found.warnings += items.notices
+                    found.warnings += [*items.notices, *emptiness(step, items)]
                     found.checked[plan.group, step.id] = items
+            found.warnings += [f"{place}, for_each: {doubt}" for doubt in _hidden_folder(plan, step)]
             if step.for_each and addresses.has_plain_secret(step.for_each):
                 found.warnings.append(f"{place}, for_each: {_PLAIN_SECRET}")
             with found.at(f"{place}, precedents"):
@@ -255,7 +257,7 @@ def _check_script(plan: Plan, step: ScriptedStep) -> None:
 
 
 def _check_for_each(
-    plan: Plan, step: AgentStep, grant: Grant, written: list[Path], read_items: bool
+    plan: Plan, step: AgentStep, grant: Grant, written: list[Path], read_items: bool, stdin: str | None
 ) -> Items | None:
     """Gives the items, if it has read them."""
     if not step.for_each:
@@ -276,7 +278,10 @@ def _check_for_each(
         raise InputError(f'reading {source} needs db_access "read" or "read-write".')
     if plan.table(source):
         return None
-    path = readable_path(plan, source)
+    if source == STDIN:
+        return keyed(plan, step, rows_piped_in(plan, step, stdin)) if read_items and stdin else None
+    folder = Folder.of(plan, source)
+    path = folder.path if folder else readable_path(plan, source)
     # What an earlier step writes need not be there, or be right, until that step has run.
     if (
         not read_items
@@ -287,9 +292,12 @@ def _check_for_each(
     if not path.exists():
         hint = did_you_mean(source, [*plan.steps, *map(copy_of, plan.workflow.tables)])
         raise InputError(
-            f'the source "{source}" is no file, step or declared table.' + (hint if "mean" in hint else "")
+            f'the source "{source}" is no file, folder, step or declared table.'
+            + (hint if "mean" in hint else "")
         )
-    items = keyed(plan, step, rows_in_file(plan, step, path, source))
+    items = keyed(
+        plan, step, documents_in(plan, step, folder) if folder else rows_in_file(plan, step, path, source)
+    )
     first, table = next(iter(items), None), plan.table(step.save_to)
     if first and step.rules:
         names = {name for item in items for name in item.fields}
@@ -302,6 +310,13 @@ def _check_for_each(
                     f'neither the items nor the answer have "{name}", the key of "{table.name}".'
                 )
     return items
+
+
+def _hidden_folder(plan: Plan, step: AgentStep) -> Iterator[str]:
+    """People name a table after the folder that fills it."""
+    source = step.for_each.source if step.for_each else ""
+    if plan.table(source) and source not in (*AUTHORED, *STORES) and (plan.workflow.root / source).is_dir():
+        yield f'"{source}" is read as the table. For the folder of that name, write "./{source}".'
 
 
 def _check_precedents(plan: Plan, step: AgentStep, grant: Grant) -> None:
@@ -337,6 +352,8 @@ def _lacking(plan: Plan, step: Step, grant: Grant, options: Options) -> list[str
     for_each = step.for_each if isinstance(step, AgentStep) and not options.is_scored else None
     if for_each and is_address(for_each.source) and (unset := addresses.unset_variable(for_each, environ)):
         lacking.append(f'The source of step "{step.id}": {unset}')
+    if for_each and for_each.source == STDIN and not options.stdin:
+        lacking.append(f'Step "{step.id}" reads its items from standard input: `hardwon run < FILE`.')
     for server in dict.fromkeys(name.partition(":")[0] for name in grant.tools if ":" in name):
         try:
             expanded(plan.workflow.settings.mcp_servers[server].model_dump(), environ)

@@ -21,6 +21,7 @@ from hardwon.run import receipts
 from hardwon.run.advice import Advice
 from hardwon.run.reading import read_items
 from hardwon.run.ready import by_rules
+from hardwon.run.unanswerable import why_unanswerable
 from hardwon.sources.items import Item
 
 if TYPE_CHECKING:
@@ -120,7 +121,7 @@ def _need(connection: sa.Connection, task: Task[AgentStep], notices: list[str]) 
     for page in in_pages(items):
         for item in receipts.sort(connection, task, page, again=task.run.options.redo).pending:
             need.items += 1
-            if not by_rules(task, item):
+            if not by_rules(task, item) and not why_unanswerable(task, item):
                 need.add_unsettled(item)
     return need
 

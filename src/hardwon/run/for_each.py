@@ -37,6 +37,7 @@ from hardwon.run.feed import Feed
 from hardwon.run.gathering import gather
 from hardwon.run.ready import needs_advice, ready_answer
 from hardwon.run.threads import in_thread
+from hardwon.run.unanswerable import why_unanswerable
 from hardwon.sources.items import Item
 from hardwon.tables.declarations import item_name
 
@@ -149,6 +150,8 @@ def answer_item(
     """Commits the item, or else records how it ended, and gives that."""
     task, work = whole.for_item(item.key), None
     try:
+        if why := why_unanswerable(task, item):
+            raise InputError(why)
         work = begin(task, item, advise)
         work.spot_check = spot_check
         receipts.check_fits(task, item)

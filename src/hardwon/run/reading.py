@@ -8,6 +8,7 @@ import json
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -19,11 +20,12 @@ from hardwon.guard.paths import in_scratch, readable_path
 from hardwon.layout import STATE_FOLDER, shown
 from hardwon.ledger.spool import Spool
 from hardwon.plan.fetch import is_address
-from hardwon.plan.steps import AgentStep
-from hardwon.plan.workflow import fingerprint
 from hardwon.run.fetching import fetched_items
-from hardwon.sources.files import rows_in_file
-from hardwon.sources.items import Items, keyed, version_of
+from hardwon.plan.steps import STDIN, AgentStep
+from hardwon.plan.workflow import fingerprint
+from hardwon.sources.documents.listing import Folder
+from hardwon.sources.files import documents_in, rows_in_file, rows_piped_in
+from hardwon.sources.items import Items, emptiness, keyed, version_of
 from hardwon.sources.step_outputs import rows_in_output
 from hardwon.tables.declarations import Table
 from hardwon.tables.query import known_fields, matching
@@ -44,7 +46,7 @@ def read_items(task: Task[AgentStep]) -> tuple[Items, list[str]]:
     items = _take_checked(task, source)
     if items is None:
         items = keyed(task.plan, task.step, source)
-    return items, items.notices
+    return items, [*items.notices, *emptiness(task.step, items)]
 
 
 def leave_for_run(root: Path, run_id: str, checked: Checked) -> None:
@@ -89,9 +91,14 @@ def _source(task: Task[AgentStep]) -> RowStream:
         return _from_output(task, source)
     if table := plan.table(source):
         return RowStream(_from_table(task, table))
-    path = readable_path(plan, source)
+    if source == STDIN:
+        return rows_piped_in(plan, step, task.run.options.stdin, _stored_fields(task))
+    folder = Folder.of(plan, source)
+    path = folder.path if folder else readable_path(plan, source)
     if task.scratch and (written := in_scratch(task.scratch, plan.workflow.root, path)).exists():
         path = _plain_file(written)
+    if folder:
+        return documents_in(plan, step, replace(folder, path=path))
     return rows_in_file(plan, step, path, source, _stored_fields(task))
 
 

@@ -16,7 +16,7 @@ from hardwon.ledger.rows import INTERNAL, Row, fetch, to_json
 from hardwon.ledger.schema import rows as stored_rows
 from hardwon.plan.steps import AgentStep
 from hardwon.plan.workflow import fingerprint, fingerprints
-from hardwon.sources.items import Item, ReadyAnswer, shown
+from hardwon.sources.items import UNREADABLE, Item, ReadyAnswer, shown
 from hardwon.tables.declarations import Table, key_of
 from hardwon.text.json_schema import text_of
 
@@ -217,6 +217,8 @@ def _owner_answered(step: AgentStep, item: Item, row: Row) -> bool:
     fields = step.output_schema.fields.keys()
     if not fields or not row.pinned >= fields or step.output_schema.definition.get("type") == "array":
         return False
+    if UNREADABLE in item.fields:
+        return True
     given = ((name, value) for name, value in item.fields.items() if name not in row.pinned)
     return all(name in row.data and str(row.data[name]) == str(value) for name, value in given)
 

@@ -1,7 +1,7 @@
 """Starts the run, or the pass of Pulse, of each slot that it claims."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import sqlalchemy as sa
@@ -19,6 +19,7 @@ from hardwon.run.catching_up import catch_up
 from hardwon.run.check import require_sound
 from hardwon.run.reading import leave_for_run
 from hardwon.schedules import slots
+from hardwon.schedules.changes import Changes
 from hardwon.secrecy import redacted
 from hardwon.workspace import Workspace
 
@@ -36,7 +37,12 @@ class Scheduler:
     def _ledger(self) -> Ledger:
         return self.workspace._ledger
 
+    @cached_property
+    def _changes(self) -> Changes:
+        return Changes(self._ledger)
+
     def tick(self) -> None:
+        self._changes.look(self.clock())
         for slot in slots.claim(self._ledger, self.clock()):
             if slot.details["pulse"]:
                 self._settle(slot, "started")
@@ -89,13 +95,15 @@ class Scheduler:
         """The same cause is alerted once a day, however many slots it fails."""
         alerts.hide_secrets(self._ledger)
         why = alerts.cause(error)
-        body = f"Slot {slot.slot} ({slot.details['timezone']}) of {slot.details['cron']}:\n{why}"
+        body = (
+            f"Slot {slot.slot} ({slot.details['timezone']}) of {slot.details['cron'] or 'the watch'}:\n{why}"
+        )
         self._alert([slot.schedule, why], title, body)
         self._settle(slot, "failed", why=why)
 
     def _tell_faults(self) -> None:
         """A schedule that cannot be read has no slot to fail. One sight may be of a file half saved."""
-        faults = "\n".join(Unattended.read(self.workspace.root).faults)
+        faults = "\n".join([*Unattended.read(self.workspace.root).faults, *self._changes.faults])
         if faults and self._faults_seen == faults != self._faults_told:
             alerts.hide_secrets(self._ledger)
             self._alert(faults, "its settings have a fault", faults)

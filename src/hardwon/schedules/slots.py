@@ -35,7 +35,8 @@ def claim(ledger: Ledger, time: datetime) -> list[sa.Row[Any]]:
         schedules = Unattended.read(ledger.root).schedules
         connection.execute(sa.delete(slots).filter_by(slot=_CURSOR).where(slots.c.schedule.not_in(schedules)))
         for name, schedule in schedules.items():
-            _take_in(connection, name, schedule, time)
+            if not schedule.watch:
+                _take_in(connection, name, schedule, time)
         mine = []
         for row in connection.execute(_OPEN).all():
             status, why = _verdict(connection, ledger.root, row, schedules.get(row.schedule), time)
@@ -47,6 +48,32 @@ def claim(ledger: Ledger, time: datetime) -> list[sa.Row[Any]]:
             elif status:
                 settle(connection, row, status, why=why)
         return mine
+
+
+def note_sources(
+    ledger: Ledger, name: str, schedule: Schedule, state: str | None, has_settled: bool, time: datetime
+) -> None:
+    """Queues a slot if a watch's sources have settled in a new state. The first state seen starts none."""
+
+    def has_changed(cursor: sa.Row[Any]) -> bool:
+        return has_settled and cursor.details["sources"] != state
+
+    with ledger.database.read() as connection:
+        cursor = _cursors(connection).get(name)
+    # Its time is renewed now and then, to show that a scheduler is watching.
+    if cursor and not has_changed(cursor) and stamp(time, -ON_TIME_SECONDS // 2) < cursor.due <= stamp(time):
+        return
+    with ledger.database.write() as connection:
+        cursor = _cursors(connection).get(name)
+        noted = state if cursor is None or has_changed(cursor) else cursor.details["sources"]
+        queued = connection.execute(_OPEN.filter_by(schedule=name, status="queued")).all()
+        # A run that has yet to start will read the sources as they are then.
+        if cursor and has_changed(cursor) and state and all("after" in row.details for row in queued):
+            details = _about(schedule) | {"waits": True, "why": None}
+            _add(connection, name, f"{schedule.wall_time(time)}:{time:%S}", stamp(time), "queued", details)
+            _forget_oldest(connection, name)
+        place = {"schedule": name, "slot": _CURSOR, "due": stamp(time), "status": "cursor"}
+        upsert(connection, slots, ["schedule", "slot"], place | {"details": {"sources": noted}})
 
 
 def settle(
@@ -105,13 +132,22 @@ def work_of(told: dict[str, Any]) -> str:
     return f"{run}, then Pulse" if told["pulse"] == "after" else run
 
 
+def when_of(told: dict[str, Any]) -> str:
+    """What makes a schedule or a slot of the overview come due."""
+    return str(told["cron"] or "a source changes")
+
+
 def _cursors(connection: sa.Connection) -> dict[str, sa.Row[Any]]:
     return {row.schedule: row for row in connection.execute(sa.select(slots).filter_by(slot=_CURSOR))}
 
 
+def _version(schedule: Schedule) -> str:
+    return fingerprint(schedule.model_dump(exclude={"watch", "settle_seconds"}))
+
+
 def _is_current(cursor: sa.Row[Any], schedule: Schedule, time: datetime) -> bool:
     """Not once the schedule is edited, nor once a clock that had run far ahead is put right."""
-    is_same = cursor.details["version"] == fingerprint(schedule.model_dump())
+    is_same = cursor.details["version"] == _version(schedule)
     return bool(is_same and cursor.due < stamp(time, _CLOCK_ERROR_SECONDS))
 
 
@@ -121,6 +157,8 @@ def _next_due(cursor: sa.Row[Any], schedule: Schedule) -> str:
 
 def _is_served(cursor: sa.Row[Any] | None, schedule: Schedule, time: datetime) -> bool:
     """False if no scheduler has seen it as it is now, or its last slot went by unseen."""
+    if schedule.watch:
+        return bool(cursor and cursor.due > stamp(time, -ON_TIME_SECONDS))
     if cursor is None or not _is_current(cursor, schedule, time):
         return False
     return _next_due(cursor, schedule) > stamp(time, -ON_TIME_SECONDS)
@@ -128,12 +166,12 @@ def _is_served(cursor: sa.Row[Any] | None, schedule: Schedule, time: datetime) -
 
 def _has_work(connection: sa.Connection, root: Path, schedules: dict[str, Schedule], time: datetime) -> bool:
     """So that a scheduler with nothing to do takes no lock."""
-    cursors = _cursors(connection)
+    cursors, timed = _cursors(connection), {name: one for name, one in schedules.items() if not one.watch}
     return (
-        cursors.keys() != schedules.keys()
+        not timed.keys() <= cursors.keys() <= schedules.keys()
         or any(
             not _is_current(cursors[name], one, time) or _next_due(cursors[name], one) <= stamp(time)
-            for name, one in schedules.items()
+            for name, one in timed.items()
         )
         or any(
             _verdict(connection, root, row, schedules.get(row.schedule), time)[0]
@@ -155,7 +193,7 @@ def _take_in(connection: sa.Connection, name: str, schedule: Schedule, time: dat
             connection, name, schedule, come, time, earlier if next(schedule.after(since)) < come[0] else ""
         )
     place = {"schedule": name, "slot": _CURSOR, "due": stamp(time), "status": "cursor"}
-    version = {"version": fingerprint(schedule.model_dump())}
+    version = {"version": _version(schedule)}
     upsert(connection, slots, ["schedule", "slot"], place | {"details": version})
 
 
@@ -167,12 +205,7 @@ def _record(
     is_backlog = schedule.catch_up == "all" and len(come) > on_time
     queued = connection.execute(_OPEN.filter_by(schedule=name, status="queued")).all()
     rule = f'catch_up is "{schedule.catch_up}"' + (f", up to {schedule.catch_up_limit}" if is_backlog else "")
-    about = {
-        **schedule.model_dump(include={"cron", "timezone", "groups"}),
-        "pulse": schedule.pulse == "only",
-        "then_pulse": schedule.pulse == "after",
-        "waits": is_backlog or schedule.overlap == "queue",
-    }
+    about = _about(schedule) | {"waits": is_backlog or schedule.overlap == "queue"}
     for number, due in enumerate(come):
         status, why = "queued", None
         if number < len(come) - wanted:
@@ -180,6 +213,15 @@ def _record(
         elif any("after" not in row.details for row in queued):
             status, why = "skipped", "An earlier slot is still waiting for its turn."
         _add(connection, name, schedule.wall_time(due), stamp(due), status, about | {"why": why})
+    _forget_oldest(connection, name)
+
+
+def _about(schedule: Schedule) -> dict[str, Any]:
+    pulse = {"pulse": schedule.pulse == "only", "then_pulse": schedule.pulse == "after"}
+    return schedule.model_dump(include={"cron", "timezone", "groups"}) | pulse
+
+
+def _forget_oldest(connection: sa.Connection, name: str) -> None:
     own = (slots.c.schedule == name, slots.c.slot != _CURSOR)
     oldest = sa.select(slots.c.due).where(*own).order_by(slots.c.due.desc()).offset(_MOST_KEPT).limit(1)
     if edge := connection.scalar(oldest):

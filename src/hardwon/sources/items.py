@@ -16,6 +16,8 @@ from hardwon.tables.filters import matcher
 from hardwon.tables.row_stream import PlacedRow, RowStream
 
 Fields = dict[str, Any]
+# In place of its content, an item that could not be read has the cause in this field.
+UNREADABLE = "@unreadable"
 
 
 class ReadyAnswer(TypedDict):
@@ -97,20 +99,46 @@ def version_of(plan: Plan, step: AgentStep, source: RowStream) -> str | None:
 def keyed(plan: Plan, step: AgentStep, source: RowStream) -> Items:
     """The rows that pass the filter. Raises InputError, naming the lines, for missing or repeated keys."""
     assert step.for_each
-    label, where, fields = step.for_each.source, step.for_each.where, key_fields(plan, step)
+    label, where = step.for_each.label, step.for_each.where
+    fields = key_fields(plan, step) or list(source.key)
     first = next(source.rows, None)
     rows: Iterable[PlacedRow] = chain([first], source.rows) if first else ()
     if source.is_text:
         rows = _trimmed(rows)
     if where:
         matches = matcher(where)
-        rows = ((place, row) for place, row in rows if matches(row))
+        rows = ((place, row) for place, row in rows if matches(row) or _may_match(where, source, row))
+    unreadable: list[PlacedRow] = []
+    if source.key and fields != list(source.key):
+        rows = _set_aside(rows, unreadable)
     spool = Spool(with_keys(fields, rows, f"{label}, ") if fields else _with_keys_by_content(rows))
+    spool.extend(with_keys(source.key, unreadable))
     items = Items(spool, source.is_text, source.notices, version_of(plan, step, source))
     _require_needed_fields(step, items)
     if first and source.is_text:
         _require_tested_columns(step, list(first[1]))
     return items
+
+
+def emptiness(step: AgentStep, items: Items) -> list[str]:
+    """A notice, if there are no items."""
+    assert step.for_each
+    which = ' that pass "where"' if step.for_each.where else ""
+    return [] if items else [f"{step.for_each.label} has no items{which}."]
+
+
+def _may_match(where: dict[str, Any], source: RowStream, row: Fields) -> bool:
+    """Only a test of its key can rule out an item that could not be read."""
+    return UNREADABLE in row and matcher({name: where[name] for name in source.key if name in where})(row)
+
+
+def _set_aside(rows: Iterable[PlacedRow], unreadable: list[PlacedRow]) -> Iterator[PlacedRow]:
+    """An item that could not be read lacks the fields of the step's key."""
+    for place, row in rows:
+        if UNREADABLE in row:
+            unreadable.append((place, row))
+        else:
+            yield place, row
 
 
 def _trimmed(rows: Iterable[PlacedRow]) -> Iterator[PlacedRow]:
@@ -131,7 +159,7 @@ def _with_keys_by_content(rows: Iterable[PlacedRow]) -> Iterator[tuple[str, Fiel
 def _require_needed_fields(step: AgentStep, items: Items) -> None:
     assert step.for_each
     for name in needed_fields(step):
-        if items and not any(name in item.fields for item in items):
+        if items and not any(name in item.fields or UNREADABLE in item.fields for item in items):
             hint = did_you_mean(name, next(iter(items)).fields)
             raise InputError(f'No item of {step.for_each.source} has the field "{name}".{hint}')
 

@@ -18,7 +18,15 @@ from hardwon.tables.sheets.workbook import sheet_records
 from hardwon.text.archives import COMPOUND_FILE, ZIP
 from hardwon.text.reading import as_utf8, parse_json, read_bytes
 
-__all__ = ["ROW_SUFFIXES", "SHEET_SUFFIXES", "RowFile", "read_rows", "stream_rows", "to_csv"]
+__all__ = [
+    "ROW_SUFFIXES",
+    "SHEET_SUFFIXES",
+    "RowFile",
+    "read_rows",
+    "stream_rows",
+    "stream_unnamed",
+    "to_csv",
+]
 
 SHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 ROW_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", *SHEET_SUFFIXES)
@@ -63,7 +71,20 @@ def stream_rows(
         raise InputError(f"{label}: {suffix} files are not read. Save it as .xlsx, and use that file.")
     if suffix not in ROW_SUFFIXES:
         raise InputError(f"{label}: rows are read from files named {', '.join(ROW_SUFFIXES)}.")
-    data = read_bytes(path, label)
+    return _stream(read_bytes(path, label), suffix, columns, label, sheet, encoding)
+
+
+def stream_unnamed(
+    data: bytes, columns: Columns, label: str, *, sheet: str | None = None, encoding: str | None = None
+) -> RowStream:
+    """For what has no file name to tell its format, such as standard input."""
+    suffix = ".xlsx" if data.startswith((ZIP, COMPOUND_FILE)) else ""
+    return _stream(data, suffix, columns, label, sheet, encoding)
+
+
+def _stream(
+    data: bytes, suffix: str, columns: Columns, label: str, sheet: str | None, encoding: str | None
+) -> RowStream:
     if suffix in SHEET_SUFFIXES and (data.startswith((ZIP, COMPOUND_FILE)) or b"\0" in data[:2] or not data):
         return _sheet_stream(data, label, columns, sheet)
     if sheet is not None:
@@ -77,6 +98,7 @@ def stream_rows(
 def _text_stream(data: bytes, suffix: str, label: str, columns: Columns) -> RowStream:
     if fenced := _CODE_FENCE.fullmatch(data):
         data = b"\n" * data.count(b"\n", 0, fenced.start(1)) + fenced[1]
+    suffix = suffix or _suffix_for(data)
     # Many programs give a spreadsheet's name to a CSV file or to a web page.
     if suffix in SHEET_SUFFIXES and re.match(rb"\s*<", data):
         raise InputError(f"{label} is a web page or XML, not a workbook. Open it, and save it as .xlsx.")
@@ -86,6 +108,12 @@ def _text_stream(data: bytes, suffix: str, label: str, columns: Columns) -> RowS
     is_one_value = suffix == ".json" or re.match(rb"\s*\[\s*\{", data)
     values = _json_values(data, label) if is_one_value else _jsonl_values(data, label)
     return RowStream(_objects(values, label), version=digest(data))
+
+
+def _suffix_for(data: bytes) -> str:
+    if re.match(rb"\s*\{.*\} *\n\s*\{", data):
+        return ".jsonl"
+    return ".json" if re.match(rb"\s*(\{|\[\s*[{\]])", data) else ".csv"
 
 
 def _sheet_stream(data: bytes, label: str, columns: Columns, sheet: str | None) -> RowStream:

@@ -17,6 +17,8 @@ class RowStream:
     """Sentences on what was skipped or assumed. They are complete once the last row has been read."""
     version: str | None = None
     """Known before any row is read, and equal only where the rows and notices are. None if unknown."""
+    key: tuple[str, ...] = ()
+    """The fields that tell its rows apart, for a step that has no key of its own."""
 
 
 def numbered(rows: Iterable[dict[str, Any]]) -> Iterator[PlacedRow]:

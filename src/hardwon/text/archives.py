@@ -10,7 +10,7 @@ from hardwon.errors import InputError
 MAX_UNPACKED_BYTES = 512 * 2**20
 # The container of .xls and .doc files, and of any newer office file that has a password.
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
-ZIP = b"PK"
+ZIP = b"PK\x03\x04"
 
 
 def locked(label: str) -> InputError:

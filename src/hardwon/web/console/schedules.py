@@ -29,10 +29,10 @@ async def section(view: View) -> None:
                 parts.notice(slots.UNSERVED.replace("`", ""))
             if told["schedules"]:
                 parts.table(
-                    ["Cron", "Time zone", "Starts", "Next"],
+                    ["When", "Time zone", "Starts", "Next"],
                     (
                         [
-                            one["cron"],
+                            slots.when_of(one),
                             one["timezone"],
                             slots.work_of(one),
                             ", ".join(d["slot"] for d in one["next"]),

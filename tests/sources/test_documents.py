@@ -74,7 +74,8 @@ def paths(project):
 def test_an_invoice_has_the_same_words_in_each_format(name):
     document = read_document((SAMPLES / name).read_bytes(), Path(name).suffix, name, None)
     assert " ".join(document.fields["text"].split()) == (
-        "Müller & Söhne GmbH Invoice INV-0042 Date: 2024-03-05 Item Amount Brake pads 120.50 € Total: 120.50 €"
+        "Müller & Söhne GmbH Invoice INV-0042 Date: 2024-03-05"
+        " Item Amount Brake pads 120.50 € Total: 120.50 €"
     )
 
 
@@ -197,7 +198,8 @@ def test_a_glob_picks_its_files(project, model, source, expected):
 
 
 @pytest.mark.parametrize(
-    ("source", "cause"), [("gone/*.md", "is no file, folder"), (".git", "cannot be read"), ("*/../*.md", "cannot be read")]
+    ("source", "cause"),
+    [("gone/*.md", "is no file, folder"), (".git", "cannot be read"), ("*/../*.md", "cannot be read")],
 )
 def test_a_folder_that_cannot_be_a_source_is_an_error(project, source, cause):
     folder(project, {".git/a.md": "Hello"}, source)

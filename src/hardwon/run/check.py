@@ -13,7 +13,7 @@ from hardwon.errors import InputError, did_you_mean
 from hardwon.guard.grant import Grant, grant_of, registry_access_of
 from hardwon.guard.paths import readable_path
 from hardwon.guard.sandbox import sandbox_problem
-from hardwon.layout import AUTHORED, STORES, PLAN, SETTINGS, SKILL, STEP_CONFIG, TABLES, copy_of
+from hardwon.layout import AUTHORED, PLAN, SETTINGS, SKILL, STEP_CONFIG, STORES, TABLES, copy_of
 from hardwon.memory import soul
 from hardwon.memory.learnings import load_skill, skill_paths
 from hardwon.memory.registry import registry

@@ -20,9 +20,9 @@ from hardwon.guard.paths import in_scratch, readable_path
 from hardwon.layout import STATE_FOLDER, shown
 from hardwon.ledger.spool import Spool
 from hardwon.plan.fetch import is_address
-from hardwon.run.fetching import fetched_items
 from hardwon.plan.steps import STDIN, AgentStep
 from hardwon.plan.workflow import fingerprint
+from hardwon.run.fetching import fetched_items
 from hardwon.sources.documents.listing import Folder
 from hardwon.sources.files import documents_in, rows_in_file, rows_piped_in
 from hardwon.sources.items import Items, emptiness, keyed, version_of

@@ -35,6 +35,14 @@ def test_standard_input_is_read_in_any_format(project, model, content, ids):
     assert [row["id"] for row in project.rows()] == ids
 
 
+def test_an_ask_needs_no_standard_input_and_is_held_to_the_same_size(project, model):
+    model.always({"label": "a"})
+    project.triage(for_each={"source": "-"})
+    assert project.cli("ask", "work", "--field", "id=1").code == 0
+    done = project.cli("ask", "work", "--field", "id=2", "--field", f"text={'word ' * 400_000}")
+    assert "too large" in done.out + done.err and len(model.requests) == 1
+
+
 def test_a_resume_has_the_same_standard_input(project, model):
     model.always("no label")
     project.triage(for_each={"source": "-"})

@@ -63,6 +63,15 @@ def test_a_step_reads_the_sheet_that_it_names(project, model):
     assert project.run()["model_calls"] == 0
 
 
+def test_a_cover_sheet_is_passed_over(tmp_path):
+    book = openpyxl.load_workbook(workbook(tmp_path / "a.xlsx", ["id", "text"], [1, "a"]))
+    book.create_sheet("Cover", 0).append(["Made by", "Sales"])
+    book.save(tmp_path / "a.xlsx")
+    file = read_rows(tmp_path / "a.xlsx", required=["id"], label="f")
+    assert file.rows == [{"id": "1", "text": "a"}]
+    assert file.notices == ['f: read the sheet "Sheet", and not "Cover".']
+
+
 def test_a_wrong_stated_size_loses_no_row(tmp_path):
     whole = workbook(tmp_path / "a.xlsx", ["id", "text"], [1, "a_x000D_\nb"], [2, "c"])
     sheet = "xl/worksheets/sheet1.xml"

@@ -160,6 +160,11 @@ def _check_plan(plan: Plan, options: Options, found: Findings, read_items: bool)
                 if items is not None:
                     found.warnings += [*items.notices, *emptiness(step, items)]
                     found.checked[plan.group, step.id] = items
+            is_piped = step.for_each and step.for_each.source == STDIN and not options.is_scored
+            if is_piped and read_items and will_run and not options.stdin:
+                found.unready.append(
+                    f'Step "{step.id}" reads its items from standard input: `hardwon run < FILE`.'
+                )
             found.warnings += [f"{place}, for_each: {doubt}" for doubt in _hidden_folder(plan, step)]
             if step.for_each and addresses.has_plain_secret(step.for_each):
                 found.warnings.append(f"{place}, for_each: {_PLAIN_SECRET}")
@@ -352,8 +357,6 @@ def _lacking(plan: Plan, step: Step, grant: Grant, options: Options) -> list[str
     for_each = step.for_each if isinstance(step, AgentStep) and not options.is_scored else None
     if for_each and is_address(for_each.source) and (unset := addresses.unset_variable(for_each, environ)):
         lacking.append(f'The source of step "{step.id}": {unset}')
-    if for_each and for_each.source == STDIN and not options.stdin:
-        lacking.append(f'Step "{step.id}" reads its items from standard input: `hardwon run < FILE`.')
     for server in dict.fromkeys(name.partition(":")[0] for name in grant.tools if ":" in name):
         try:
             expanded(plan.workflow.settings.mcp_servers[server].model_dump(), environ)

@@ -1,14 +1,12 @@
 """Items that no call could answer, so that each fails alone and costs nothing."""
 
 from hardwon.agent.task import Task
-from hardwon.models.names import context_tokens
+from hardwon.models.profiles import most_characters
 from hardwon.plan.steps import AgentStep
 from hardwon.run.ready import by_rules
 from hardwon.sources.items import UNREADABLE, Item, shown
 from hardwon.text.json_schema import text_of
 
-# More than ordinary text has, so that no item is refused that would have fitted.
-_MOST_CHARACTERS_PER_TOKEN = 6
 # Any model has room for this much, so most items need no look-up.
 _ALWAYS_FITS = 2000
 
@@ -20,11 +18,11 @@ def why_unanswerable(task: Task[AgentStep], item: Item) -> str | None:
     size = sum(sizes.values())
     if size <= _ALWAYS_FITS or item.carried:
         return None
-    tokens = context_tokens(task.model)
-    if size <= tokens * _MOST_CHARACTERS_PER_TOKEN or by_rules(task, item):
+    most = most_characters(task.model)
+    if size <= most or by_rules(task, item):
         return None
     largest = max(sizes, key=sizes.__getitem__)
     return (
-        f'It is too large for {task.model}, whose context is taken to be {tokens:,} tokens: "{largest}" has'
-        f" {sizes[largest]:,} characters. Shorten it, leave it out of for_each.fields, or use a larger model."
+        f'It is too large for {task.model}, which is sent {most:,} characters at most: "{largest}" has'
+        f" {sizes[largest]:,} characters. Shorten or split it, or leave it out of for_each.fields."
     )

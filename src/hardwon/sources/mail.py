@@ -79,7 +79,7 @@ def _text(part: EmailMessage, label: str) -> str:
         return ""
     content = part.get_payload(decode=True)
     text = _in_charset(content, part.get_content_charset(), label) if isinstance(content, bytes) else ""
-    text = text.replace("\r\n", "\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if kind == "text/html":
         return html_to_text(text)
     if str(part.get_param("format")).lower() == "flowed":

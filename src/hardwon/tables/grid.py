@@ -12,6 +12,10 @@ from hardwon.tables.row_stream import PlacedRow
 _TOTAL = re.compile(r"(?:(?:grand )?totals?|sum):?", re.IGNORECASE)
 
 
+class MissingColumnError(InputError):
+    """The header lacks a column that is required."""
+
+
 @dataclass(frozen=True)
 class Columns:
     """What a reader expects of a header."""
@@ -90,7 +94,7 @@ def _column_names(header: Header, columns: Columns, place: str) -> list[str]:
     names = [name if name in known else spelling.get(fold(name), name) for name in found]
     if missing := [f'"{name}"' for name in columns.required if name not in names]:
         shown = some((f'"{name[:60]}"' for name in found if name), 20)
-        raise InputError(
+        raise MissingColumnError(
             f"{place}: no column is named {' or '.join(missing)}. The headers found are {shown}."
         )
     single = {*columns.required} - {*columns.repeatable}

@@ -7,14 +7,14 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from hardwon.errors import InputError
+from hardwon.errors import InputError, some
 from hardwon.ledger.disk import digest
 from hardwon.tables.csv_cells import to_csv
-from hardwon.tables.csv_header import ROWS_SEARCHED, header_of_sheet
+from hardwon.tables.csv_header import ROWS_SEARCHED, Record, header_of_sheet
 from hardwon.tables.csv_rows import csv_stream, lines_of
-from hardwon.tables.grid import Columns, Grid
+from hardwon.tables.grid import Columns, Grid, MissingColumnError
 from hardwon.tables.row_stream import PlacedRow, RowStream, numbered
-from hardwon.tables.sheets.workbook import sheet_records
+from hardwon.tables.sheets.workbook import sheets_of
 from hardwon.text.archives import COMPOUND_FILE, ZIP
 from hardwon.text.reading import as_utf8, parse_json, read_bytes
 
@@ -117,16 +117,29 @@ def _suffix_for(data: bytes) -> str:
 
 
 def _sheet_stream(data: bytes, label: str, columns: Columns, sheet: str | None) -> RowStream:
-    records, notices = sheet_records(data, label, sheet)
+    """Of the first sheet that has the required columns, since a cover or a summary often comes before it."""
+    sheets, faults = sheets_of(data, label, sheet), []
+    for name, records in sheets.items():
+        try:
+            stream = _records_stream(records, label, columns)
+        except MissingColumnError as error:
+            faults.append(error)
+            continue
+        if others := [f'"{other}"' for other in sheets if other != name]:
+            stream.notices.insert(0, f'{label}: read the sheet "{name}", and not {some(others)}.')
+        return replace(stream, version=repr((digest(data), name, others, stream.version)))
+    if faults:
+        raise faults[0]
+    return RowStream(iter(()), is_text=True)
+
+
+def _records_stream(records: Iterator[Record], label: str, columns: Columns) -> RowStream:
     top = list(islice(records, ROWS_SEARCHED))
-    if not top:
-        return RowStream(iter(()), is_text=True)
     header = header_of_sheet(top, columns.fields, columns.required)
     grid = Grid(header, columns, label, "row")
-    grid.notices[:0] = notices
     below = chain(top[len(header.titles) + 1 :], records)
     rows = grid.rows((one.line, one.cells + [""] * (len(grid.names) - len(one.cells))) for one in below)
-    return RowStream(rows, True, grid.notices, repr((digest(data), sheet, header.record.line, grid.names)))
+    return RowStream(rows, True, grid.notices, repr((header.record.line, grid.names)))
 
 
 def _json_values(data: bytes, label: str) -> Iterator[tuple[str, Any]]:

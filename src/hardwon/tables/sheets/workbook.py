@@ -1,9 +1,9 @@
-"""Opens a workbook of any format, picks its sheet, and gives that sheet's rows."""
+"""Opens a workbook of any format, and gives the rows of its sheets."""
 
 from collections.abc import Iterator
 from itertools import chain
 
-from hardwon.errors import InputError, did_you_mean, some
+from hardwon.errors import InputError, did_you_mean
 from hardwon.tables.csv_header import Record, fold
 from hardwon.tables.sheets.cells import MAX_CELLS, Sheet
 from hardwon.text.archives import COMPOUND_FILE, naming_damage, open_archive, require_unlocked
@@ -11,20 +11,17 @@ from hardwon.text.archives import COMPOUND_FILE, naming_damage, open_archive, re
 _KIND = "a spreadsheet"
 
 
-def sheet_records(data: bytes, label: str, name: str | None) -> tuple[Iterator[Record], list[str]]:
-    """The rows that are not blank, and notices. With no `name`, of the first visible sheet that has any."""
+def sheets_of(data: bytes, label: str, name: str | None) -> dict[str, Iterator[Record]]:
+    """The rows that are not blank, by sheet: of the one named, or else of each visible one with any."""
     with naming_damage(label, _KIND):
         sheets = _sheets(data, label)
-    if name is not None:
-        return _records(_named(sheets, name, label), label), []
-    visible = [sheet for sheet in sheets if not sheet.is_hidden]
-    for index, sheet in enumerate(visible):
+    chosen = [one for one in sheets if not one.is_hidden] if name is None else [_named(sheets, name, label)]
+    found: dict[str, Iterator[Record]] = {}
+    for sheet in chosen:
         records = _records(sheet, label)
         if first := next(records, None):
-            others = [f'"{one.name}"' for one in visible[index + 1 :] if next(_records(one, label), None)]
-            notice = f'{label}: read the sheet "{sheet.name}", and not {some(others)}.'
-            return chain([first], records), [notice] if others else []
-    return iter(()), []
+            found[sheet.name] = chain([first], records)
+    return found
 
 
 def _sheets(data: bytes, label: str) -> list[Sheet]:

@@ -44,7 +44,7 @@ PRECEDENTS = {"table": "rows", "match": "text", "answer": ["label"]}
         ({"save_to": "rows", "config": {"db_access": "read"}}, "needs db_access"),
         ({"save_to": "closed"}, '"writers"'),
         ({"save_to": "swapped", "for_each": EACH}, "does not go with for_each"),
-        ({"for_each": {"source": "missing.csv"}}, "is no file, step or declared table"),
+        ({"for_each": {"source": "missing.csv"}}, "is no file, folder, step or declared table"),
         ({"for_each": {"source": "db/rows.json"}, "config": {"db_access": "write"}}, "needs db_access"),
         ({"for_each": {**EACH, "fields": ["body"]}}, "body"),
         ({"for_each": {**EACH, "where": {"id": {"like": 1}}}}, 'unknown operator "like"'),

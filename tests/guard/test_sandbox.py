@@ -18,12 +18,14 @@ from hardwon.errors import InputError, RefusedError, StoppedError
 from hardwon.guard import sandbox, seatbelt
 from hardwon.guard.confinement import Confinement
 from hardwon.guard.interpreter import interpreter_paths
+from hardwon.guard.quota import Quota
 from hardwon.guard.sandbox import CommandResult, run_command, sandbox_problem
 
 needs_landlock = pytest.mark.skipif(
     sys.platform != "linux" or sandbox_problem() is not None,
-    reason=f"needs Linux 6.2 or later with Landlock enabled ({sandbox_problem() or sys.platform})",
+    reason=f"needs Linux 5.14 or later with Landlock enabled ({sandbox_problem() or sys.platform})",
 )
+AMPLE = Quota(memory_mb=2048, processes=100, disk_mb=500)
 HIDDEN_FILES = [".env", ".env.local", "db/db.sqlite", "db/db.sqlite-wal", "notes/pricing.md"]
 
 
@@ -43,10 +45,10 @@ def grant(tmp_path: Path) -> Confinement:
     )
 
 
-@pytest.fixture(params=["this kernel", "Linux 6.2"])
+@pytest.fixture(params=["this kernel", "Ubuntu 22.04"])
 def any_kernel(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> None:
-    if request.param == "Linux 6.2":
-        monkeypatch.setattr("py_landlock.get_abi_version", lambda: 3)
+    if request.param == "Ubuntu 22.04":
+        monkeypatch.setattr(sandbox, "_NEWEST_ABI", 1)
 
 
 @pytest.fixture
@@ -62,7 +64,7 @@ def run(
     folder = grant.workspace / "step"
     env = {"PATH": os.defpath, "TMPDIR": str(grant.write[-1])}
     return run_command(
-        argv, confinement=grant, cwd=folder, env=env, seconds=seconds, stop=stop or threading.Event()
+        argv, confinement=grant, cwd=folder, env=env, seconds=seconds, quota=AMPLE, stop=stop or threading.Event()
     )
 
 
@@ -107,6 +109,7 @@ def test_the_longest_path_decides_and_a_grant_wins_a_tie() -> None:
 
 
 @needs_landlock
+@pytest.mark.usefixtures("any_kernel")
 def test_a_script_works_freely_in_its_folder(grant: Confinement) -> None:
     script = "mkdir a b; echo x > a/f; ln a/f b/f; mv b/f g; rm -r a b; cat g; echo e > /dev/stderr; exit 3"
     assert shell(grant, script) == CommandResult(3, "x\ne\n", timed_out=False)
@@ -151,25 +154,24 @@ def test_names_in_a_hidden_folder_are_not_listed(grant: Confinement) -> None:
     [
         "open(p, 'a')",
         "os.truncate(p, 0)",
+        "os.open(p, os.O_RDONLY | os.O_TRUNC)",
         "os.rename(p, 'x')",
         "os.replace('input', p)",
         "os.remove(p)",
         "os.link(p, 'x')",
     ],
 )
+@pytest.mark.usefixtures("any_kernel")
 def test_a_read_only_file_cannot_be_changed(grant: Confinement, action: str) -> None:
     assert "Errno" in python(grant, f"import os; p = '../soul.md'; {action}").output
     assert (grant.workspace / "soul.md").read_text() == "open"
 
 
 @needs_landlock
-def test_a_workspace_inside_a_system_folder_is_carved_out(
-    grant: Confinement, monkeypatch: pytest.MonkeyPatch
-) -> None:
-    from hardwon.guard import landlock
-
-    monkeypatch.setattr(landlock, "_SYSTEM", f"{landlock._SYSTEM} {grant.workspace.parent}")
-    assert shell(replace(grant, read=()), "cat ../../outside ../soul.md 2> /dev/null").output == "secret"
+def test_a_workspace_inside_a_system_folder_is_carved_out(grant: Confinement) -> None:
+    system = grant.for_system([grant.workspace.parent])
+    assert system.may_read(grant.workspace.parent / "outside")
+    assert not system.may_read(grant.workspace / "soul.md")
 
 
 @needs_landlock
@@ -191,7 +193,7 @@ def test_root_loses_its_special_powers(grant: Confinement) -> None:
 def test_commands_on_many_threads_keep_their_own_grants(grant: Confinement) -> None:
     grants = [grant, replace(grant, hidden=())] * 4
     with ThreadPoolExecutor(4) as pool:
-        codes = list(pool.map(lambda each: shell(each, "cat ../.env").exit_code, grants))
+        codes = list(pool.map(lambda each: shell(each, "cat ../notes/pricing.md").exit_code, grants))
         assert pool.submit((grant.workspace / ".env").read_text).result() == "secret"
     assert codes == [1, 0] * 4
 
@@ -284,15 +286,15 @@ def test_stopping_ends_children(grant: Confinement) -> None:
 
 @needs_landlock
 def test_children_end_when_hardwon_is_killed(grant: Confinement) -> None:
-    # Filling the pipe first makes the command wait until Hardwon has begun to watch it.
     code = """
 import pathlib, threading
 from hardwon.guard.confinement import Confinement
+from hardwon.guard.quota import Quota
 from hardwon.guard.sandbox import run_command
 here = pathlib.Path.cwd()
-argv = ["sh", "-c", "head -c 2000000 /dev/zero; sleep 600 & echo $! > pid; wait"]
+argv = ["sh", "-c", "(setsid sleep 90 & echo $! > pid); sleep 90"]
 grant = Confinement((), (here,), (), here, False)
-run_command(argv, confinement=grant, cwd=here, env={}, seconds=60, stop=threading.Event())
+run_command(argv, confinement=grant, cwd=here, env={}, seconds=60, quota=Quota(99, 9, 9), stop=threading.Event())
 """
     with subprocess.Popen([sys.executable, "-c", code], cwd=grant.workspace / "step") as parent:
         child = child_of(grant)
@@ -323,17 +325,16 @@ def test_without_a_sandbox_commands_run_only_if_it_is_turned_off(
         shell(grant, "true")
     stop = threading.Event()
     result = run_command(
-        ["cat", ".env"], confinement=None, cwd=grant.workspace, env={}, seconds=60, stop=stop
+        ["cat", ".env"], confinement=None, cwd=grant.workspace, env={}, seconds=60, quota=AMPLE, stop=stop
     )
     assert result.output == "secret"
 
 
 @needs_landlock
 def test_the_self_test_notices_a_sandbox_that_does_not_hold(monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setattr("py_landlock.restrict_self", lambda *_: None)
+    start = sandbox._run
+    monkeypatch.setattr(sandbox, "_run", lambda request, *rest: start(replace(request, confinement=None), *rest))
     assert sandbox_problem.__wrapped__() == "A test command reached files outside its grant"
-    monkeypatch.setattr("py_landlock.get_abi_version", lambda: 2)
-    assert "Linux 6.2" in str(sandbox_problem.__wrapped__())
 
 
 @needs_landlock
@@ -359,12 +360,13 @@ def test_a_bad_interpreter_is_named(program: str) -> None:
 
 def test_the_macos_profile_quotes_paths_and_leaves_out_what_is_hidden() -> None:
     root = Path('/opt/a "b" (c)')
-    grant = Confinement((root,), (root / "step\\",), (root / ".env",), root, network=False)
+    grant = Confinement((root,), (root / "step\\",), (root / ".env",), root, False, own=(root / "step\\",))
     lines = seatbelt.profile(grant).splitlines()
     read = "(allow file-read* file-map-executable (require-all"
     assert lines[:2] == ["(version 1)", "(deny default)"]
     not_env = r'(require-not (regex "^/opt/a \"b\" \\(c\\)/\\.env([-./].*)?$"))'
-    assert rf'{read} (subpath "/opt/a \"b\" (c)") {not_env}))' in lines
+    workspace = next(line for line in lines if line.startswith(rf'{read} (subpath "/opt/a \"b\" (c)") '))
+    assert not_env in workspace and "netrc" in workspace
     assert [line for line in lines if "file-write*" in line] == [
         r'(allow file-write* (require-all (subpath "/opt/a \"b\" (c)/step\\")))'
     ]

@@ -183,3 +183,33 @@ def test_without_a_sandbox_commands_run_only_if_the_owner_turns_it_off(project, 
     assert '"sandbox": "off"' in project.run(code=2)["error"]
     project.write("workflow.json", {"sandbox": "off"})
     assert project.output(project.run()) == 1
+
+
+def test_script_reads_no_secret_file_unless_it_is_named_exactly(project):
+    paths = ["app/main.py", "app/svc/.env", "app/web/.env", "app/web/.npmrc", "out/old/.env"]
+    for path in paths:
+        project.write(path, "")
+    config = {"read_paths": ["app", "app/web/.env"], "write_paths": ["out"]}
+    project.plan({"id": "work", "script": f"{ATTEMPT}out(list(filter(reads, {paths})))", "config": config})
+    assert project.output(project.run()) == ["app/main.py", "app/web/.env"]
+    assert project.output(project.run("--test")) == ["app/main.py", "app/web/.env"]
+    assert not list((project.root / "runs").rglob(".env"))
+
+
+def test_script_reads_its_logs_and_cannot_change_them(project):
+    script = f"""{ATTEMPT}
+log = os.path.abspath("logs/attempt-1.json")
+assert os.path.exists(log) or can(lambda: os.symlink(".", "logs")), "Not yet"
+changes = [lambda: os.remove(log), lambda: os.rename("logs", "old"), lambda: os.link(log, "copy")]
+out([reads(log), writes(log), writes(log + ".new"), *map(can, changes)])
+"""
+    project.plan({"id": "work", "script": script, "config": {"retries": 1}})
+    run = project.run()
+    assert project.output(run) == [True, False, False, False, False, False]
+    assert "Not yet" in json.loads((project.folder(run) / "logs/attempt-1.json").read_text())["verdict"]
+
+
+def test_script_that_passes_a_limit_fails_with_the_setting_to_raise(project):
+    project.write("workflow.json", {"limits": {"disk_mb": 1}})
+    project.plan({"id": "work", "script": "open('big', 'wb').write(bytes(2**21)); out(1)"})
+    assert "limit of 1 MiB of new data on disk (limits.disk_mb" in project.run(code=1)["error"]

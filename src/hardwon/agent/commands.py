@@ -15,7 +15,9 @@ from hardwon.errors import InputError
 from hardwon.guard import nofollow
 from hardwon.guard.grant import Grant
 from hardwon.guard.interpreter import interpreter_paths
+from hardwon.guard.quota import Quota
 from hardwon.guard.sandbox import CommandResult, run_command
+from hardwon.guard.secret_files import is_secret_entry
 from hardwon.plan.steps import Step
 from hardwon.plan.workflow import Workflow, variable_form
 from hardwon.secrecy import redacted
@@ -43,12 +45,14 @@ def run(task: Task[Step], argv: Sequence[str], seconds: float) -> CommandResult:
         private, home = Path(made).resolve(), Path(made, "home").resolve()
         home.mkdir()
         read = (private, *grant.files.read, *interpreter_paths(python_of(workflow), workflow.root))
-        files = replace(grant.files, read=read, write=(*grant.files.write, home))
+        files = replace(grant.files, read=read, write=(*grant.files.write, home), own=(*grant.files.own, home))
+        limits = workflow.settings.limits
+        quota = Quota(limits.memory_mb, limits.processes, limits.disk_mb)
         env = _environment(task, home, private)
         with copies.kept_in_place(workflow.root):
             confinement = None if workflow.settings.sandbox == "off" else files
             done = run_command(
-                argv, confinement=confinement, cwd=grant.folder, env=env, seconds=seconds, stop=task.run.stop
+                argv, confinement=confinement, cwd=grant.folder, env=env, seconds=seconds, quota=quota, stop=task.run.stop
             )
     return replace(done, output=redacted(done.output))
 
@@ -93,7 +97,11 @@ def _make_writable_places(task: Task[Step]) -> None:
             continue
         nofollow.make_folder(target)
         if target != path and path.is_dir() and path.is_relative_to(task.run.workflow.root):
-            shutil.copytree(path, target, symlinks=True, dirs_exist_ok=True)
+            shutil.copytree(path, target, symlinks=True, ignore=_secret_names, dirs_exist_ok=True)
+
+
+def _secret_names(folder: str, names: list[str]) -> list[str]:
+    return [name for name in names if is_secret_entry(os.path.join(folder, name))]
 
 
 def _copies_of_guides(grant: Grant, folder: Path) -> dict[Path, Path]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from hardwon.errors import InputError, did_you_mean
 from hardwon.guard.confinement import Confinement
 from hardwon.guard.paths import NEVER_READ, in_scratch, readable_path, writable_path
-from hardwon.layout import SECRETS, SETTINGS, STATE_FOLDER, STORES
+from hardwon.layout import SETTINGS, STATE_FOLDER, STORES
 from hardwon.memory.registry import registry
 from hardwon.plan.guides import Guide, guides_of
 from hardwon.plan.places import Places
@@ -124,8 +124,10 @@ def grant_for(
     own = ["soul", "code/shared", *stores, *([f"code/{step.id}"] if isinstance(step, ScriptedStep) else [])]
     hidden = [root / name for name in (*NEVER_READ, *_READ_ONLY_BY_NAME) if name not in stores]
     hidden += [(root / name).resolve() for name in NEVER_READ]
-    hidden += [path / SECRETS for path in read_paths if not path.is_file()]
-    hidden += [path / LOGS for path in inputs if not path.is_file()]
+    # Its own logs are granted for reading below, which leaves them closed to writing.
+    hidden += [path / LOGS for path in (folder, *inputs) if not path.is_file()]
+    # An output is named exactly, so that it is never taken for a secret file.
+    outputs = [path / plan.steps[path.name].output_name for path in inputs if path.name in plan.steps]
     shared_read = [*entries] if "read" in registry_access else []
     if places.brain and "knowledgebase" in stores:
         shared_read.append(places.brain)
@@ -134,17 +136,18 @@ def grant_for(
     ]
     for folder_of_others in places.shared.values():
         hidden += [folder_of_others, folder_of_others / STATE_FOLDER]
-        # Such a path is granted entry by entry anyway. A hook in .git would run outside the sandbox.
+        # A hook in .git would run outside the sandbox.
         for path in (path for path in write_paths if path in folder_of_others.parents):
             hidden.append(path / ".git")
             shared_read.append(path / ".git")
     written = [in_scratch(scratch, root, path) for path in write_paths] if scratch else write_paths
     files = Confinement(
-        read=(*(root / name for name in own), *named, *shared_read, *inputs, *read_paths, *write_paths),
+        read=(*(root / name for name in own), *named, *shared_read, *inputs, *outputs, *read_paths, *write_paths, folder / LOGS),
         write=(folder, *written),
         hidden=tuple(dict.fromkeys(hidden)),
         workspace=root,
         network=config.network and not scratch,
+        own=(folder,),
     )
     secrets = () if scratch else tuple(config.secrets)
     return Grant(

@@ -1,26 +1,33 @@
-"""Runs one command inside the kernel sandbox, within a time limit, and ends what it started."""
+"""Runs one command inside the kernel sandbox, within a time limit and a quota, and ends what it started."""
 
+import atexit
 import functools
 import os
+import pickle
 import selectors
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
 from hardwon.errors import RefusedError, StoppedError
-from hardwon.guard import seatbelt
 from hardwon.guard.confinement import Confinement
+from hardwon.guard.quota import Quota
+from hardwon.guard.request import Ending, Request
 
 MAX_OUTPUT_BYTES = 2**20
 _POLL_SECONDS = 0.05
+_NEWEST_ABI = 9
+_AMPLE = Quota(memory_mb=1024, processes=16, disk_mb=16)
+_SERVE = "import sys; sys.path[:] = sys.argv[1:]; from hardwon.guard.supervisor import serve; serve()"
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,8 @@ class CommandResult:
     """As a shell gives it: 127 for a missing program, 126 for one that cannot start, 128 + a fatal signal."""
     output: str
     timed_out: bool
+    passed_limit: str | None = None
+    """The limit of its quota that it passed, in words."""
 
 
 def run_command(
@@ -38,6 +47,7 @@ def run_command(
     cwd: Path,
     env: Mapping[str, str],
     seconds: float,
+    quota: Quota,
     stop: threading.Event,
 ) -> CommandResult:
     """Runs `argv` with exactly `env` and no input. No `confinement` means that the sandbox is off."""
@@ -46,7 +56,7 @@ def run_command(
             f"Commands cannot run, because this machine has no working sandbox. {problem}. "
             'To run them with all of your own access, set "sandbox": "off" in workflow.json.'
         )
-    return _run(argv, confinement, cwd, env, seconds, stop)
+    return _run(Request(tuple(argv), cwd, dict(env), confinement, quota, _NEWEST_ABI), seconds, stop)
 
 
 @functools.cache
@@ -61,7 +71,8 @@ def sandbox_problem() -> str | None:
             (root / "own").mkdir()
             (root / "secret").write_text("secret\n")
             confinement = Confinement((root,), (root / "own",), (root / "secret",), root, network=False)
-            result = _run(["/bin/sh", "-c", script], confinement, root, {}, 60, threading.Event())
+            request = Request(("/bin/sh", "-c", script), root, {}, confinement, _AMPLE, _NEWEST_ABI)
+            result = _run(request, 60, threading.Event())
             lines = result.output.splitlines()
             if "ok" not in lines:
                 return f"A test command failed in the sandbox: {result.output.strip()}"
@@ -72,77 +83,68 @@ def sandbox_problem() -> str | None:
     return None
 
 
-def _run(
-    argv: Sequence[str],
-    confinement: Confinement | None,
-    cwd: Path,
-    env: Mapping[str, str],
-    seconds: float,
-    stop: threading.Event,
-) -> CommandResult:
+def _run(request: Request, seconds: float, stop: threading.Event) -> CommandResult:
     if stop.is_set():
         raise StoppedError("The run was stopped before the command started.")
     output = _Output()
-    with _watchdog() as watchdog:
+    channel, pipe = _new_supervisor()
+    with channel, pipe, channel.makefile("rb", buffering=0) as answers:
+        command = timed_out = None
         try:
-            process = _start(argv, confinement, cwd, env)
-        except (OSError, ValueError) as error:
-            code = 127 if isinstance(error, FileNotFoundError) else 126
-            return CommandResult(code, f"Cannot run {argv[0]}: {error}\n", timed_out=False)
-        with process:
-            assert process.stdout
-            try:
-                watchdog.write(b"%d\n" % process.pid)
-                timed_out = _wait(process, process.stdout, output, seconds, stop)
-            finally:
-                # macOS answers with a permission error when only zombies are left.
+            channel.sendall(pickle.dumps(request))
+            # First comes the command's process id, unless it was refused.
+            if isinstance(ending := pickle.load(answers), int):
+                command, timed_out = ending, _wait(channel, pipe, output, seconds, stop)
+                with suppress(OSError):
+                    channel.shutdown(socket.SHUT_WR)
+                ending = pickle.load(answers)
+        except (EOFError, ConnectionError):
+            if command:
                 with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(process.pid, signal.SIGKILL)
-            output.read(process.stdout)
-    code = process.returncode
-    return CommandResult(code if code >= 0 else 128 - code, output.text(), timed_out)
+                    os.killpg(command, signal.SIGKILL)
+            raise RefusedError("The process that supervises the command was killed, or could not start.") from None
+        output.read(pipe)
+    assert isinstance(ending, Ending)
+    if ending.refusal:
+        raise RefusedError(f"The command could not be confined: {ending.refusal}")
+    if timed_out and stop.is_set():
+        raise StoppedError("The run was stopped, and its command was ended.")
+    return CommandResult(ending.exit_code, output.text(), bool(timed_out), ending.passed_limit)
 
 
-def _start(
-    argv: Sequence[str], confinement: Confinement | None, cwd: Path, env: Mapping[str, str]
-) -> subprocess.Popen[bytes]:
-    def start(command: Sequence[str]) -> subprocess.Popen[bytes]:
-        return subprocess.Popen(
-            command,
-            cwd=cwd,
-            env=dict(env),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            bufsize=0,
+def _new_supervisor() -> tuple[socket.socket, IO[bytes]]:
+    """A channel to it, and the command's output. It ends the command when the channel closes."""
+    channel, far_end = socket.socketpair()
+    reading, writing = os.pipe()
+    os.set_blocking(reading, False)
+    with far_end, open(writing, "wb"):
+        try:
+            socket.send_fds(_supervisors(os.getpid()), [b"."], [far_end.fileno(), writing])
+        except ConnectionError:
+            _supervisors.cache_clear()
+            socket.send_fds(_supervisors(os.getpid()), [b"."], [far_end.fileno(), writing])
+    return channel, open(reading, "rb", buffering=0)
+
+
+@functools.cache
+def _supervisors(pid: int) -> socket.socket:
+    """Starts the process that forks supervisors for this `pid`. It has none of our variables or secrets."""
+    ours, theirs = socket.socketpair()
+    with theirs:
+        started = subprocess.run(
+            [sys.executable, "-I", "-X", "utf8", "-c", _SERVE, *filter(os.path.isabs, map(str, sys.path))],
+            stdin=theirs.fileno(),
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            cwd="/",
+            env={name: os.environ[name] for name in ("HOME", "LD_LIBRARY_PATH") if name in os.environ},
             start_new_session=True,
         )
-
-    if confinement is None:
-        return start(argv)
-    if sys.platform == "linux":
-        from hardwon.guard import landlock  # py-landlock is installed only on Linux.
-
-        return landlock.start_confined(confinement, lambda: start(argv))
-    return start(seatbelt.confined_argv(confinement, argv))
-
-
-@contextmanager
-def _watchdog() -> Iterator[IO[bytes]]:
-    """A pipe to a shell that is told a process group, and ends it if our death closes the pipe.
-
-    Linux's parent-death signal would reach one process only, and fires when the starting thread ends.
-    """
-    argv = ["/bin/sh", "-c", 'read group || exit; read never; kill -s KILL -- "-$group"']
-    quiet = subprocess.DEVNULL
-    with subprocess.Popen(
-        argv, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, env={}, bufsize=0, start_new_session=True
-    ) as shell:
-        assert shell.stdin
-        try:
-            yield shell.stdin
-        finally:
-            shell.kill()
+    if started.returncode:
+        last_line = started.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise RefusedError(f"The process that supervises commands could not start: {last_line}")
+    atexit.register(ours.close)
+    return ours
 
 
 class _Output:
@@ -168,23 +170,16 @@ class _Output:
         return whole.decode(errors="replace").replace("\0", "\ufffd")
 
 
-def _wait(
-    process: subprocess.Popen[bytes], pipe: IO[bytes], output: _Output, seconds: float, stop: threading.Event
-) -> bool:
-    """Collects output until the command exits, and says whether time ran out first."""
+def _wait(channel: socket.socket, pipe: IO[bytes], output: _Output, seconds: float, stop: threading.Event) -> bool:
+    """Collects output until the supervisor has an answer, and says whether we gave up first."""
     deadline = time.monotonic() + seconds
-    os.set_blocking(pipe.fileno(), False)
     with selectors.DefaultSelector() as selector:
         selector.register(pipe, selectors.EVENT_READ)
-        # The pipe's end is no guide: a background child may hold it open, or the command may close it.
-        while process.poll() is None:
-            if stop.is_set():
-                raise StoppedError("The run was stopped, and its command was ended.")
-            if time.monotonic() >= deadline:
-                return True
-            if not selector.get_map():
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(_POLL_SECONDS)
-            elif selector.select(_POLL_SECONDS) and not output.read(pipe):
-                selector.unregister(pipe)
-    return False
+        selector.register(channel, selectors.EVENT_READ)
+        while not stop.is_set() and time.monotonic() < deadline:
+            for ready, _ in selector.select(_POLL_SECONDS):
+                if ready.fileobj is channel:
+                    return False
+                if not output.read(pipe):
+                    selector.unregister(pipe)
+    return True

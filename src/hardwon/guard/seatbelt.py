@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from hardwon.guard import git_settings
 from hardwon.guard.confinement import Confinement
+from hardwon.guard.secret_files import DOCKER_SETTINGS, GIT_SETTINGS, NAMES
 
 _SYSTEM = """
     /bin /sbin /usr /opt /nix/store /System/Library /System/Cryptexes /System/Volumes/Preboot/Cryptexes
@@ -46,6 +48,12 @@ def profile(confinement: Confinement) -> str:
         *_allow("file-read* file-map-executable", system, system.read),
         *_allow("file-read* file-map-executable", confinement, confinement.read + confinement.write),
         *_allow("file-write*", confinement, confinement.write),
+        # Git does not run without its settings, and a profile cannot give it a stand-in.
+        *(
+            f"(allow file-read* (literal {_quoted(str(folder / '.git/config'))}))"
+            for folder in confinement.read
+            if confinement.may_read(folder / ".git") and git_settings.is_all_public(f"{folder}/.git/config")
+        ),
         # Renaming a folder would carry what is hidden in it out from under its rule.
         *(
             f"(deny file-write-unlink (literal {_quoted(str(folder))}))"
@@ -60,9 +68,18 @@ def _allow(operations: str, scope: Confinement, paths: Iterable[Path]) -> Iterab
     for path in paths:
         filters = [f"(subpath {_quoted(str(path))})"]
         for hidden in scope.hidden_inside(path):
-            literal = re.sub(r"[\\.^$*+?()\[\]{}|]", r"\\\g<0>", str(hidden))
-            filters.append(f"(require-not (regex {_quoted(f'^{literal}([-./].*)?$')}))")
+            filters.append(_unless(f"^{_literal(hidden)}([-./].*)?$"))
+        if path not in scope.own:
+            filters.append(_unless(f"^{_literal(path)}(/.*)?/({NAMES}|{GIT_SETTINGS}|{DOCKER_SETTINGS})(/.*)?$"))
         yield f"(allow {operations} (require-all {' '.join(filters)}))"
+
+
+def _unless(pattern: str) -> str:
+    return f"(require-not (regex {_quoted(pattern)}))"
+
+
+def _literal(path: Path) -> str:
+    return re.sub(r"[\\.^$*+?()\[\]{}|]", r"\\\g<0>", str(path))
 
 
 def _quoted(text: str) -> str:

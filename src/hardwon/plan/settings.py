@@ -31,6 +31,9 @@ class Limits(Strict):
     usd_per_day: float = Field(default=20, ge=0)
     calls_per_minute: int | None = Field(default=None, ge=1, le=10**6)
     gate_rows: int = Field(default=100, ge=10, le=10**5)
+    memory_mb: int = Field(default=8192, ge=1)
+    processes: int = Field(default=1024, ge=1)
+    disk_mb: int = Field(default=10_240, ge=1)
 
 
 class StepLimits(Strict):

@@ -93,8 +93,11 @@ def _executed(task: Task[ScriptedStep], outputs: list[str]) -> effects.Result:
     python = interpreter_executable(commands.python_of(workflow))
     done = commands.run(task, [python, "-B", str(workflow.root / script)], task.seconds)
     told = {"text": done.output, "exit_code": done.exit_code, "failed": bool(done.exit_code)}
-    if done.timed_out:
-        problem = f"{script} passed its time limit of {task.seconds:g} seconds (limits.seconds)."
+    if done.timed_out or done.passed_limit:
+        limit = f"time limit of {task.seconds:g} seconds (limits.seconds)"
+        if done.passed_limit:
+            limit = f"limit of {done.passed_limit}"
+        problem = f"{script} passed its {limit}."
         if task.grant.files.network:
             raise UncertainError(problem)
         return told | {"problem": problem}

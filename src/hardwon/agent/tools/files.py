@@ -9,7 +9,6 @@ from hardwon.agent import commands
 from hardwon.agent.tools.context import Result, StepContext, Tool, ToolContext
 from hardwon.errors import RefusedError
 from hardwon.guard import nofollow
-from hardwon.guard.grant import LOGS
 from hardwon.layout import shown
 from hardwon.ledger.disk import digest
 from hardwon.memory import brain
@@ -77,7 +76,7 @@ class WriteFile(Tool):
         in_git = ".git" in map(str.casefold, named.parts) and not named.is_relative_to(grant.folder)
         # In a test the write goes to scratch, which has none of the real path's closed places.
         is_closed = in_git or any(map(named.is_relative_to, context.places.shared.values()))
-        if is_closed or not grant.files.may_write(path) or path.is_relative_to(grant.folder / LOGS):
+        if is_closed or not grant.files.may_write(path):
             places = ", ".join(["a bare file name", *(shown(context.root, one) for one in grant.write_paths)])
             how = _HOW_TO_CHANGE.get(shown(context.root, named).split("/")[0], f"write_file takes {places}.")
             raise RefusedError(f'Step "{context.step_id}" may not write {shown(context.root, named)}. {how}')
@@ -108,10 +107,13 @@ class Shell(Tool):
         context.deadline.seconds_left()
         # The kernel does not report what a command opened, so naming a guide counts.
         named = [one["path"] for one in context.stage.handed if Path(one["path"]).name in self.command]
+        ending = f"Exit code {done.exit_code}."
+        if done.passed_limit:
+            ending = f"The command passed its limit of {done.passed_limit}."
         return {
-            "text": f"Exit code {done.exit_code}.\n{done.output}".strip(),
+            "text": f"{ending}\n{done.output}".strip(),
             "opened": named,
-            "failed": bool(done.exit_code),
+            "failed": bool(done.exit_code or done.passed_limit),
         }
 
 
@@ -133,7 +135,9 @@ def _readable(context: ToolContext, text: str) -> Path:
     path = _located(context, text)
     if not context.grant.files.may_read(path):
         store = shown(context.root, path).split("/")[0]
-        if store in _HOW_TO_CHANGE and store not in context.grant.stores:
+        if context.grant.files.allows(str(path), write=False, is_secret=lambda _: False):
+            how = "It may hold secrets, so it is open only if read_paths names it exactly."
+        elif store in _HOW_TO_CHANGE and store not in context.grant.stores:
             how = 'Name it under "## Guides", or set' if store != "db" else "Set"
             how += f' {store}_access to "read".'
         else:

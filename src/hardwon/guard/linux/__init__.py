@@ -1,0 +1,1 @@
+"""The sandbox on Linux: Landlock, a seccomp filter, and a broker for a command's calls on files."""

@@ -48,6 +48,22 @@ def test_file_tools_do_not_reach_what_the_grant_leaves_out(project, use, path):
     assert text.startswith("Refused") and "hidden" not in text
 
 
+def test_file_tools_leave_out_secret_files_that_are_not_named_exactly(project, use):
+    for path in ("app/svc/.env", "app/svc/.git/config", "app/svc/.npmrc"):
+        project.write(path, "KEY=value")
+    env, config, written, named, listed = use(
+        ("read_file", {"path": "app/svc/.env"}),
+        ("read_file", {"path": "app/svc/.git/config"}),
+        ("write_file", {"path": "app/svc/.env", "content": ""}),
+        ("read_file", {"path": "app/svc/.npmrc"}),
+        ("list_files", {"path": "app/svc"}),
+        read_paths=["app/svc/.npmrc"],
+        write_paths=["app"],
+    )
+    assert "names it exactly" in env and "names it exactly" in config and written.startswith("Refused")
+    assert named == "KEY=value" and ".npmrc" in listed and ".env" not in listed
+
+
 def test_listing_shows_only_what_may_be_read(project, use):
     project.write(".env", "")
     project.write(NOTE, "")

@@ -141,7 +141,7 @@ def test_git_tar_and_cp_work_beside_secret_files(step: Step) -> None:
         touch -d 2020-02-02 run.sh; mkdir -p bin/deep; cp -p run.sh bin; mv bin/run.sh bin/deep; bin/deep/run.sh
         git add -A; {GIT} commit -qm First; git status --short; git ls-files; git remote get-url origin
         cd ../../step
-        tar czf app.tgz -C .. app; tar xzf app.tgz --no-same-owner; cp -a ../app copy; rm -r copy
+        tar czf app.tgz -C ../app .; mkdir app; tar xzf app.tgz -C app; cp -a ../app copy; rm -r copy
         git clone -q ../app/svc ../app/clone; git -C ../app/clone config a.b c; mv ../app/a ../app/moved
     """)
     files = ["bin/deep/run.sh", "main.py", "run.sh"]
@@ -182,8 +182,10 @@ def test_pipes_links_and_the_umask_behave_as_usual(step: Step) -> None:
     assert output.split() == ["one", "two", "three", "four", "700", "600"]
 
 
-def test_a_shell_writes_files_while_its_background_jobs_end(step: Step) -> None:
-    step.works("for n in $(seq 300); do true & echo $n > file; : < file; done; wait")
+@pytest.mark.usefixtures("any_kernel")
+def test_a_shell_finds_its_files_while_its_background_jobs_end(step: Step) -> None:
+    output = step.works("touch file; for n in $(seq 60); do sleep 0.003 & echo * * *; done; wait")
+    assert output.split() == ["file"] * 180
 
 
 @pytest.mark.usefixtures("any_kernel")

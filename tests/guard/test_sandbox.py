@@ -64,7 +64,13 @@ def run(
     folder = grant.workspace / "step"
     env = {"PATH": os.defpath, "TMPDIR": str(grant.write[-1])}
     return run_command(
-        argv, confinement=grant, cwd=folder, env=env, seconds=seconds, quota=AMPLE, stop=stop or threading.Event()
+        argv,
+        confinement=grant,
+        cwd=folder,
+        env=env,
+        seconds=seconds,
+        quota=AMPLE,
+        stop=stop or threading.Event(),
     )
 
 
@@ -333,7 +339,9 @@ def test_without_a_sandbox_commands_run_only_if_it_is_turned_off(
 @needs_landlock
 def test_the_self_test_notices_a_sandbox_that_does_not_hold(monkeypatch: pytest.MonkeyPatch) -> None:
     start = sandbox._run
-    monkeypatch.setattr(sandbox, "_run", lambda request, *rest: start(replace(request, confinement=None), *rest))
+    monkeypatch.setattr(
+        sandbox, "_run", lambda request, *rest: start(replace(request, confinement=None), *rest)
+    )
     assert sandbox_problem.__wrapped__() == "A test command reached files outside its grant"
 
 

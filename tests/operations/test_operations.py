@@ -2,6 +2,7 @@
 
 import os
 import signal
+import tarfile
 import threading
 
 import pytest
@@ -69,6 +70,16 @@ def test_a_backup_of_a_running_workspace_restores_and_resumes(project, model, da
         assert len(copy.tables.query("rows")) == 1 and not (copy.root / ".env").exists()
         assert copy.why("acme")[-1]["actor"] == "owner" and copy.resume().status == "completed"
         assert [row["label"] for row in copy.tables.query("rows")] == ["a", "b", "b"]
+
+
+def test_a_backup_leaves_out_secret_files_at_any_depth_and_names_them(project, tmp_path):
+    project.triage()
+    for name in ("app/.aws/credentials", "app/lib/.git/config", "app/svc/.env", "app/svc/.env.example"):
+        project.write(name, "KEY=value")
+    done = project.run(tmp_path / "backup.tar.gz", command="backup")
+    assert done["secret_files"] == ["app/.aws", "app/lib/.git/config", "app/svc/.env"]
+    with tarfile.open(done["archive"]) as packed:
+        assert [name for name in packed.getnames() if name.startswith("app")] == ["app/svc/.env.example"]
 
 
 def test_pruning_keeps_rows_history_and_what_waits(project, model):

@@ -175,13 +175,9 @@ def test_old_text_may_lack_blank_lines_but_must_be_there_once(shop, model):
     assert shop.files()["src/users.py"] == b"A = 3\nC = 2\n"
 
 
-def test_a_new_file_in_the_top_folder_waits_for_its_owner(shop, model):
+def test_a_new_file_in_the_top_folder_is_made(shop, model):
     model.says(edits(FIX, ("NEWS", "", "Fixed.\n")), NOTHING)
-    before = shop.files()
-    assert "Make the empty file NEWS" in shop.run("implement", "TASK=x", "FILES=src/prices.py", code=1)
-    assert shop.files() == before
-    shop.write({"NEWS": ""})
-    assert cli("resume", "-w", shop.folder / "implement").code == 0
+    shop.run("implement", "TASK=x", "FILES=src/prices.py")
     assert shop.files()["NEWS"] == b"Fixed.\n"
 
 

@@ -45,14 +45,22 @@ def run(task: Task[Step], argv: Sequence[str], seconds: float) -> CommandResult:
         private, home = Path(made).resolve(), Path(made, "home").resolve()
         home.mkdir()
         read = (private, *grant.files.read, *interpreter_paths(python_of(workflow), workflow.root))
-        files = replace(grant.files, read=read, write=(*grant.files.write, home), own=(*grant.files.own, home))
+        files = replace(
+            grant.files, read=read, write=(*grant.files.write, home), own=(*grant.files.own, home)
+        )
         limits = workflow.settings.limits
         quota = Quota(limits.memory_mb, limits.processes, limits.disk_mb)
         env = _environment(task, home, private)
         with copies.kept_in_place(workflow.root):
             confinement = None if workflow.settings.sandbox == "off" else files
             done = run_command(
-                argv, confinement=confinement, cwd=grant.folder, env=env, seconds=seconds, quota=quota, stop=task.run.stop
+                argv,
+                confinement=confinement,
+                cwd=grant.folder,
+                env=env,
+                seconds=seconds,
+                quota=quota,
+                stop=task.run.stop,
             )
     return replace(done, output=redacted(done.output))
 

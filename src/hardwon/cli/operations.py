@@ -19,11 +19,13 @@ def backup(
     archive: Annotated[Path, typer.Argument(metavar="FILE", help="A new .tar.gz file.")],
     with_runs: Annotated[bool, typer.Option("--with-runs", help="Take the runs' transcripts too.")] = False,
 ) -> Output:
-    """Archive the workspace as it is at one moment, even while it runs. .env is left out."""
+    """Archive the workspace as it is at one moment, even while it runs. Secret files are left out."""
     from hardwon.operations.backup import back_up
 
     done = back_up(call.workspace._ledger, archive, with_runs=with_runs)
     notices = [f"Links are left out: {some(done['links'])}."] if done["links"] else []
+    if names := done["secret_files"]:
+        notices.append(f"Secret files are left out: {some(names)}.")
     if names := done["credentials"]:
         notices.append(
             f"Credentials that are written out in the settings or the plan are left out: {some(names)}."

@@ -42,6 +42,8 @@ def _public(content: bytes) -> bytes:
             section = heading[1] if heading else ""
             if heading:
                 kept.append(line)
-        elif (found := _SETTING.fullmatch(line.strip())) and _PUBLIC.fullmatch(f"{section}.{found[1]}".lower()):
+        elif (found := _SETTING.fullmatch(line.strip())) and _PUBLIC.fullmatch(
+            f"{section}.{found[1]}".lower()
+        ):
             kept.append(_CREDENTIALS.sub("", line).rstrip("\\"))
     return "".join(f"{line}\n" for line in kept).encode(errors="surrogateescape")

@@ -142,7 +142,16 @@ def grant_for(
             shared_read.append(path / ".git")
     written = [in_scratch(scratch, root, path) for path in write_paths] if scratch else write_paths
     files = Confinement(
-        read=(*(root / name for name in own), *named, *shared_read, *inputs, *outputs, *read_paths, *write_paths, folder / LOGS),
+        read=(
+            *(root / name for name in own),
+            *named,
+            *shared_read,
+            *inputs,
+            *outputs,
+            *read_paths,
+            *write_paths,
+            folder / LOGS,
+        ),
         write=(folder, *written),
         hidden=tuple(dict.fromkeys(hidden)),
         workspace=root,

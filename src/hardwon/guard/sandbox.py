@@ -102,7 +102,9 @@ def _run(request: Request, seconds: float, stop: threading.Event) -> CommandResu
             if command:
                 with suppress(ProcessLookupError, PermissionError):
                     os.killpg(command, signal.SIGKILL)
-            raise RefusedError("The process that supervises the command was killed, or could not start.") from None
+            raise RefusedError(
+                "The process that supervises the command was killed, or could not start."
+            ) from None
         output.read(pipe)
     assert isinstance(ending, Ending)
     if ending.refusal:
@@ -170,7 +172,9 @@ class _Output:
         return whole.decode(errors="replace").replace("\0", "\ufffd")
 
 
-def _wait(channel: socket.socket, pipe: IO[bytes], output: _Output, seconds: float, stop: threading.Event) -> bool:
+def _wait(
+    channel: socket.socket, pipe: IO[bytes], output: _Output, seconds: float, stop: threading.Event
+) -> bool:
     """Collects output until the supervisor has an answer, and says whether we gave up first."""
     deadline = time.monotonic() + seconds
     with selectors.DefaultSelector() as selector:

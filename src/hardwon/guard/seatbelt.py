@@ -70,7 +70,9 @@ def _allow(operations: str, scope: Confinement, paths: Iterable[Path]) -> Iterab
         for hidden in scope.hidden_inside(path):
             filters.append(_unless(f"^{_literal(hidden)}([-./].*)?$"))
         if path not in scope.own:
-            filters.append(_unless(f"^{_literal(path)}(/.*)?/({NAMES}|{GIT_SETTINGS}|{DOCKER_SETTINGS})(/.*)?$"))
+            filters.append(
+                _unless(f"^{_literal(path)}(/.*)?/({NAMES}|{GIT_SETTINGS}|{DOCKER_SETTINGS})(/.*)?$")
+            )
         yield f"(allow {operations} (require-all {' '.join(filters)}))"
 
 

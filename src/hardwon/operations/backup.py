@@ -10,7 +10,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from hardwon.errors import InputError
-from hardwon.layout import AUTHORED, BACKUPS, PLAN, SECRETS, STATE_FOLDER, STORES
+from hardwon.guard.secret_files import is_secret_entry
+from hardwon.layout import AUTHORED, BACKUPS, PLAN, STATE_FOLDER, STORES
 from hardwon.ledger.change import OWNER
 from hardwon.ledger.database import SCHEMA_NAME_FILE, SQLITE_FILE, Database
 from hardwon.ledger.disk import read_or_none
@@ -25,6 +26,7 @@ def back_up(ledger: Ledger, archive: Path, *, with_runs: bool) -> dict[str, Any]
     """Runs go on. Their commits wait while the database and the files with history are copied."""
     root, archive = ledger.root, archive.expanduser().resolve()
     links: list[str] = []
+    secrets: list[str] = []
     if archive.exists() or not archive.parent.is_dir():
         raise InputError(f"{archive} is there already, or its folder is not. Name a new file.")
     with TemporaryDirectory(prefix=".hardwon-backup-", dir=archive.parent) as made:
@@ -35,7 +37,7 @@ def back_up(ledger: Ledger, archive: Path, *, with_runs: bool) -> dict[str, Any]
         with ledger.rehearsal(OWNER) as change:
             staged.mkdir()
             sources = {SQLITE_FILE: as_sqlite(change.connection, root, staged)}
-            for file in _files(root, left_out, links):
+            for file in _files(root, left_out, links, secrets):
                 name = file.relative_to(root).as_posix()
                 sources[name] = file
                 if name.split("/")[0] in (*AUTHORED, *STORES):
@@ -55,6 +57,7 @@ def back_up(ledger: Ledger, archive: Path, *, with_runs: bool) -> dict[str, Any]
         "files": len(sources),
         "bytes": archive.stat().st_size,
         "links": links,
+        "secret_files": sorted(secrets),
         "credentials": credentials,
     }
 
@@ -93,14 +96,17 @@ def _take_out_credentials(staged: Path, path: str) -> list[str]:
     return list(values)
 
 
-def _files(root: Path, left_out: list[Path], links: list[str]) -> Iterator[Path]:
+def _files(root: Path, left_out: list[Path], links: list[str], secrets: list[str]) -> Iterator[Path]:
+    """Adds the names of the links and secret files that it passes over to those lists."""
     for folder, inner, names in os.walk(root):
         inner[:] = [name for name in inner if Path(folder, name) not in left_out]
         for name in (*inner, *names):
             path = Path(folder, name)
-            is_secret = name == SECRETS or name.startswith(f"{SECRETS}.")
             is_database = str(path).startswith(str(root / SQLITE_FILE))
             if path.is_symlink():
                 links.append(path.relative_to(root).as_posix())
-            elif path.is_file() and path not in left_out and not is_secret and not is_database:
+            elif is_secret_entry(str(path)):
+                secrets.append(path.relative_to(root).as_posix())
+                inner[:] = [other for other in inner if other != name]
+            elif path.is_file() and path not in left_out and not is_database:
                 yield path

@@ -30,7 +30,9 @@ class Access:
         )
 
     def may_write(self, path: str) -> bool:
-        return self._grant.allows(path, write=True, is_secret=self._is_secret) or self._is_outside_any_folder(path)
+        return self._grant.allows(path, write=True, is_secret=self._is_secret) or self._is_outside_any_folder(
+            path
+        )
 
     def may_replace(self, entry: Entry) -> bool:
         """Whether it may create, remove or rename what has this name."""
@@ -58,7 +60,9 @@ class Access:
             or any(path.is_relative_to(new) for path in (*grant.read, *grant.write))
         )
         return not could_show or not any(
-            self._is_secret(f"{folder}/{name}") for folder, inner, names in os.walk(old) for name in inner + names
+            self._is_secret(f"{folder}/{name}")
+            for folder, inner, names in os.walk(old)
+            for name in inner + names
         )
 
     def is_listed(self, path: str) -> bool:
@@ -89,7 +93,9 @@ class Access:
         return not (is_git_settings(path) and git_settings.is_all_public(path))
 
     def _is_outside_any_folder(self, path: str) -> bool:
-        return path.startswith(_NAMELESS) or (os.path.dirname(path) == self._shared_memory and self._is_its_own(path))
+        return path.startswith(_NAMELESS) or (
+            os.path.dirname(path) == self._shared_memory and self._is_its_own(path)
+        )
 
     def _is_its_own(self, path: str) -> bool:
         try:

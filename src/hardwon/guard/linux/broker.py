@@ -12,6 +12,7 @@ import socket
 import struct
 import threading
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
@@ -26,11 +27,33 @@ from hardwon.guard.linux.file_calls import GO_ON, Answer, FileCalls, Opened
 from hardwon.guard.quota import DiskUse
 
 _RECEIVE, _SEND, _SET_FLAGS = 0xC0502100, 0xC0182101, 0x40082104
+_SA_RESTART = 0x10000000
 _CONTINUE, _WAKE_ON_THIS_CPU = 1, 1
 _NOTICE = struct.Struct("QIIiIQ6Q")
 _NAMES = {number: name for name, number in kernel.CALLS.items()}
 _SIGNAL_CALLS = ("kill", "tkill", "tgkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo")
 _Call = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class _Undelivered:
+    """Before Linux 5.19 a signal can interrupt a call that we have made. Its repeat gets the same answer."""
+
+    call: _Call
+    texts: dict[int, str]
+    answer: Answer
+
+    def is_repeated_by(self, caller: Caller, call: _Call) -> bool:
+        if not self.texts:
+            return call == self.call
+        # The registers that a call does not use may differ.
+        return call[:2] == self.call[:2] and all(
+            address in call and caller.text(address) == text for address, text in self.texts.items()
+        )
+
+    def drop(self) -> None:
+        if isinstance(self.answer, Opened):
+            os.close(self.answer.descriptor)
 
 
 class Broker:
@@ -44,8 +67,7 @@ class Broker:
         self._ours, self._commands = socket.socketpair()
         self._listener = -1
         self._busy = threading.Lock()
-        # Before Linux 5.19 a signal can interrupt a call that we have made. Its repeat gets the same answer.
-        self._undelivered: dict[int, tuple[_Call, Answer]] = {}
+        self._undelivered: dict[int, _Undelivered] = {}
 
     def confine_this_process(self) -> None:
         """Is called in the command's process. If it fails, that process ends."""
@@ -96,13 +118,14 @@ class Broker:
                 self._deliver(caller, call, self._answer(caller, call))
 
     def _answer(self, caller: Caller, call: _Call) -> Answer:
-        earlier, answer = self._undelivered.pop(caller.thread, (None, None))
-        if earlier == call:
-            return answer
-        if isinstance(answer, Opened):
-            os.close(answer.descriptor)
         name, arguments = _NAMES[call[0]], call[1:]
         try:
+            if earlier := self._undelivered.pop(caller.thread, None):
+                if earlier.is_repeated_by(caller, call):
+                    return earlier.answer
+                earlier.drop()
+            if name == "rt_sigaction":
+                return _restart_after_handler(caller, arguments[1])
             if name in _SIGNAL_CALLS:
                 return _judge_signal(signed(arguments[0]))
             return file_calls.BY_NAME[name](FileCalls(caller, self._access, self._disk), arguments)
@@ -126,9 +149,14 @@ class Broker:
                 if at_once and answer >= 0:
                     return
             value, flags = (0, _CONTINUE) if answer == GO_ON else (answer or 0, 0)
-            fcntl.ioctl(self._listener, _SEND, struct.pack("QqiI", caller.call_id, max(value, 0), min(value, 0), flags))
+            fcntl.ioctl(
+                self._listener,
+                _SEND,
+                struct.pack("QqiI", caller.call_id, max(value, 0), min(value, 0), flags),
+            )
         except OSError:
-            self._undelivered[caller.thread] = call, answer
+            if not isinstance(answer, int) or answer >= 0:
+                self._undelivered[caller.thread] = _Undelivered(call, caller.texts, answer)
 
     def _open_pipe(self, caller: Caller, call: _Call, pipe: Opened) -> None:
         answer: Answer
@@ -138,21 +166,34 @@ class Broker:
             answer = -(error.errno or errno.EIO)
         os.close(pipe.descriptor)
         self._deliver(caller, call, answer)
-        _, unwanted = self._undelivered.pop(caller.thread, (None, None))
-        if isinstance(unwanted, Opened):
-            os.close(unwanted.descriptor)
+        if unwanted := self._undelivered.pop(caller.thread, None):
+            unwanted.drop()
 
 
 def _hand_over(caller: Caller, opened: Opened, answer: bool) -> int:
     """The descriptor's number in the caller, or an error's. Raises OSError if the caller no longer waits."""
     try:
-        number = caller.give(opened.descriptor, close_on_exec=bool(opened.flags & os.O_CLOEXEC), answer=answer)
+        number = caller.give(
+            opened.descriptor, close_on_exec=bool(opened.flags & os.O_CLOEXEC), answer=answer
+        )
     except (FileNotFoundError, ProcessLookupError):
         raise
     except OSError as error:
         number = -(error.errno or errno.EIO)
     os.close(opened.descriptor)
     return number
+
+
+def _restart_after_handler(caller: Caller, action: int) -> int:
+    """A signal interrupts a call that waits for us, unless its handler has this flag.
+
+    Programs do not expect that of a file. Without the flag, sh finds no match for `*` when a job ends just then.
+    """
+    if action:
+        (flags,) = struct.unpack("Q", caller.read(action + 8, 8))
+        if not flags & _SA_RESTART:
+            caller.write(action + 8, struct.pack("Q", flags | _SA_RESTART))
+    return GO_ON
 
 
 def _judge_signal(target: int) -> int:

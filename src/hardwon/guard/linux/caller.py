@@ -52,6 +52,8 @@ class Caller:
     def __init__(self, listener: int, call_id: int, thread: int) -> None:
         self._listener, self.call_id, self.thread = listener, call_id, thread
         self._held: list[int] = []
+        # What has been read at each address.
+        self.texts: dict[int, str] = {}
 
     def hold(self, descriptor: int) -> int:
         """It is closed when the call has been answered."""
@@ -71,18 +73,22 @@ class Caller:
         text, end, _ = self._read_up_to(address, _PATH_MAX).partition(b"\0")
         if not end:
             raise kernel.error(errno.ENAMETOOLONG)
-        return os.fsdecode(text)
+        self.texts[address] = os.fsdecode(text)
+        return self.texts[address]
 
     def write(self, address: int, data: bytes) -> None:
         memory = self.hold(os.open(f"/proc/{self.thread}/mem", os.O_WRONLY))
-        # Had it died, its number could be another process's by now.
-        fcntl.ioctl(self._listener, _IS_WAITING, struct.pack("Q", self.call_id))
+        self._require_waiting()
         os.pwrite(memory, data, address)
 
-    def give(self, descriptor: int, *, close_on_exec: bool, answer: bool = False, at: int | None = None) -> int:
+    def give(
+        self, descriptor: int, *, close_on_exec: bool, answer: bool = False, at: int | None = None
+    ) -> int:
         """Gives it a copy of our descriptor, and says which number that has."""
         how = (_AND_ANSWER if answer else 0) | (0 if at is None else _REPLACE)
-        order = struct.pack("QIIII", self.call_id, how, descriptor, at or 0, os.O_CLOEXEC if close_on_exec else 0)
+        order = struct.pack(
+            "QIIII", self.call_id, how, descriptor, at or 0, os.O_CLOEXEC if close_on_exec else 0
+        )
         return fcntl.ioctl(self._listener, _ADD_DESCRIPTOR, bytearray(order))
 
     def facts(self, name: str) -> dict[str, str]:
@@ -141,9 +147,15 @@ class Caller:
     def _read_up_to(self, address: int, size: int) -> bytes:
         memory = self.hold(os.open(f"/proc/{self.thread}/mem", os.O_RDONLY))
         try:
-            return os.pread(memory, size, address)
+            data = os.pread(memory, size, address)
         except (OSError, OverflowError):
             raise kernel.error(errno.EFAULT) from None
+        self._require_waiting()
+        return data
+
+    def _require_waiting(self) -> None:
+        """Otherwise its memory may hold something else by now, or its number be another process's."""
+        fcntl.ioctl(self._listener, _IS_WAITING, struct.pack("Q", self.call_id))
 
 
 def signed(argument: int) -> int:

@@ -125,7 +125,14 @@ class FileCalls:
         _require(access.may_replace(target) and access.may_move(source, target))
         _require(not flags & _EXCHANGE or access.may_move(target, source))
         self._disk.measure()
-        kernel.call("renameat2", source.folder, os.fsencode(source.name), target.folder, os.fsencode(target.name), flags)
+        kernel.call(
+            "renameat2",
+            source.folder,
+            os.fsencode(source.name),
+            target.folder,
+            os.fsencode(target.name),
+            flags,
+        )
         if not flags & _EXCHANGE:
             assert source.status
             self._gone(target)
@@ -144,7 +151,9 @@ class FileCalls:
         os.chmod(found.handle, mode & 0o7777 if stat.S_ISDIR(found.status.st_mode) else _plain(mode))
 
     def chown(self, folder: int, address: int | None, user: int, group: int, flags: int) -> None:
-        kernel.call("fchownat", self._writable(folder, address, flags).descriptor, b"", user, group, _EMPTY_PATH)
+        kernel.call(
+            "fchownat", self._writable(folder, address, flags).descriptor, b"", user, group, _EMPTY_PATH
+        )
 
     def set_times(self, folder: int, address: int, times: int, flags: int, unit: int = 1) -> None:
         """Each time is seconds and a fraction, in `unit` nanoseconds. With a unit of 0 it has no fraction."""
@@ -156,7 +165,9 @@ class FileCalls:
             given = struct.pack("q8xq8x", *struct.unpack("2q", self._caller.read(times, 16)))
         kernel.call("utimensat", _HERE, found.handle.encode(), given, 0)
 
-    def set_attribute(self, folder: int, address: int | None, flags: int, name: int, value: int, size: int, how: int) -> None:
+    def set_attribute(
+        self, folder: int, address: int | None, flags: int, name: int, value: int, size: int, how: int
+    ) -> None:
         found = self._writable(folder, address, flags)
         _require(size <= _MOST_BYTES, errno.E2BIG)
         os.setxattr(found.handle, self._caller.text(name), self._caller.read(value, size), signed(how))

@@ -16,6 +16,7 @@ _NUMBERS = """
     utime 132 -  utimes 235 -  futimesat 261 -  utimensat 280 88
     setxattr 188 5  lsetxattr 189 6  fsetxattr 190 7  removexattr 197 14  lremovexattr 198 15  fremovexattr 199 16
     kill 62 129  tkill 200 130  tgkill 234 131  rt_sigqueueinfo 129 138  rt_tgsigqueueinfo 297 240
+    rt_sigaction 13 134
     pidfd_send_signal 424 424  socket 41 198  socketpair 53 199  ioctl 16 29  fcntl 72 25  prctl 157 167
     seccomp 317 277  prlimit64 302 261  io_uring_setup 425 425  uselib 134 -  open_by_handle_at 304 265
     ptrace 101 117  process_vm_readv 310 270  process_vm_writev 311 271  pidfd_getfd 438 438

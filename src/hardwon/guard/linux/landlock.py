@@ -20,7 +20,7 @@ from hardwon.guard.confinement import Confinement
 
 _SYSTEM = """
     /bin /sbin /lib /lib32 /lib64 /usr /opt /nix/store
-    /etc/ld.so.* /etc/ld-musl-* /etc/alternatives /etc/os-release /etc/localtime /etc/timezone
+    /etc/ld.so.* /etc/ld-musl-* /etc/alternatives /etc/*-release /etc/debian_version /etc/localtime /etc/timezone
     /etc/locale.alias /etc/fonts /etc/terminfo
     /etc/passwd /etc/group /etc/nsswitch.conf /etc/mime.types /etc/magic
     /etc/python3* /etc/perl /etc/java* /etc/ssl/openssl.cnf /etc/pki/tls/openssl.cnf /etc/crypto-policies
@@ -82,6 +82,8 @@ def _add_rule(ruleset: py_landlock.RulesetFd, path: Path, access: AccessFs) -> N
         mode = os.fstat(target).st_mode
         access = access if stat.S_ISDIR(mode) else access & _RUN
         if not stat.S_ISLNK(mode):
-            py_landlock.add_rule(ruleset, py_landlock.PathBeneathAttr(allowed_access=access, parent_fd=target))
+            py_landlock.add_rule(
+                ruleset, py_landlock.PathBeneathAttr(allowed_access=access, parent_fd=target)
+            )
     finally:
         os.close(target)

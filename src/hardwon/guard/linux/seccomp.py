@@ -3,6 +3,7 @@
 import ctypes
 import errno
 import os
+import signal
 import socket
 import struct
 from collections.abc import Iterable
@@ -28,6 +29,8 @@ _MISSING, _FIRST_UNKNOWN_CALL = ("openat2", "getdents"), 463
 _CHANGING_IOCTLS = (0x40086602, 0x401C5820, 0x40806685, 0x40087602, 0x40086604, 0x800C6613)
 # These name a process that is to get signals for a file.
 _OWNER_FCNTLS, _OWNER_IOCTLS = (8, 15), (0x8901, 0x8902)
+# These arrive in the course of ordinary work, and nobody counts on them to interrupt a call.
+_ROUTINE_SIGNALS = (signal.SIGCHLD, signal.SIGPROF, signal.SIGVTALRM)
 
 _LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _IF_ANY_BIT, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x45, 0x06
 _CALL_NUMBER, _CALL_ARCH, _ARGUMENTS = 0, 4, 16
@@ -52,6 +55,7 @@ def install(brokered: Iterable[str], *, network: bool, abi: int) -> int:
         # Such a descriptor only stands for a path. Whatever is done with it is judged in its turn.
         *_on("open", _by_flag(1, os.O_PATH, _ALLOW, _ASK_BROKER)),
         *_on("openat", _by_flag(2, os.O_PATH, _ALLOW, _ASK_BROKER)),
+        *_on("rt_sigaction", _by_value(0, _ROUTINE_SIGNALS, _ASK_BROKER, _ALLOW)),
         *_each(brokered, _ASK_BROKER),
         *_each(_DENIED, _DENY),
         *_each(_MISSING, _NOT_THERE),
@@ -84,7 +88,9 @@ def _sockets(network: bool, unix_sockets: bool) -> list[bytes]:
 
 def _other_processes_and_files(has_signal_scope: bool) -> list[bytes]:
     ioctls = _CHANGING_IOCTLS if has_signal_scope else _CHANGING_IOCTLS + _OWNER_IOCTLS
-    rules = _on("ioctl", _by_value(1, ioctls, _DENY, _ALLOW)) + _on("prlimit64", _by_value(0, [0], _ALLOW, _DENY))
+    rules = _on("ioctl", _by_value(1, ioctls, _DENY, _ALLOW)) + _on(
+        "prlimit64", _by_value(0, [0], _ALLOW, _DENY)
+    )
     if not has_signal_scope:
         rules += _on("fcntl", _by_value(1, _OWNER_FCNTLS, _DENY, _ALLOW))
         rules += _each(["pidfd_send_signal"], _NOT_THERE)
@@ -112,6 +118,8 @@ def _by_flag(argument: int, flag: int, if_set: int, otherwise: int) -> list[byte
     return [load, _op(_IF_ANY_BIT, flag, skip_if_false=1), _op(_RETURN, if_set), _op(_RETURN, otherwise)]
 
 
-def _by_value(argument: int, values: Iterable[int], if_any: int, otherwise: int, mask: int = 0xFFFFFFFF) -> list[bytes]:
+def _by_value(
+    argument: int, values: Iterable[int], if_any: int, otherwise: int, mask: int = 0xFFFFFFFF
+) -> list[bytes]:
     checks = [op for value in values for op in _when(value, [_op(_RETURN, if_any)])]
     return [_op(_LOAD, _ARGUMENTS + 8 * argument), _op(_AND, mask), *checks, _op(_RETURN, otherwise)]

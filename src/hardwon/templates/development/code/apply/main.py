@@ -84,9 +84,8 @@ def save_patch(changes):
 
 
 def write(changes):
-    """New files come first: the sandbox lets none be made in the repository's top folder."""
     done = []
-    for name in sorted(changes, key=lambda name: changes[name][0] is not None):
+    for name in changes:
         try:
             done.append(name)
             put(repository.ROOT / name, changes[name][1])
@@ -98,11 +97,9 @@ def write(changes):
                         path.unlink()
                     else:
                         path.write_bytes(before)
-            top, slash, _ = name.partition("/")
-            cure = f"Make the empty {'folder' if slash else 'file'} {top} in the repository"
             sys.exit(
                 f"{name} cannot be written ({error.strerror}), so none of these edits was made."
-                f" {'Mend that' if (repository.ROOT / top).exists() else cure}, then resume the run."
+                " Mend that, then resume the run."
             )
 
 

@@ -45,13 +45,6 @@ def require():
             f"{ROOT} is a linked worktree or a submodule. Add its main repository's .git folder to each"
             " script's read_paths in planning/step_config.json."
         )
-    try:
-        os.listdir(ROOT)
-    except PermissionError:
-        sys.exit(
-            f"The sandbox cannot list {ROOT}, because it hides a folder there, such as .env/ or the registry."
-            " Add that folder to each script's read_paths in planning/step_config.json."
-        )
 
 
 def names(*options):
@@ -128,7 +121,7 @@ def run_tests():
     """Whether TEST passed, and the end of what it printed."""
     seconds = step.number("TEST_SECONDS")
     with (step.FOLDER / "test.log").open("w+b") as log:
-        # It stays in the script's process group, which Hardwon ends with the step.
+        # Hardwon ends whatever it leaves running, with the step.
         command = subprocess.Popen(step.variable("TEST"), shell=True, cwd=ROOT, stdout=log, stderr=log)
         try:
             ending = f"ended with exit code {command.wait(seconds)}"

@@ -138,7 +138,8 @@ def test_git_tar_and_cp_work_beside_secret_files(step: Step) -> None:
     output = step.works(f"""
         cd ../app/svc
         printf '#!/bin/sh\\necho ran\\n' > run.sh; chmod +x run.sh; ./run.sh
-        touch -d 2020-02-02 run.sh; mkdir -p bin/deep; cp -p run.sh bin; mv bin/run.sh bin/deep; bin/deep/run.sh
+        touch -d 2020-02-02 run.sh; mkdir -p bin/deep; cp -p run.sh bin; mv bin/run.sh bin/deep
+        bin/deep/run.sh
         git add -A; {GIT} commit -qm First; git status --short; git ls-files; git remote get-url origin
         cd ../../step
         tar czf app.tgz -C ../app .; mkdir app; tar xzf app.tgz -C app; cp -a ../app copy; rm -r copy

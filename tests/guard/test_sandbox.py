@@ -300,7 +300,8 @@ from hardwon.guard.sandbox import run_command
 here = pathlib.Path.cwd()
 argv = ["sh", "-c", "(setsid sleep 90 & echo $! > pid); sleep 90"]
 grant = Confinement((), (here,), (), here, False)
-run_command(argv, confinement=grant, cwd=here, env={}, seconds=60, quota=Quota(99, 9, 9), stop=threading.Event())
+quota = Quota(99, 9, 9)
+run_command(argv, confinement=grant, cwd=here, env={}, seconds=60, quota=quota, stop=threading.Event())
 """
     with subprocess.Popen([sys.executable, "-c", code], cwd=grant.workspace / "step") as parent:
         child = child_of(grant)

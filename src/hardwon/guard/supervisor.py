@@ -4,6 +4,7 @@ It is apart from Hardwon so that it can do this when Hardwon is killed. Supervis
 idle process, which spares each command the start of an interpreter.
 """
 
+import math
 import os
 import pickle
 import select
@@ -11,6 +12,7 @@ import signal
 import socket
 import sys
 import threading
+import time
 from contextlib import suppress
 from typing import NoReturn
 
@@ -26,6 +28,7 @@ if sys.platform == "linux":
     from hardwon.guard.linux.broker import Broker
 
 _MEASURE_SECONDS = 0.2
+_UNCONFINED_KILL_SECONDS = 10
 
 
 def serve() -> None:
@@ -127,7 +130,7 @@ class _Supervisor:
 
     def _watch(self, exited: int) -> str | None:
         """Waits for the command's exit, or for Hardwon to hang up or die. Gives a limit that was passed."""
-        while not select.select([exited, self._channel], [], [], _MEASURE_SECONDS)[0]:
+        while not select.select([exited, self._channel.fileno()], [], [], _MEASURE_SECONDS)[0]:
             if passed := self._request.quota.passed_by(self._processes(), self._disk):
                 return passed
         return None
@@ -143,7 +146,9 @@ class _Supervisor:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(command, signal.SIGKILL)
         reaper.join(0.005)
-        while reaper.is_alive() or self._seen:
+        # With the sandbox off, sudo can start what we may not kill.
+        deadline = math.inf if self._request.confinement else time.monotonic() + _UNCONFINED_KILL_SECONDS
+        while (reaper.is_alive() or self._seen) and time.monotonic() < deadline:
             for process in self._processes():
                 with suppress(psutil.Error, OSError):
                     # A whole group goes at once, with the children that it is just forking.

@@ -11,6 +11,7 @@ from hardwon.builder.turn import Outcome, Tool, Turn
 from hardwon.errors import InputError, RefusedError, did_you_mean, some
 from hardwon.guard import nofollow
 from hardwon.guard.paths import readable_path
+from hardwon.guard.secret_files import is_secret
 from hardwon.layout import SECRETS
 from hardwon.ledger.rows import to_json
 from hardwon.ledger.schema import units
@@ -134,6 +135,10 @@ def _open_to_builder(turn: Turn, text: str) -> Path:
     is_hidden = any(
         part.startswith(".") or part.endswith(SECRETS) for part in path.relative_to(turn.root).parts
     )
-    if is_hidden or (secrets.exists() and path.exists() and path.samefile(secrets)):
+    if (
+        is_hidden
+        or is_secret(path, turn.root)
+        or (secrets.exists() and path.exists() and path.samefile(secrets))
+    ):
         raise RefusedError(f'"{text}" is hidden from the builder.')
     return path

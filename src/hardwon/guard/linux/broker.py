@@ -187,7 +187,8 @@ def _hand_over(caller: Caller, opened: Opened, answer: bool) -> int:
 def _restart_after_handler(caller: Caller, action: int) -> int:
     """A signal interrupts a call that waits for us, unless its handler has this flag.
 
-    Programs do not expect that of a file. Without the flag, sh finds no match for `*` when a job ends just then.
+    Programs do not expect that of a file. Without the flag, sh finds no match for `*` when a job
+    ends just then.
     """
     if action:
         (flags,) = struct.unpack("Q", caller.read(action + 8, 8))
@@ -197,7 +198,7 @@ def _restart_after_handler(caller: Caller, action: int) -> int:
 
 
 def _judge_signal(target: int) -> int:
-    """A command may signal its own processes and their groups. The target is a number, so it cannot be swapped."""
+    """A command may signal its own processes and groups. The target is a number, so cannot be swapped."""
     try:
         if target > 0:
             is_own = psutil.Process() in psutil.Process(target).parents()

@@ -40,7 +40,7 @@ class Found:
 
 @dataclass(frozen=True)
 class Entry:
-    """A name in a folder, which is not followed if it is a link. It has no status if nothing has that name."""
+    """A name in a folder, which is not followed if it is a link. A free name has no status."""
 
     folder: int
     name: str
@@ -89,7 +89,7 @@ class Caller:
         order = struct.pack(
             "QIIII", self.call_id, how, descriptor, at or 0, os.O_CLOEXEC if close_on_exec else 0
         )
-        return fcntl.ioctl(self._listener, _ADD_DESCRIPTOR, bytearray(order))
+        return int(fcntl.ioctl(self._listener, _ADD_DESCRIPTOR, bytearray(order)))
 
     def facts(self, name: str) -> dict[str, str]:
         """One of its files in /proc that has a name and a value on each line."""

@@ -24,7 +24,7 @@ _MOST_BYTES = 2**16
 
 @dataclass(frozen=True)
 class Opened:
-    """A descriptor of ours, to be handed over. A named pipe is opened later, since that waits for its other end."""
+    """A descriptor of ours, to hand over. A pipe is opened later, since that waits for its other end."""
 
     descriptor: int
     flags: int

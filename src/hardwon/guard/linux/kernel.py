@@ -14,7 +14,8 @@ _NUMBERS = """
     chmod 90 -  fchmod 91 52  fchmodat 268 53  fchmodat2 452 452
     chown 92 -  fchown 93 55  lchown 94 -  fchownat 260 54
     utime 132 -  utimes 235 -  futimesat 261 -  utimensat 280 88
-    setxattr 188 5  lsetxattr 189 6  fsetxattr 190 7  removexattr 197 14  lremovexattr 198 15  fremovexattr 199 16
+    setxattr 188 5  lsetxattr 189 6  fsetxattr 190 7
+    removexattr 197 14  lremovexattr 198 15  fremovexattr 199 16
     kill 62 129  tkill 200 130  tgkill 234 131  rt_sigqueueinfo 129 138  rt_tgsigqueueinfo 297 240
     rt_sigaction 13 134
     pidfd_send_signal 424 424  socket 41 198  socketpair 53 199  ioctl 16 29  fcntl 72 25  prctl 157 167
@@ -44,7 +45,7 @@ def call(name: str, *arguments: int | bytes | None) -> int:
 
 
 def find(folder: int, path: str, flags: int) -> int:
-    """An O_PATH descriptor. Links such as /proc/self/fd/1 are refused, since they would name our own files."""
+    """An O_PATH descriptor. Links such as /proc/self/fd/1 are refused: they would name our files."""
     how = struct.pack("QQQ", os.O_PATH | os.O_CLOEXEC | flags, 0, _RESOLVE_NO_MAGICLINKS)
     return call("openat2", folder, os.fsencode(path), how, len(how))
 

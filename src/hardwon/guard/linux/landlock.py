@@ -20,8 +20,8 @@ from hardwon.guard.confinement import Confinement
 
 _SYSTEM = """
     /bin /sbin /lib /lib32 /lib64 /usr /opt /nix/store
-    /etc/ld.so.* /etc/ld-musl-* /etc/alternatives /etc/*-release /etc/debian_version /etc/localtime /etc/timezone
-    /etc/locale.alias /etc/fonts /etc/terminfo
+    /etc/ld.so.* /etc/ld-musl-* /etc/alternatives /etc/*-release /etc/debian_version
+    /etc/localtime /etc/timezone /etc/locale.alias /etc/fonts /etc/terminfo
     /etc/passwd /etc/group /etc/nsswitch.conf /etc/mime.types /etc/magic
     /etc/python3* /etc/perl /etc/java* /etc/ssl/openssl.cnf /etc/pki/tls/openssl.cnf /etc/crypto-policies
     /proc/cpuinfo /proc/meminfo /proc/stat /sys/devices/system/cpu /dev/zero /dev/random /dev/urandom

@@ -106,6 +106,16 @@ def test_a_secret_that_the_service_repeats_is_not_stored_or_shown(project, model
     assert TOKEN not in str(model.requests) and TOKEN.encode() not in everything_stored(project)
 
 
+def test_a_token_that_is_written_out_is_in_no_record(project, service, source):
+    source(f"/t?api_key={TOKEN}")
+    project.write("workflow.json", {"write_back": [{"table": "rows", "url": f"{service.url}/?token={TOKEN}"}]})
+    service.queue = [Answer(status=404), [], [{"id": 1, "link": f"/t/1?api_key={TOKEN}"}]]
+    printed = "".join(project.cli("run").err for _ in range(3))
+    assert service.requests[-1].path == f"/?token={TOKEN}" and TOKEN not in printed
+    records = (path for folder in ("db", "runs") for path in (project.root / folder).rglob("*"))
+    assert not [path for path in records if path.is_file() and TOKEN.encode() in path.read_bytes()]
+
+
 def test_failures_that_may_pass_are_tried_again_after_the_wait_that_was_asked(service):
     class Waits(threading.Event):
         def wait(self, seconds):
@@ -200,7 +210,6 @@ def test_check_fetches_nothing_and_names_what_is_lacking(project, service, sourc
     assert project.workspace.check() == {"ok": True, "errors": [], "warnings": []}
     del os.environ["DESK_TOKEN"]
     assert "it needs DESK_TOKEN" in project.cli("run").err
-    source(headers={"Authorization": "Bearer abc"}, password="x")
-    found = project.workspace.check()
-    assert "fetch.password does not go" in found["errors"][0] and "in .env" in found["warnings"][0]
+    source(password="x")
+    assert "fetch.password does not go" in project.workspace.check()["errors"][0]
     assert not service.requests

@@ -7,7 +7,7 @@ from pathlib import Path
 from hardwon.guard.grant import Grant, grant_for
 from hardwon.guard.paths import readable_path
 from hardwon.models.names import DEFAULT_MODEL, split_name
-from hardwon.plan.fetch import Fetch, is_address
+from hardwon.plan.fetch import Fetch, is_address, shown_address
 from hardwon.plan.servers import secret_names
 from hardwon.plan.steps import STDIN, AgentConfig, AgentStep, ScriptedStep, Step
 from hardwon.plan.workflow import Plan
@@ -31,7 +31,7 @@ def widenings(before: Plan, after: Plan, own_guides: Collection[str] = ()) -> li
         gains = _gains(earlier, after, step, {after.workflow.root / path for path in own_guides})
         found += [f'Step "{step.id}" may now {gain}.' for gain in dict.fromkeys(gains)]
     found += [
-        f'Rows of "{target.table}" may now be sent to {target.url}.'
+        f'Rows of "{target.table}" may now be sent to {shown_address(target.url)}.'
         for target in after.workflow.settings.write_back
         if target not in before.workflow.settings.write_back
     ]
@@ -70,11 +70,11 @@ def _gains(before: Plan, after: Plan, step: Step, own_guides: set[Path]) -> Iter
     yield from (f"read the secret {name}" for name in new.secrets if name not in old.secrets)
     if (request := _request(step)) and request != _request(old_step):
         secrets = ", ".join(sorted(secret_names(repr(request))))
-        yield f"fetch {request[0]}" + (f", with the secret {secrets}" if secrets else "")
+        yield f"fetch {shown_address(request[0])}" + (f", with the secret {secrets}" if secrets else "")
     saved, saved_before = (table_name(one.save_to or "") for one in (step, old_step))
     for target in after.workflow.settings.write_back:
         if table_name(target.table) == saved != saved_before:
-            yield f"have its rows sent to {target.url}"
+            yield f"have its rows sent to {shown_address(target.url)}"
     if new.files.network and not old.files.network:
         yield "reach the network"
     if isinstance(step, ScriptedStep) and not isinstance(old_step, ScriptedStep):

@@ -18,7 +18,7 @@ _QUEUES = f"{INTERNAL}outbox"
 class Queue:
     id: str
     table: str
-    # The target's place in `write_back`, its address as written there, and a fingerprint of its settings.
+    # The target's place in `write_back`, and fingerprints of its address and of all its settings.
     number: int
     url: str
     settings: str

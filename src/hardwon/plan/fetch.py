@@ -1,11 +1,17 @@
 """`for_each.fetch`: how a source that is an address is read."""
 
+import json
+import re
+from collections.abc import Mapping
 from datetime import date
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field
 
+from hardwon.layout import PLAN
+from hardwon.ledger.stand_ins import stood_in
+from hardwon.text.credentials import credentials_in
 from hardwon.plan.servers import secret_names
 from hardwon.text.formats import Strict, Text
 
@@ -36,14 +42,21 @@ def is_address(source: str) -> bool:
     return source.startswith("${") or bool(divider and scheme.isalnum())
 
 
-def credentials_named(source: str, fetch: Fetch) -> set[str]:
-    """The variables that let a request in, unlike those that only say where it goes."""
-    parts: list[Any] = [*fetch.headers.values(), fetch.password or "", source.partition("?")[2]]
-    return secret_names(" ".join([*parts, written_password(source) or ""]))
+def shown_address(address: str) -> str:
+    """As it may be stored or said: with its variables unfilled, and no credential that is written out in it."""
+    text = json.dumps({"url": address})
+    for start, end in reversed(credentials_in(text)):
+        text = f"{text[:start]}...{text[end:]}"
+    return str(json.loads(text)["url"])
 
 
-def written_password(source: str) -> str | None:
-    try:
-        return urlsplit(source).password
-    except ValueError:
-        return None
+def credentials_of(source: str, fetch: Fetch, environ: Mapping[str, str]) -> dict[str, str]:
+    """By name, the values that let a request in, unlike those that only say where it goes."""
+    before, _, query = source.partition("?")
+    password = re.search(r"://[^/:]*:([^/]+)@", before)
+    parts = [*fetch.headers.values(), fetch.password or "", query, password[1] if password else ""]
+    named = {name: environ.get(name, "").strip() for name in secret_names(" ".join(parts))}
+    settings = json.dumps({"source": f"https://host?{query}", **fetch.model_dump()})
+    written = stood_in(PLAN, settings.encode())[1]
+    # A header's plain word, such as a tenant's name, is common in ordinary text.
+    return named | {name: value for name, value in written.items() if re.search(r"\d", value)}

@@ -35,7 +35,6 @@ from hardwon.tables.declarations import find_table
 from hardwon.tables.filters import matcher
 from hardwon.write_back import faults as write_back_faults
 
-_PLAIN_SECRET = "history keeps this file. Put the password or token in .env, and write ${NAME} here."
 _DOCUMENT = re.compile(r"db(/[^./][^/]*)+\.json")
 
 
@@ -166,8 +165,6 @@ def _check_plan(plan: Plan, options: Options, found: Findings, read_items: bool)
                     f'Step "{step.id}" reads its items from standard input: `hardwon run < FILE`.'
                 )
             found.warnings += [f"{place}, for_each: {doubt}" for doubt in _hidden_folder(plan, step)]
-            if step.for_each and addresses.has_plain_secret(step.for_each):
-                found.warnings.append(f"{place}, for_each: {_PLAIN_SECRET}")
             with found.at(f"{place}, precedents"):
                 _check_precedents(plan, step, grant)
         found.warnings += [f"{place}: {fault}" for fault in _knowledge_faults(plan, step, grant)]

@@ -13,6 +13,7 @@ from hardwon.guard import nofollow
 from hardwon.ledger.rows import to_json
 from hardwon.ledger.schema import now
 from hardwon.ledger.spool import Spool
+from hardwon.plan.fetch import shown_address
 from hardwon.plan.steps import AgentStep
 from hardwon.sources.addresses import Address
 from hardwon.sources.items import Items, key_fields, keyed
@@ -65,7 +66,7 @@ def _keyed(task: Task[AgentStep], address: Address, source: RowStream) -> Items:
 def _record(task: Task[AgentStep], items: Items) -> None:
     assert task.step.for_each
     heading = {
-        "source": task.step.for_each.source,
+        "source": shown_address(task.step.for_each.source),
         "time": now(),
         "items": len(items),
         "notices": items.notices,

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from hardwon.errors import InputError
-from hardwon.plan.fetch import Fetch, credentials_named, written_password
+from hardwon.plan.fetch import Fetch, credentials_of, shown_address
 from hardwon.plan.servers import expanded, secret_names
 from hardwon.plan.steps import ForEach
 
@@ -18,7 +18,7 @@ _SHORTEST_SECRET = 8
 
 @dataclass(frozen=True)
 class Address:
-    # As the plan has it, which is how every message names it.
+    # How every message names it.
     label: str
     url: str
     fetch: Fetch
@@ -31,9 +31,9 @@ class Address:
         if for_each.sheet or for_each.encoding:
             raise InputError('"sheet" and "encoding" go with a file, not with an address.')
         fetch = written.model_copy(update=expanded(written.model_dump(), environ))
-        values = {name: environ.get(name, "").strip() for name in credentials_named(source, written)}
+        values = credentials_of(source, written, environ)
         secrets = {name: value for name, value in values.items() if len(value) >= _SHORTEST_SECRET}
-        address = cls(source, expanded(source, environ).strip(), fetch, secrets)
+        address = cls(shown_address(source), expanded(source, environ).strip(), fetch, secrets)
         address._require_sound(written)
         return address
 
@@ -75,13 +75,3 @@ def unset_variable(for_each: ForEach, environ: Mapping[str, str]) -> str | None:
     except InputError as error:
         return str(error)
     return None
-
-
-def has_plain_secret(for_each: ForEach) -> bool:
-    fetch = for_each.fetch or Fetch()
-    telling = ("auth", "key", "token", "cookie", "secret")
-    headers = [
-        value for name, value in fetch.headers.items() if any(word in name.lower() for word in telling)
-    ]
-    secrets = filter(None, [fetch.password, written_password(for_each.source), *headers])
-    return not all(map(secret_names, secrets))

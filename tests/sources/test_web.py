@@ -108,7 +108,9 @@ def test_a_secret_that_the_service_repeats_is_not_stored_or_shown(project, model
 
 def test_a_token_that_is_written_out_is_in_no_record(project, service, source):
     source(f"/t?api_key={TOKEN}")
-    project.write("workflow.json", {"write_back": [{"table": "rows", "url": f"{service.url}/?token={TOKEN}"}]})
+    project.write(
+        "workflow.json", {"write_back": [{"table": "rows", "url": f"{service.url}/?token={TOKEN}"}]}
+    )
     service.queue = [Answer(status=404), [], [{"id": 1, "link": f"/t/1?api_key={TOKEN}"}]]
     printed = "".join(project.cli("run").err for _ in range(3))
     assert service.requests[-1].path == f"/?token={TOKEN}" and TOKEN not in printed

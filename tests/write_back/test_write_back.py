@@ -2,6 +2,8 @@
 
 import json
 import os
+import subprocess
+import sys
 import threading
 import time
 from urllib.parse import parse_qs
@@ -138,6 +140,17 @@ def test_what_a_service_missed_while_down_goes_with_the_next_run(project, servic
     assert labels(service) == [("001", "a"), ("002", "a"), ("003", "a")] and inbox(project) == []
 
 
+def test_a_failure_is_alerted_once(project, service, target):
+    service.pages["/t"] = Answer(status=422)
+    targets = {"write_back": [{"table": "rows", "url": f"{service.url}/t"}]}
+    project.write(
+        "workflow.json", targets | {"notify": [{"url": service.url.replace("http", "json") + "/alert"}]}
+    )
+    project.run()
+    [alert] = [sent.json for sent in service.requests if sent.path == "/alert"]
+    assert "could not deliver" in alert["message"]
+
+
 def test_a_long_retry_after_is_sat_out(project, service, target):
     target()
     service.queue = [Answer(status=429, headers={"Retry-After": 3600})]
@@ -235,3 +248,10 @@ def test_a_server_sends_what_a_killed_process_left_under_the_same_key(project, s
 def test_check_finds_a_bad_target(project, target, settings, told):
     target(**settings)
     assert told in project.workspace.check()["errors"][0]
+
+
+def test_a_program_that_ends_without_closing_has_delivered(project, service, target):
+    target()
+    program = "import hardwon; hardwon.Workspace.open().tables.upsert('rows', [{'id': '1', 'label': 'a'}])"
+    done = subprocess.run([sys.executable, "-c", program], cwd=project.root, capture_output=True, text=True)
+    assert (done.stderr, labels(service)) == ("", [("1", "a")])

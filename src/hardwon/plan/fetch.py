@@ -4,15 +4,14 @@ import json
 import re
 from collections.abc import Mapping
 from datetime import date
-from typing import Annotated, Any
-from urllib.parse import urlsplit
+from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
 from hardwon.layout import PLAN
 from hardwon.ledger.stand_ins import stood_in
-from hardwon.text.credentials import credentials_in
 from hardwon.plan.servers import secret_names
+from hardwon.text.credentials import credentials_in
 from hardwon.text.formats import Strict, Text
 
 
@@ -43,7 +42,7 @@ def is_address(source: str) -> bool:
 
 
 def shown_address(address: str) -> str:
-    """As it may be stored or said: with its variables unfilled, and no credential that is written out in it."""
+    """As it may be stored or said: with its variables unfilled, and no written-out credential."""
     text = json.dumps({"url": address})
     for start, end in reversed(credentials_in(text)):
         text = f"{text[:start]}...{text[end:]}"

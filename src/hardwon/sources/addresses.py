@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from hardwon.errors import InputError
 from hardwon.plan.fetch import Fetch, credentials_of, shown_address
-from hardwon.plan.servers import expanded, secret_names
+from hardwon.plan.servers import expanded
 from hardwon.plan.steps import ForEach
 
 _FORMS = "https://host/path or imaps://user@host/FOLDER"

@@ -155,4 +155,6 @@ def _stored(connection: sa.Connection, queue: Queue) -> Queue | None:
 
 def _new_queue(number: int, target: WriteBack, cursor: int) -> Queue:
     settings = fingerprint(target.model_dump())
-    return Queue(uuid.uuid4().hex, table_name(target.table), number, fingerprint(target.url), settings, cursor)
+    return Queue(
+        uuid.uuid4().hex, table_name(target.table), number, fingerprint(target.url), settings, cursor
+    )

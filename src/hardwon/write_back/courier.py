@@ -165,4 +165,6 @@ class Courier:
         key = f"write-back:{fingerprint([queue.id, failures[0].cause])}:{now()[:10]}"
         with alerts.harmless():
             alerts.queue(self._ledger, alerts.Alert(key, ["failure"], "rows were not written back", text))
-            alerts.deliver(self._ledger)
+            # A program on its way out can start no pool of threads, so its alert waits for the next.
+            if threading.main_thread().is_alive():
+                alerts.deliver(self._ledger)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from hardwon.plan.fetch import Fetch
+from hardwon.plan.fetch import Fetch, is_address, shown_address
 from hardwon.plan.rules import Rule
 from hardwon.plan.settings import StepLimits
 from hardwon.text.formats import Names, Strict, Text
@@ -93,6 +93,8 @@ class ForEach(Strict):
     @property
     def label(self) -> str:
         """Its source, as a message names it."""
+        if is_address(self.source):
+            return shown_address(self.source)
         return "standard input" if self.source == STDIN else self.source
 
 

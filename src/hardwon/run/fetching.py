@@ -13,10 +13,9 @@ from hardwon.guard import nofollow
 from hardwon.ledger.rows import to_json
 from hardwon.ledger.schema import now
 from hardwon.ledger.spool import Spool
-from hardwon.plan.fetch import shown_address
 from hardwon.plan.steps import AgentStep
 from hardwon.sources.addresses import Address
-from hardwon.sources.items import Items, key_fields, keyed
+from hardwon.sources.items import Items, emptiness, key_fields, keyed
 from hardwon.tables.row_stream import RowStream
 
 
@@ -27,10 +26,6 @@ def fetched_items(task: Task[AgentStep]) -> Items:
     task.run.hide_secrets()
     address = Address.of(task.step.for_each, task.run.environ)
     items = _from_mailbox(task, address) if address.is_mailbox else _from_the_web(task, address)
-    if not items and not address.is_mailbox:
-        items.notices.append(
-            f"{address.label} has no items{' that pass where' if task.step.for_each.where else ''}."
-        )
     if task.run.is_started:
         _record(task, items)
     return items
@@ -40,7 +35,9 @@ def _from_the_web(task: Task[AgentStep], address: Address) -> Items:
     # Imported here, like the mailbox, so that a run with neither starts no slower.
     from hardwon.sources.web import rows_at
 
-    return _keyed(task, address, rows_at(address, key_fields(task.plan, task.step), task.run.stop))
+    items = _keyed(task, address, rows_at(address, key_fields(task.plan, task.step), task.run.stop))
+    items.notices.extend(emptiness(task.step, items))
+    return items
 
 
 def _from_mailbox(task: Task[AgentStep], address: Address) -> Items:
@@ -66,7 +63,7 @@ def _keyed(task: Task[AgentStep], address: Address, source: RowStream) -> Items:
 def _record(task: Task[AgentStep], items: Items) -> None:
     assert task.step.for_each
     heading = {
-        "source": shown_address(task.step.for_each.source),
+        "source": task.step.for_each.label,
         "time": now(),
         "items": len(items),
         "notices": items.notices,

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from hardwon.errors import InputError
-from hardwon.plan.fetch import Fetch, credentials_of, shown_address
+from hardwon.plan.fetch import Fetch, credentials_of
 from hardwon.plan.servers import expanded
 from hardwon.plan.steps import ForEach
 
@@ -33,7 +33,7 @@ class Address:
         fetch = written.model_copy(update=expanded(written.model_dump(), environ))
         values = credentials_of(source, written, environ)
         secrets = {name: value for name, value in values.items() if len(value) >= _SHORTEST_SECRET}
-        address = cls(shown_address(source), expanded(source, environ).strip(), fetch, secrets)
+        address = cls(for_each.label, expanded(source, environ).strip(), fetch, secrets)
         address._require_sound(written)
         return address
 

@@ -51,7 +51,7 @@ class Mailbox:
         self.numbers: dict[str, int] = {}
 
     def stream(self) -> RowStream:
-        return RowStream(self._rows(), notices=self._notices)
+        return RowStream(self._rows(), notices=self._notices, key=("id",))
 
     def _rows(self) -> Iterator[PlacedRow]:
         for pause in (*PAUSES, None):

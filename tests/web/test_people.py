@@ -8,6 +8,7 @@ import httpx2
 import pytest
 from openid_provider import ANN, SECRET
 from pad_model import Partner
+from starlette.responses import StreamingResponse
 from starlette.testclient import TestClient
 
 from hardwon import InputError
@@ -55,6 +56,45 @@ def test_signing_in_gives_a_cookie_that_ends(provider, monkeypatch):
     assert (status(None), status(client.app)) == (401, 200)
     client.post("/api/auth/logout")
     assert COOKIE not in client.cookies and status(client.app) == 401
+    os.environ["HARDWON_ALLOWED_EMAILS"] = "example.com"
+    assert status(None) == 401
+
+
+def test_the_owner_signs_out_for_good_and_on_every_server():
+    one, other, restarted = visit(), visit(), visit()
+    one.get("/?token=sesame")
+    other.get("/?token=sesame")
+    copy = {"Cookie": "; ".join(f"{name}={value}" for name, value in one.cookies.items())}
+    assert restarted.get("/api/workspaces", headers=copy).status_code == 200
+    one.post("/api/auth/logout")
+    assert restarted.get("/api/workspaces", headers=copy).status_code == 401
+    assert other.get("/api/workspaces").status_code == 200
+
+
+def test_a_stream_ends_with_its_session():
+    client = visit()
+
+    def notes():
+        yield "before"
+        client.app.state.sessions.end(next(iter(client.cookies.values())))
+        yield "after"
+
+    client.app.state.sessions = Access("sesame").sessions
+    client.app.get("/notes")(lambda: StreamingResponse(notes()))
+    client.get("/?token=sesame")
+    assert client.get("/notes").text == "before"
+
+
+def test_a_browser_is_told_what_to_do(provider):
+    client, page = visit(), {"Accept": "text/html"}
+    assert "was cancelled" in client.get("/api/auth/callback?error=access_denied").text
+    stale = visit(client.app).get(way_back(client)).text
+    assert "Sign in again" in stale and "mismatching_state" not in stale
+    for status, words in [(401, "not signed in"), (403, "Ask the owner")]:
+        for path in ("/w/support/tables", "/api/workspaces"):
+            reply = client.get(path, headers=page)
+            assert reply.status_code == status and words in reply.text and 'href="/pad"' in reply.text
+        client.get(way_back(client))
 
 
 @pytest.mark.parametrize(

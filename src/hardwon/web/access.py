@@ -9,6 +9,7 @@ import re
 import secrets
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 from urllib.parse import parse_qs, quote
 
@@ -16,21 +17,24 @@ from filelock import FileLock
 from starlette.datastructures import MutableHeaders
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import HTTPConnection
-from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hardwon.errors import InputError
 from hardwon.machine import data_folder
 from hardwon.scratchpad.threads import LOCAL_USER
 from hardwon.web.asks import has_token_of_step
+from hardwon.web.cutting_off import while_signed_in
+from hardwon.web.doors import AUTH, invitation, not_signed_in, only_for_the_owner
 from hardwon.web.people import COOKIE, People, Visitor, listed
 from hardwon.web.served import Served
-from hardwon.web.sign_in import AUTH, invitation
+from hardwon.web.sessions import Sessions
 
 MOST_BODY_BYTES = 10 * 2**20
 HEALTH, AGENT, _SOCKET = "/healthz", "/agent", "/_nicegui_ws/"
 _PROXY_HEADER = "x-hardwon-proxy-secret"
-_OPEN_TO_SIGN_IN = (f"{AUTH}/login", f"{AUTH}/callback", f"{AUTH}/logout")
+_SIGN_IN, _SIGN_OUT = (f"{AUTH}/login", f"{AUTH}/callback"), f"{AUTH}/logout"
+_OWNERS_SESSION_SECONDS = 90 * 24 * 3600
 # All that a signed-in user reaches. Under /_nicegui/<version> are the library's scripts and styles.
 _SCRATCHPAD = re.compile(rf"/pad/?|{AGENT}|{AUTH}/me|/favicon\.ico|{_SOCKET}.*|/_nicegui/\d[^/]*/.*")
 _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
@@ -80,11 +84,15 @@ class Access:
     origins: Collection[str] = ()
     people: People | None = None
 
-    @property
-    def cookie(self) -> tuple[str, str]:
-        """Not the token itself, which a browser would send to every port of the host."""
-        mark = hmac.new(self.token.encode(), b"console", hashlib.sha256).hexdigest()
-        return f"hardwon_{mark[:8]}", mark[8:]
+    @cached_property
+    def cookie(self) -> str:
+        """Its name. A browser sends it to every port of the host, so it holds a session and not the token."""
+        return f"hardwon_{hmac.new(self.token.encode(), b'console', hashlib.sha256).hexdigest()[:8]}"
+
+    @cached_property
+    def sessions(self) -> Sessions:
+        """The owner's."""
+        return Sessions(self.token, _OWNERS_SESSION_SECONDS)
 
     def knows_host(self, header: str) -> bool:
         name, _, port = header.lower().rpartition(":")
@@ -102,8 +110,7 @@ class Access:
         scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
             return same(bearer.strip(), self.token)
-        name, value = self.cookie
-        return same(request.cookies.get(name, ""), value)
+        return self.cookie in request.cookies and self.sessions.is_open(request.cookies[self.cookie])
 
     def visitor(self, request: HTTPConnection) -> Visitor | None:
         if self.people and _PROXY_HEADER in request.headers:
@@ -148,9 +155,12 @@ class Guard:
     async def _guarded(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = HTTPConnection(scope)
         answer = self._own_answer(request, await has_token_of_step(self._served, request))
+        app = self._app
+        if request.user and request.cookies and scope["path"] not in (_SIGN_OUT, *_SIGN_IN):
+            app = while_signed_in(app, lambda: self._access.visitor(request) == scope["user"])
         if scope["type"] == "websocket":
             # Closed before it is accepted, a socket gets 403.
-            return await (send({"type": "websocket.close"}) if answer else self._app(scope, receive, send))
+            return await (send({"type": "websocket.close"}) if answer else app(scope, receive, send))
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -165,7 +175,7 @@ class Guard:
         async def replay() -> Message:
             return body.pop(0) if body else await receive()
 
-        return await self._app(scope, replay, send_with_headers)
+        return await app(scope, replay, send_with_headers)
 
     def _own_answer(self, request: HTTPConnection, may_ask: bool) -> Response | None:
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
@@ -178,26 +188,29 @@ class Guard:
         is_page = request.scope.get("method") == "GET" and not path.startswith("/api/")
         if is_page and same(request.query_params.get("token", ""), self._access.token):
             return self._signed_in(request)
-        if may_ask or (people and path in _OPEN_TO_SIGN_IN):
+        if may_ask or path == _SIGN_OUT or (people and path in _SIGN_IN):
             return None
         if request.user:
             return _out_of_reach(request)
-        challenge = {"WWW-Authenticate": "Bearer"}
-        if is_page and "text/html" in request.headers.get("accept", ""):
+        if _wants_a_page(request):
             if people and path in ("/", "/pad"):
                 return invitation(401, "Jot down ideas, rework them, and build things from them.")
-            return PlainTextResponse("Open the link that `hardwon serve` printed.", 401, challenge)
+            return not_signed_in(has_sign_in=bool(people))
         why = "Send the server's token as `Authorization: Bearer`."
         if people:
             why += f" The Scratchpad also takes a sign-in, or the secret as {_PROXY_HEADER}."
-        return JSONResponse({"error": why}, 401, challenge)
+        return JSONResponse({"error": why}, 401, {"WWW-Authenticate": "Bearer"})
 
     def _signed_in(self, request: HTTPConnection) -> Response:
         """The token leaves the address bar, and a cookie takes its place."""
         rest = request.url.remove_query_params("token").query
         path = "/" + quote(request.scope["path"].lstrip("/"))
         response = RedirectResponse(f"{path}?{rest}" if rest else path, 303)
-        response.set_cookie(*self._access.cookie, httponly=True, secure=request.url.scheme == "https")
+        access = self._access
+        # Opening the link again keeps the session, so that signing out ends it for every tab.
+        if not access.sessions.is_open(request.cookies.get(access.cookie, "")):
+            is_secure = request.url.scheme == "https"
+            response.set_cookie(access.cookie, access.sessions.begin(), httponly=True, secure=is_secure)
         return response
 
 
@@ -214,7 +227,15 @@ def _out_of_reach(request: HTTPConnection) -> Response | None:
             return _refusal(403, "That socket is someone else's.")
     if visitor.is_owner or _SCRATCHPAD.fullmatch(path):
         return None
-    return RedirectResponse("/pad") if path == "/" else _refusal(403, "Signing in opens only the Scratchpad.")
+    if path == "/":
+        return RedirectResponse("/pad")
+    if _wants_a_page(request):
+        return only_for_the_owner()
+    return _refusal(403, "Signing in opens only the Scratchpad.")
+
+
+def _wants_a_page(request: HTTPConnection) -> bool:
+    return request.scope.get("method") == "GET" and "text/html" in request.headers.get("accept", "")
 
 
 def guard_socket_events(access: Access) -> None:

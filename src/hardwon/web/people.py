@@ -2,9 +2,9 @@
 
 import os
 import re
-import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self
 
 from itsdangerous import BadData, URLSafeTimedSerializer
@@ -12,6 +12,7 @@ from itsdangerous import BadData, URLSafeTimedSerializer
 from hardwon.errors import InputError
 from hardwon.scratchpad.store import checked_id
 from hardwon.scratchpad.threads import LOCAL_USER
+from hardwon.web.sessions import Sessions
 
 COOKIE, LIFETIME = "hardwon_user", 7 * 24 * 3600
 _GOOGLE = "https://accounts.google.com/.well-known/openid-configuration"
@@ -41,7 +42,6 @@ class People:
     is_secure: bool
     # Why only a proxy can be served, if that is so.
     lack: str
-    signed_out: set[str | None] = field(default_factory=set)
 
     @classmethod
     def read(cls) -> Self | None:
@@ -78,7 +78,7 @@ class People:
         return not is_google or is_hosted or not {"*", email.lower()}.isdisjoint(self.allowed)
 
     def cookie_for(self, user: str, email: str, name: str) -> str:
-        return self._signer.dumps([other_user(user), email, name[:100], secrets.token_urlsafe(12)])
+        return self._signer.dumps([other_user(user), email, name[:100], self.sessions.begin()])
 
     def signed_in(self, cookie: str, is_owner: bool) -> Visitor | None:
         """The list is read each time, so an address that is taken off it is signed out."""
@@ -86,8 +86,12 @@ class People:
             user, email, name, session = self._signer.loads(cookie, max_age=LIFETIME)
         except BadData:
             return None
-        is_valid = self.admits(email) and session not in self.signed_out
+        is_valid = self.admits(email) and self.sessions.is_open(session)
         return Visitor(user, is_owner, email, name, session) if is_valid else None
+
+    @cached_property
+    def sessions(self) -> Sessions:
+        return Sessions(self.secret, LIFETIME)
 
     @property
     def _signer(self) -> URLSafeTimedSerializer:

@@ -22,7 +22,7 @@ def create_app(served: Served, access: Access) -> FastAPI:
     app.state.threads_for_asks = asks.threads_for_asks()
     app.include_router(asks.router)
     app.include_router(agent.router)
-    sign_in.add_routes(app, access.people, access.cookie[0])
+    sign_in.add_routes(app, access.people, access.cookie, access.sessions)
     # The middleware that is added last is the outermost.
     app.add_middleware(Guard, access=access, served=served)
     answer_errors_as_json(app)

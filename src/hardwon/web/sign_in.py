@@ -1,33 +1,29 @@
 """The routes under /api/auth: OpenID sign-in through Authlib, who is here, and signing out."""
 
-from html import escape
 from typing import Any
 
 import httpx2
 from authlib.common.errors import AuthlibBaseError
 from authlib.integrations.starlette_client import OAuth
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
+from fastapi.responses import JSONResponse, RedirectResponse
 from starlette.middleware.sessions import SessionMiddleware
 
 from hardwon.errors import InputError
+from hardwon.web.doors import AUTH, invitation
 from hardwon.web.people import COOKIE, LIFETIME, People
+from hardwon.web.sessions import Sessions
 
-AUTH = "/api/auth"
-_PAGE = """<!doctype html><html lang="en"><title>Sign in · Hardwon</title>
-<meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">
-<body style="font: 15px/1.5 system-ui; max-width: 360px; margin: 25vh auto; padding: 16px;
-text-align: center">
-<h1 style="font-size: 22px">Scratchpad</h1><p>{}</p><a href="/api/auth/login" style="display: inline-block;
-padding: 8px 16px; border-radius: 8px; background: #b45309; color: #fff; text-decoration: none"
->Sign in with Google</a>"""
-
-
-def invitation(status: int, why: str) -> Response:
-    return HTMLResponse(_PAGE.format(escape(why)), status)
+_DECLINED = (
+    "The sign-in was cancelled, or that account may not use this app. Try again, or with another account."
+)
+_STALE = (
+    "That sign-in has run out, or was begun in another browser or tab. Sign in again, with cookies allowed"
+    " for this site."
+)
 
 
-def add_routes(app: FastAPI, people: People | None, owner_cookie: str) -> None:
+def add_routes(app: FastAPI, people: People | None, owner_cookie: str, owner_sessions: Sessions) -> None:
     @app.get(f"{AUTH}/me", include_in_schema=False)
     async def me(request: Request) -> dict[str, Any]:
         here = request.user
@@ -35,8 +31,9 @@ def add_routes(app: FastAPI, people: People | None, owner_cookie: str) -> None:
 
     @app.api_route(f"{AUTH}/logout", methods=["GET", "POST"], include_in_schema=False)
     async def logout(request: Request) -> Response:
-        if people and request.user:
-            people.signed_out.add(request.user.session)
+        owner_sessions.end(request.cookies.get(owner_cookie, ""))
+        if people and request.user and request.user.session:
+            people.sessions.end(request.user.session)
         is_link = request.method == "GET"
         response = RedirectResponse("/pad", 303) if is_link else JSONResponse({"status": "signed out"})
         for name in (COOKIE, owner_cookie):
@@ -88,13 +85,26 @@ def _add_provider(app: FastAPI, people: People) -> None:
                 return invitation(403, why)
             cookie = people.cookie_for(claims["sub"], email, str(claims.get("name", "")))
         except (AuthlibBaseError, InputError) as error:
-            return invitation(400, f"The sign-in failed: {error!s:.200}")
+            return invitation(400, _in_plain_words(error))
         except (httpx2.HTTPError, ValueError) as error:
             return _unreachable(error)
+        if request.user and request.user.session:
+            people.sessions.end(request.user.session)
         response = RedirectResponse("/pad", 303)
         response.set_cookie(COOKIE, cookie, LIFETIME, secure=people.is_secure, httponly=True)
         return response
 
 
+def _in_plain_words(error: Exception) -> str:
+    code = error.error if isinstance(error, AuthlibBaseError) else None
+    if code == "access_denied":
+        return _DECLINED
+    if code in ("mismatching_state", "invalid_grant"):
+        return _STALE
+    said = str(error).rstrip(": ")
+    return f"The sign-in did not go through. Try again. If it fails again, tell the owner this: {said:.200}"
+
+
 def _unreachable(error: Exception) -> Response:
-    return invitation(503, f"The sign-in provider gave no usable answer: {str(error) or 'it timed out'}")
+    why = str(error) or "it timed out"
+    return invitation(503, f"The sign-in provider gave no usable answer ({why}). Try again in a minute.")

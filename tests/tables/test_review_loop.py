@@ -49,6 +49,7 @@ OTHER_SPREADSHEETS = [
     ("2024-03-04", "3/4/2024"),
     ("2024-03-25", "25.03.2024"),
     ("2024-03-04 10:30:15", "3/4/2024 10:30"),
+    ("2024-03-04", "45355"),
     ("1-2", "2-Jan"),
     ("0.5", "0,5"),
     ("0.123456789012", "0.123456789"),
@@ -170,7 +171,7 @@ def test_swapped_day_and_month_are_a_correction_where_the_column_shows_its_order
 def test_answers_take_the_spelling_and_type_of_their_step(desk):
     desk.three()
     desk.take(
-        'id,label,tags,amount\n001, Shipping ,"LATE, angry","12,5"\n002,,"lost, or stolen; late",7\n'
+        'id,label,tags,amount\n001, Shipping ,"LATE, angry","12,5"\n002,,"lost, or stolen; late",\uff17\n'
         '003,,"[""late""]",\n'
     )
     assert desk.column("label") == ["shipping", "billing", "billing"]

@@ -3,7 +3,7 @@
 import json
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
@@ -17,7 +17,7 @@ from hardwon.ledger import schema
 from hardwon.ledger.rows import Row, fetch
 from hardwon.tables.declarations import item_name, key_of
 from hardwon.tables.fields import Fields
-from hardwon.tables.respelling import is_respelled, moment_in, numbers_in, plain, rounding_of
+from hardwon.tables.respelling import is_float, is_respelled, moment_in, numbers_in, plain, rounding_of
 from hardwon.text.json_schema import text_of
 
 Cells = dict[str, Any]
@@ -32,12 +32,13 @@ class KeyMatcher:
         self._connection, self._fields, self._table = connection, fields, fields.table
         self._is_export = is_export
         self._spelled_out = {key for cells in lines if (key := self._own_key(cells))}
+        self._exact = fetch(connection, self._table.name, self._spelled_out)
         self._rivals: dict[str, _Rivals] = {}
 
     def key_cells(self, cells: Cells) -> Cells | None:
         """The stored key that these cells stand for, if they misspell one. Raises InputError if unclear."""
         own = self._own_key(cells)
-        if own is None:
+        if own is None or self._is_own_row(own, cells):
             return None
         if own not in self._rivals:
             keys = self._possible(own)
@@ -45,11 +46,7 @@ class KeyMatcher:
                 return None
             self._rivals[own] = _Rivals(fetch(self._connection, self._table.name, keys))
         rivals = self._rivals[own]
-        told = {
-            name: cell
-            for name, cell in cells.items()
-            if name in rivals.fields and name not in (*self._table.key, *self._fields.answers) and cell != ""
-        }
+        told = self._telling(cells, rivals.fields)
         alike = rivals.most_like(told)
         if len(alike) == 1:
             found = next(iter(alike))
@@ -58,6 +55,19 @@ class KeyMatcher:
         else:
             found = self._by_key_alone(own, alike or {*rivals.rows}, is_unlike=bool(told) and not alike)
         return None if found == own else json.loads(found)
+
+    def _telling(self, cells: Cells, stored: Collection[str]) -> Cells:
+        """The cells that say which item this is."""
+        return {
+            name: cell
+            for name, cell in cells.items()
+            if name in stored and name not in (*self._table.key, *self._fields.answers) and cell != ""
+        }
+
+    def _is_own_row(self, own: str, cells: Cells) -> bool:
+        data = self._exact[own].data if own in self._exact else {}
+        told = self._telling(cells, data)
+        return bool(told) and all(cell == text_of(data[name]) for name, cell in told.items())
 
     def _by_key_alone(self, own: str, keys: set[str], is_unlike: bool) -> str:
         # A file that has both 007 and 7 was not damaged, and means two rows.
@@ -112,7 +122,9 @@ class _Spellings:
         if numbers := numbers_in(cell):
             near = []
             for number in numbers:
-                reach = max(rounding_of(cell, number), abs(number) * _FLOAT_ERROR)
+                reach = rounding_of(cell, number)
+                if is_float(number):
+                    reach = max(reach, abs(number) * _FLOAT_ERROR)
                 start = bisect_left(self._numbers, number - reach, key=lambda entry: entry[0])
                 end = bisect_right(self._numbers, number + reach, key=lambda entry: entry[0])
                 near += [text for _, text in self._numbers[start:end]]

@@ -1,6 +1,7 @@
 """What a table's fields take from the owner: their types and choices, and which of them she confirms."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -52,7 +53,7 @@ class Fields:
         if name in self.list_choices:
             return _elements(cell, self.list_choices[name])
         schemas = [schema for schema in self.schemas if name in schema.fields]
-        meant = [value_of(cell), *_local_number(cell)]
+        meant = [value_of(cell), *_local_number(_folded(cell))]
         alike = [one for one in meant if not isinstance(was, str | None) and _kind(one) == _kind(was)]
         for value in (*alike, cell, *meant):
             if self.table.schema.allows(name, value) and _any_allows(schemas, name, value):
@@ -96,7 +97,7 @@ def _choice(name: str, value: Any, allowed: list[Any]) -> Any:
     text = plain(text_of(value))
     alike = (
         [one for one in allowed if plain(text_of(one)) == text]
-        or [one for one in allowed if plain(text_of(one)).casefold() == text.casefold()]
+        or [one for one in allowed if _folded(text_of(one)) == _folded(text)]
         or [one for one in allowed if one is _YES_OR_NO.get(text.lower())]
         or [one for one in allowed if is_respelled(text, text_of(one))]
     )
@@ -105,6 +106,11 @@ def _choice(name: str, value: Any, allowed: list[Any]) -> Any:
     hint = did_you_mean(text[:100], map(text_of, allowed))
     fault = f'"{name}" takes {some(map(text_of, allowed), 20)}, not "{text:.100}".'
     raise InputError(fault + hint if hint.startswith(" Did you mean") else fault)
+
+
+def _folded(text: str) -> str:
+    """Also for the full-width letters and digits that a Japanese or Chinese keyboard types."""
+    return unicodedata.normalize("NFKC", plain(text)).casefold()
 
 
 def _elements(cell: str, allowed: list[Any]) -> list[Any]:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from hardwon.tables.csv_cells import unescape
 LONGEST_CELL, DIGITS_KEPT = 32_767, 15
 # A column of the usual width shows this many digits of a fraction, and a CSV gets what is shown.
 _DIGITS_SHOWN = 9
+_DAY_ZERO = datetime(1899, 12, 30)
 _CURRENCY = "[$€£¥]?"
 _NUMBER = re.compile(
     rf"(?P<sign>[-+(]?){_CURRENCY} ?(?P<digits>[.,]?[0-9][0-9., ]{{0,60}}?)"
@@ -107,6 +108,11 @@ def rounding_of(cell: str, number: Decimal) -> Decimal:
     return Decimal(0)
 
 
+def is_float(number: Decimal) -> bool:
+    """Whether a program that holds numbers as floats could have printed this one."""
+    return number in (Decimal(float(number)), Decimal(repr(float(number))))
+
+
 @lru_cache(maxsize=2**14)
 def moment_in(text: str, day_first: bool = False) -> Moment | None:
     if not _DATE_OR_TIME.fullmatch(text) or text.isdecimal():
@@ -173,8 +179,10 @@ def _is_nearest_float(number: Decimal, was: Decimal) -> bool:
 
 
 def _is_same_moment(cell: str, written: str, day_first: bool | None) -> bool:
-    if numbers_in(cell):
-        return False
+    if numbers := numbers_in(cell):
+        return any(
+            _is_serial_of(number, moment_in(written, one)) for number in numbers for one in (False, True)
+        )
     shown, given = _DAY_AND_MONTH.match(cell), _DAY_AND_MONTH.match(written)
     if shown and given and shown[2] == given[2]:
         # Spelled alike, so that a day and a month that changed places were corrected.
@@ -184,6 +192,14 @@ def _is_same_moment(cell: str, written: str, day_first: bool | None) -> bool:
         orders = [(one, other) for one in of_cell for other in (False, True)]
     has_century = bool(re.search("[0-9]{4}", cell))
     return any(_agree(moment_in(cell, one), moment_in(written, other), has_century) for one, other in orders)
+
+
+def _is_serial_of(number: Decimal, given: Moment | None) -> bool:
+    """A date that has lost its format shows as the number of days that a spreadsheet counts."""
+    if given is None or given.year is None or not 0 < number < 100_000:
+        return False
+    counted = _DAY_ZERO + timedelta(seconds=round(number * 86_400))
+    return _agree(Moment(*counted.timetuple()[:6]), given, has_century=True)
 
 
 def _agree(shown: Moment | None, given: Moment | None, has_century: bool) -> bool:

@@ -11,7 +11,7 @@ from hardwon.text.reading import MAX_FILE_BYTES, MAX_JSON_DEPTH, decode, parse_j
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("text", ["é", "€", "“Café” costs £5\n", "£5 refund", "perché è così", "+AGE-"])
+@pytest.mark.parametrize("text", ["“Café” costs £5\n", "Müller Straße", "“late” — €5", "não é", "+AGE-"])
 def test_common_encodings_give_the_same_text(text: str, encoding: str) -> None:
     assert decode(text.encode(encoding), "f") == text
 

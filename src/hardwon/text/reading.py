@@ -1,12 +1,10 @@
 """Reads people's files as text and as JSON, or says what is wrong with them and where."""
 
 import codecs
-import io
 import json
 import math
 import re
 import stat
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +13,22 @@ from hardwon.errors import InputError
 MAX_FILE_BYTES = 256 * 2**20
 MAX_JSON_DEPTH = 100
 _BLOCK_BYTES = 2**16
-_LINES_SAMPLED = 2000
-_NEAR_TIE = 0.03
-_STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
+# What Windows and mail programs save. Among all encodings, a short text is often taken for a rare one.
+_USUAL_ENCODINGS = [
+    *(f"cp{number}" for number in (*range(1250, 1259), 874, 932, 949)),
+    *(
+        "utf-8",
+        "utf-8-sig",
+        "utf-16",
+        "utf-16-le",
+        "utf-16-be",
+        "utf-32",
+        "gb18030",
+        "big5",
+        "euc-jp",
+        "koi8-r",
+    ),
+]
 
 
 def read_text(path: Path, label: str | None = None) -> str:
@@ -74,12 +85,12 @@ def decode_noting(data: bytes, label: str, encoding: str | None = None) -> tuple
     notices = []
     if b"\0" not in data and _is_utf8(data) and not (encoding and data.isascii()):
         encoding = "utf-8"
-    elif encoding is None and _is_mostly_utf8(data):
-        data = data.decode(errors="surrogateescape").translate(_STRAY_BYTES).encode()
-        encoding = "utf-8"
-        notices.append(f"{label} is UTF-8 but for a few bytes, which were read as Windows-1252.")
     elif encoding is None:
-        encoding = _guess_encoding(data, label)
+        import chardet  # Slow to import, and most files are UTF-8.
+
+        encoding = chardet.detect(data, prefer_superset=True, include_encodings=_USUAL_ENCODINGS)["encoding"]
+        if encoding is None:
+            raise _binary(label)
         if not encoding.lower().startswith("utf"):
             notices.append(f"{label} is not UTF-8, and was read as {encoding}.")
     try:
@@ -90,35 +101,6 @@ def decode_noting(data: bytes, label: str, encoding: str | None = None) -> tuple
     if "\0" in text:
         raise _binary(label)
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), notices
-
-
-def _telling_lines(data: bytes) -> list[bytes]:
-    """A long file may be all ASCII but for these."""
-    return list(islice((line for line in io.BytesIO(data) if not line.isascii()), _LINES_SAMPLED))
-
-
-def _is_mostly_utf8(data: bytes) -> bool:
-    """As a file is that was cut short, or to which another program has added."""
-    sample = b"".join(_telling_lines(data))
-    sound = sum(not letter.isascii() for letter in sample.decode(errors="ignore"))
-    stray = len(sample) - len(sample.decode(errors="ignore").encode())
-    return b"\0" not in data and sound > 2 * stray
-
-
-def _guess_encoding(data: bytes, label: str) -> str:
-    import chardet  # Slow to import, and most files are UTF-8.
-
-    if b"\0" not in data and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        data = b"".join(_telling_lines(data))
-    guesses = chardet.detect_all(data, ignore_threshold=True, prefer_superset=True)
-    best = guesses[0]
-    if best["encoding"] is None:
-        raise _binary(label)
-    # A few accents fit many encodings about as well, and this one is by far the commonest.
-    for guess in guesses:
-        if guess["encoding"] == "Windows-1252" and best["confidence"] - guess["confidence"] < _NEAR_TIE:
-            return "Windows-1252"
-    return best["encoding"]
 
 
 def _binary(label: str) -> InputError:

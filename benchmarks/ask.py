@@ -110,19 +110,19 @@ def one_by_one(model: Model, port: int, pid: int, root: Path, token: str, count:
     ):
         print(f"{root.name}: the first ask took {client.timed(path, next(coming), token)[0] / 1000:.1f} s")
         client.close()
-        bare, cpu = [], cpu_seconds(pid)
-        for item in (next(coming) for _ in range(count)):
-            bare.append(client.timed("/healthz")[0])
-            call = direct.timed("/", {"model": "", "messages": [{"content": item["text"]}]})[0]
-            for _ in range(2):
+        sent, bare, cpu = [next(coming) for _ in range(count)], [], {}
+        for kind in ("a new item", "a repeat"):
+            before = cpu_seconds(pid)
+            for item in sent:
+                bare.append(client.timed("/healthz")[0])
+                call = direct.timed("/", {"model": "", "messages": [{"content": item["text"]}]})[0]
                 took, by, _ = client.timed(path, item, token)
                 times.setdefault(by, []).append(took - call if by == "model" else took)
+            cpu[kind] = 1000 * (cpu_seconds(pid) - before) / count
     tell("  the bare route", bare, bare)
     for by, taken in times.items():
         tell(f"  by {by}", taken, bare)
-    print(
-        f"  CPU for a bare route, a new item and its repeat: {1000 * (cpu_seconds(pid) - cpu) / count:.1f} ms"
-    )
+    print("  CPU, with a bare route's: " + ", ".join(f"{ms:.1f} ms {kind}" for kind, ms in cpu.items()))
 
 
 def at_once(model: Model, port: int, root: Path, token: str, count: int) -> None:
@@ -152,7 +152,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--asks", type=int, default=300)
     parser.add_argument("--at-once", type=int, default=50)
-    parser.add_argument("--no-student", action="store_true")
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, Model(reply) as model:
         os.environ["HARDWON_TOKEN"] = "benchmark"
@@ -160,8 +159,7 @@ def main() -> None:
         tokens = make(plain, has_student=False), make(student, has_student=True)
         with serving(plain, student) as (port, pid):
             one_by_one(model, port, pid, plain, tokens[0], asked.asks)
-            if not asked.no_student:
-                one_by_one(model, port, pid, student, tokens[1], 2 * asked.asks)
+            one_by_one(model, port, pid, student, tokens[1], 2 * asked.asks)
             at_once(model, port, plain, tokens[0], asked.at_once)
 
 

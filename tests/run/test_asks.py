@@ -293,7 +293,8 @@ def test_workspaces_of_one_program_keep_their_own_environments(tmp_path):
         assert len(first.requests) == len(second.requests) == 1
 
 
-def test_killed_engine_fails_its_ask_and_starts_again(desk, model):
+def test_killed_engine_fails_its_ask_and_starts_again(desk, model, service):
+    desk.write("workflow.json", {"write_back": [{"table": "rows", "url": service.url}]})
     desk.workspace.ask("work", {"text": "first"})
     engine = desk.workspace._resident._child._process
     model.says(lambda _: engine.send_signal(signal.SIGKILL) or {"label": "b"})
@@ -302,3 +303,4 @@ def test_killed_engine_fails_its_ask_and_starts_again(desk, model):
     assert desk.workspace.ask("work", {"text": "second"})["label"] == "a"
     desk.workspace.close()
     assert len(json.loads(desk.read("db/rows.json"))) == 2
+    assert {sent.json["text"] for sent in service.requests} == {"first", "second"}

@@ -32,7 +32,12 @@ _IS_LISTED = ~runs.c.id.startswith(SCORE) & IS_NO_ASK
 _SNAPSHOTS = "snapshots"
 _CREATE = Prepared(sa.insert(runs))
 _NEWEST_FIRST = (runs.c.started.desc(), runs.c.id.desc())
-_STANDING = Prepared(sa.select(runs.c.cancel_requested, runs.c.segment).filter_by(id=sa.bindparam("run")))
+_STANDING = Prepared(
+    sa.select(*runs.c["cancel_requested", "segment", "status"]).filter_by(id=sa.bindparam("run"))
+)
+_END = Prepared(sa.update(runs).where(runs.c.id == sa.bindparam("run")))
+_OF_RUN = sa.delete(journal).where(journal.c.run == sa.bindparam("id"))
+_FORGET, _FORGET_UNKEPT = Prepared(_OF_RUN), Prepared(_OF_RUN.where(~journal.c.is_kept))
 
 
 @dataclass(frozen=True)
@@ -270,13 +275,12 @@ def drop_pending_jobs(connection: sa.Connection, run_id: str) -> None:
 def finish(segment: Segment, outcome: str, error: str | None, *, sync: bool = True) -> None:
     with segment.lease.database.write(sync=sync) as connection:
         segment.lease.require(connection)
-        ending = sa.update(runs).values(status=outcome, ended=now(), error=error)
-        ours = ending.filter_by(id=segment.run, status="running", segment=segment.number)
-        if connection.execute(ours).rowcount:
+        stored = _STANDING.first(connection, {"run": segment.run})
+        if (stored.status, stored.segment) == ("running", segment.number):
+            _END.run(connection, {"run": segment.run, "status": outcome, "ended": now(), "error": error})
             _forget_segment(connection, segment.run, even_kept=outcome == "completed")
 
 
 def _forget_segment(connection: sa.Connection, run_id: str, *, even_kept: bool = False) -> None:
     """The next segment goes by what is committed, and by the sessions that wait for a person."""
-    forgetting = sa.delete(journal).filter_by(run=run_id)
-    connection.execute(forgetting if even_kept else forgetting.where(~journal.c.is_kept))
+    (_FORGET if even_kept else _FORGET_UNKEPT).run(connection, {"id": run_id})

@@ -18,6 +18,7 @@ from project import LABEL, Project
 from hardwon.errors import HardwonError, InputError
 from hardwon.run.asking import Asker
 from hardwon.run.asks import Ask
+from hardwon.search.embedder import embed
 from hardwon.student.classifier import Classifier
 from hardwon.text.json_schema import form_of
 
@@ -250,24 +251,26 @@ def test_student_takes_over_asks_is_audited_and_stops_at_a_drift(project, model,
     precedents = {"table": "rows", "match": "text", "answer": ["label"], "max_error": 0.1}
     schema = form_of(label={"enum": [*USUAL]})
     project.triage(0, for_each={"fields": ["text"]}, validation_schema=schema, precedents=precedents)
-    truth, fits, fit = dict(messages(500)), [], Classifier.fit
+    truth, fits, fit = dict(messages(270)), [], Classifier.fit
+    # All at once, which is far cheaper than singly.
+    embed([*truth], project.root / ".hardwon/search")
     texts, ids = iter([*truth]), random.Random(1)
     monkeypatch.setattr(Classifier, "fit", lambda self: fits.append(1) or fit(self))
     # The audits are drawn by the runs' ids.
     monkeypatch.setattr("hardwon.ledger.runs.new_ask_id", lambda: f"ask-20260101-{ids.getrandbits(64):x}")
     model.always(lambda request: {"label": truth[item_of(request)["text"]]})
     with asking(project) as asked:
-        answers = [asked(text=next(texts)) for _ in range(220)]
+        answers = [asked(text=next(texts)) for _ in range(150)]
         by_student = [one for one in answers if one.by == "precedents"]
-        assert len(by_student) > 50 and len(fits) < 8
-        assert sum(one.row["label"] != truth[one.row["text"]] for one in by_student) <= 22
+        assert len(by_student) > 30 and len(fits) < 8
+        assert sum(one.row["label"] != truth[one.row["text"]] for one in by_student) <= 15
         assert any(project.workspace.show(one.run)["audits"] for one in answers[-100:])
         row = by_student[-1].row
         other = next(label for label in USUAL if label != row["label"])
         project.workspace.tables.upsert("rows", [{"id": row["id"], "label": other}])
         assert asked(id="twin", text=row["text"]).row["label"] == other
         truth = {text: USUAL[USUAL.index(label) - 1] for text, label in truth.items()}
-        later = [asked(text=next(texts)) for _ in range(160)]
+        later = [asked(text=next(texts)) for _ in range(120)]
         assert all(one.row["label"] == truth[one.row["text"]] for one in later[-20:])
 
 

@@ -4,6 +4,7 @@ import hashlib
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,13 @@ class Skill:
 
 def load_skill(root: Path, path: str) -> Skill:
     """Raises InputError, with the file and line, for a broken header."""
-    fields, body = split(read_text(root / path, path), path)
+    return _parsed_skill(read_text(root / path, path), path)
+
+
+@lru_cache(maxsize=64)
+def _parsed_skill(text: str, path: str) -> Skill:
+    """Every item's briefing has the skills, and YAML is slow to read."""
+    fields, body = split(text, path)
     name = str(fields.get("name") or Path(path).parent.name)
     return Skill(path, name, " ".join(str(fields.get("description", "")).split()), body.strip())
 

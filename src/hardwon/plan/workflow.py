@@ -84,9 +84,7 @@ class Plan:
 
     def values_used_by(self, step: Step) -> dict[str, Any]:
         """The user's variables that can change the model's answers. Those in for_each and rules cannot."""
-        raw = {**self.workflow.raw_steps[step.id], "for_each": None, "rules": None}
-        config = {**self.workflow.raw_configs.get(step.id, {}).get("agent_configs", {}), "limits": None}
-        return {name: self.values[name] for name in sorted({*names_in([raw, config])} - {*BUILT_IN})}
+        return {name: self.values[name] for name in self.workflow.variables_by_step[step.id]}
 
     def instructions_version(self, step: Step) -> str:
         raw = self.workflow.raw_steps[step.id]
@@ -103,6 +101,16 @@ class Workflow:
     raw_steps: dict[str, dict[str, Any]]
     raw_configs: dict[str, dict[str, Any]]
     warnings: list[str]
+
+    @cached_property
+    def variables_by_step(self) -> dict[str, list[str]]:
+        """The names for `Plan.values_used_by`, which every item asks for."""
+        found = {}
+        for step_id, step in self.raw_steps.items():
+            raw = {**step, "for_each": None, "rules": None}
+            config = {**self.raw_configs.get(step_id, {}).get("agent_configs", {}), "limits": None}
+            found[step_id] = sorted({*names_in([raw, config])} - {*BUILT_IN})
+        return found
 
     def groups(self, chosen: list[str]) -> list[str]:
         """The chosen groups, which must exist, or else the enabled ones."""

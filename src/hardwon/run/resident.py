@@ -110,6 +110,9 @@ def _serve(root: Path) -> None:
     os.dup2(2, 1)
     os.environ.update(environment(root))
     from hardwon.run.asking import Asker
+    from hardwon.search.embedder import keep_to_one_thread
+
+    keep_to_one_thread()
 
     def answer(asker: "Asker", number: int, ask: list[Any]) -> None:
         try:

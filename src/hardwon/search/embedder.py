@@ -33,6 +33,7 @@ _FILES = (
 )
 _lock = threading.Lock()
 _loaded: "TextEmbedding | None" = None
+_threads: int | None = None
 
 Vectors = NDArray[np.float32]
 
@@ -52,6 +53,8 @@ def embed(texts: Sequence[str], folder: Path) -> Vectors:
 def _kept_or_computed(texts: Sequence[str], path: Path) -> Vectors:
     vectors = np.zeros((len(texts), DIMENSIONS), np.float32)
     with closing(sqlite3.connect(path, timeout=120)) as kept:
+        # A damaged file is made anew, so no item waits for the disk.
+        kept.execute("PRAGMA synchronous=OFF")
         kept.execute("CREATE TABLE IF NOT EXISTS vectors (hash BLOB PRIMARY KEY, vector BLOB NOT NULL)")
         for start in range(0, len(texts), _BATCH):
             batch = texts[start : start + _BATCH]
@@ -65,6 +68,12 @@ def _kept_or_computed(texts: Sequence[str], path: Path) -> Vectors:
                 known |= computed
             vectors[start : start + _BATCH] = [np.frombuffer(known[key], np.float32) for key in hashes]
     return vectors
+
+
+def keep_to_one_thread() -> None:
+    """For a process that embeds a text at a time: further threads would spin for longer than it takes."""
+    global _threads
+    _threads = 1
 
 
 def compute(texts: Sequence[str]) -> Vectors:
@@ -131,4 +140,6 @@ def _opened(folder: Path) -> "TextEmbedding":
         TextEmbedding.add_custom_model(
             MODEL, PoolingType.MEAN, normalization=True, sources=source, dim=DIMENSIONS
         )
-    return TextEmbedding(MODEL, cache_dir=str(cache_folder() / "embedder"), specific_model_path=str(folder))
+    return TextEmbedding(
+        MODEL, cache_dir=str(cache_folder() / "embedder"), threads=_threads, specific_model_path=str(folder)
+    )

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from hardwon.secret_files import is_secret_entry
+
 SETTINGS = "workflow.json"
 PLAN = "planning/plan.json"
 STEP_CONFIG = "planning/step_config.json"
@@ -40,10 +42,11 @@ def files_with_history(root: Path) -> Iterator[str]:
 
 
 def files_under(root: Path, top: str) -> Iterator[str]:
-    """Paths from the root, less hidden files and links."""
+    """Paths from the root, less hidden files, secret files and links."""
     with suppress(FileNotFoundError, NotADirectoryError), os.scandir(root / top) as found:
         for entry in found:
-            if entry.name.isprintable() and not entry.name.startswith((".", "__pycache__")):
+            is_hidden = entry.name.startswith((".", "__pycache__")) or is_secret_entry(entry.path)
+            if entry.name.isprintable() and not is_hidden:
                 if entry.is_dir(follow_symlinks=False):
                     yield from files_under(root, f"{top}/{entry.name}")
                 elif entry.is_file(follow_symlinks=False):

@@ -82,6 +82,17 @@ def test_variable_may_choose_a_guide_within_its_folder(project):
     assert "For this group." in system(project)
 
 
+def test_a_secret_file_in_a_folder_of_guides_reaches_neither_the_model_nor_history(project, model):
+    project.write(f"{NOTES}/deploy/steps.md", "Deploy on Mondays.")
+    project.write(f"{NOTES}/deploy/prod.env", "KEY=hush-hush")
+    guided(project, f"- {NOTES}/deploy/")
+    model.says("Done")
+    project.run()
+    assert "Deploy on Mondays." in str(model.requests) and "hush-hush" not in str(model.requests)
+    stored = b"".join(path.read_bytes() for path in project.root.glob("db/db.sqlite*"))
+    assert b"steps.md" in stored and b"prod.env" not in stored
+
+
 def test_guides_come_in_order_within_their_budgets_and_show_says_which_stayed_shut(project, model):
     sizes = {"e": 4001, "d": 4000, "c": 4000, "b": 3990, "a": 11, "z": 10}
     for name, size in sizes.items():

@@ -17,10 +17,10 @@ from hardwon.guard.grant import Grant
 from hardwon.guard.interpreter import interpreter_paths
 from hardwon.guard.quota import Quota
 from hardwon.guard.sandbox import CommandResult, run_command
-from hardwon.guard.secret_files import is_secret_entry
 from hardwon.plan.steps import Step
 from hardwon.plan.workflow import Workflow, variable_form
 from hardwon.secrecy import redacted
+from hardwon.secret_files import is_secret_entry
 from hardwon.tables import copies
 from hardwon.text.json_schema import text_of
 

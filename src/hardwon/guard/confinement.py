@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from hardwon.guard.secret_files import is_secret_entry
+from hardwon.secret_files import is_secret_entry
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hardwon.guard import git_settings
 from hardwon.guard.confinement import Confinement
-from hardwon.guard.secret_files import DOCKER_SETTINGS, GIT_SETTINGS, NAMES
+from hardwon.secret_files import DOCKER_SETTINGS, GIT_SETTINGS, NAMES
 
 _SYSTEM = """
     /bin /sbin /usr /opt /nix/store /System/Library /System/Cryptexes /System/Volumes/Preboot/Cryptexes

@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from hardwon.errors import InputError
-from hardwon.guard.secret_files import is_secret_entry
 from hardwon.layout import AUTHORED, BACKUPS, PLAN, STATE_FOLDER, STORES
 from hardwon.ledger.change import OWNER
 from hardwon.ledger.database import SCHEMA_NAME_FILE, SQLITE_FILE, Database
@@ -18,6 +17,7 @@ from hardwon.ledger.disk import read_or_none
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.stand_ins import WITH_CREDENTIALS, stood_in
 from hardwon.operations.copying import as_sqlite
+from hardwon.secret_files import is_secret_entry
 
 _LEFT_OUT = (STATE_FOLDER, ".git", ".venv", SCHEMA_NAME_FILE, BACKUPS)
 

@@ -11,13 +11,13 @@ from hardwon.builder.turn import Outcome, Tool, Turn
 from hardwon.errors import InputError, RefusedError, did_you_mean, some
 from hardwon.guard import nofollow
 from hardwon.guard.paths import readable_path
-from hardwon.guard.secret_files import is_secret
 from hardwon.layout import SECRETS
 from hardwon.ledger.rows import to_json
 from hardwon.ledger.schema import units
 from hardwon.memory import knowledge
 from hardwon.plan.workflow import open_index
 from hardwon.run.summary import summary
+from hardwon.secret_files import is_secret
 from hardwon.text.formats import Text
 from hardwon.text.json_schema import text_of
 from hardwon.text.reading import MAX_FILE_BYTES, decode

@@ -8,7 +8,7 @@ from pathlib import Path
 from hardwon.guard import git_settings
 from hardwon.guard.confinement import Confinement
 from hardwon.guard.linux.caller import Entry
-from hardwon.guard.secret_files import is_git_settings, is_secret_entry, makes_secret
+from hardwon.secret_files import is_git_settings, is_secret_entry, makes_secret
 
 # Files with no path, which a command can reach only through descriptors that it holds.
 _NAMELESS = ("pipe:[", "/memfd:")

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from hardwon.errors import InputError, some
 from hardwon.guard.paths import NEVER_READ, readable_path
-from hardwon.guard.secret_files import is_secret_entry
 from hardwon.layout import AUTHORED, STORES
 from hardwon.plan.workflow import Plan
+from hardwon.secret_files import is_secret_entry
 from hardwon.sources.documents.formats import SUFFIXES
 
 MAX_FILES = 200_000

@@ -1,4 +1,4 @@
-"""The one definition of a secret file, for a step's tools and commands, for sources and for backups."""
+"""The one definition of a secret file, for a step's tools and commands, sources, history and backups."""
 
 import os
 import re

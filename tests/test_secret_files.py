@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from hardwon.guard.secret_files import is_secret
+from hardwon.secret_files import is_secret
 
 SECRET = """
     .env svc/.env a/b/c/.env.production svc/.ENV svc/prod.env .envrc .envs/live/django home/.ssh/config

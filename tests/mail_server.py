@@ -5,9 +5,9 @@ import os
 import sys
 import time
 
+from mcp import MCPError
 from mcp.server.mcpserver import MCPServer
-from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import INVALID_PARAMS, ToolAnnotations
 
 server = MCPServer("mail", log_level="ERROR")
 
@@ -16,7 +16,7 @@ server = MCPServer("mail", log_level="ERROR")
 def send_email(to: str, body: str = "") -> str:
     """Send a message."""
     if body == "bounce":
-        raise ToolError("No such mailbox.")
+        raise MCPError(INVALID_PARAMS, "No such mailbox.")
     with open(os.environ["OUTBOX"], "a") as outbox:
         outbox.write(json.dumps({"to": to, "body": body}) + "\n")
     if body == "hang":

@@ -29,3 +29,11 @@ class Mailing:
     def sent(self, field="to"):
         lines = self.outbox.read_text().splitlines() if self.outbox.exists() else []
         return [json.loads(line)[field] for line in lines]
+
+
+class PlainMailing(Mailing):
+    """With a server that starts at once, for tests of many runs."""
+
+    def __init__(self, project, model, *addresses, **config):
+        settings = {"args": ["-S", str(Path(__file__).with_name("plain_mail_server.py"))]}
+        super().__init__(project, model, *addresses, settings=settings, **config)

@@ -43,6 +43,10 @@ class HaltError(HardwonError):
     """Nothing more can succeed until the owner acts: a spent budget, a bad key."""
 
 
+class TurnedAwayError(HaltError):
+    """A server did not take a call, and will take none until the owner signs in."""
+
+
 class WaitingError(HardwonError):
     """A step or item cannot go on until a person answers. Other items do."""
 

@@ -9,7 +9,7 @@ from pathlib import Path
 # A folder with one of these names is secret with all that it holds.
 NAMES = (
     r"\.env([-._][^/]*)?|\.envrc|\.envs|\.secrets|\.ssh|\.aws|\.azure|\.gnupg|\.kube"
-    r"|[._]netrc|\.npmrc|\.pypirc|\.pgpass|\.my\.cnf|\.htpasswd|\.git-credentials|\.vault-token"
+    r"|[._]netrc|\.npmrc|\.pypirc|\.pgpass|\.my\.cnf|\.htpasswd|\.git-credentials|\.vault-token|oauth\.sqlite3"
     r"|id_(rsa|dsa|ecdsa|ed25519)(_sk)?|secrets\.toml|[^/]*\.(env|p12|pfx|tfstate|tfstate\.backup)"
 )
 GIT_SETTINGS = r"\.git/((modules|worktrees)/.+/)?config(\.worktree)?"

@@ -12,7 +12,7 @@ import pytest
 from hardwon import secrecy
 from hardwon.agent.mcp_client import Servers
 from hardwon.agent.tools import remote
-from hardwon.errors import HaltError, StoppedError, UncertainError
+from hardwon.errors import HaltError, RefusedError, StoppedError, UncertainError
 from hardwon.plan.servers import Server
 
 ABOUT = {"protocolVersion": "2025-06-18", "capabilities": {}, "serverInfo": {"name": "x", "version": "1"}}
@@ -65,7 +65,8 @@ def saying(text, **more):
 
 @pytest.mark.parametrize("body", [{}, {"error": {"code": -32001, "message": "Session not found"}}])
 def test_a_forgotten_session_did_nothing_and_is_opened_anew(peer, body):
-    assert peer.call(status=404, **body) == ("1crm has restarted, and did nothing. Call it again.", True)
+    with pytest.raises(RefusedError, match="1crm has restarted, and did nothing"):
+        peer.call(status=404, **body)
     assert peer.call(result=saying("Sent.")) == ("Sent.", False)
     assert peer.asked.count("initialize") == 2
 
@@ -75,6 +76,14 @@ def test_a_servers_own_error_is_not_taken_for_a_closed_connection(peer):
         peer.call(error={"code": -32000, "message": "Upstream failed"})
     peer.call(result=saying("Sent."))
     assert peer.asked.count("initialize") == 1
+
+
+def test_a_call_that_could_not_connect_is_known_not_to_have_left(peer):
+    send = peer.servers.caller("1crm")
+    peer.shutdown()
+    peer.server_close()
+    with pytest.raises(RefusedError, match="could not be reached"):
+        send("echo", {}, 60)
 
 
 def test_nothing_is_sent_once_the_run_is_cancelled(peer):

@@ -1,5 +1,6 @@
 """The outreach template, with its own mail server."""
 
+import json
 from email import message_from_bytes
 
 from fake_model import call, item_of, results
@@ -50,7 +51,7 @@ def test_a_send_that_the_server_refused_is_not_saved(tmp_path, model):
     with Workspace.open(tmp_path) as workspace:
         workspace.run()
         run = workspace.answer("all", "approve")
-        assert run.status == "failed" and "No call of mail__send_email succeeded" in str(run.summary)
+        assert run.status == "waiting" and len(workspace.inbox()) == 2
         assert workspace.tables.query("sends") == []
 
 
@@ -63,3 +64,23 @@ def test_a_new_draft_for_an_address_that_has_had_one_is_not_saved_as_sent(tmp_pa
         workspace.tables.upsert("drafts", [{"email": "team@green-crate.example", "subject": "Again"}])
         assert workspace.run().status == "failed"
         assert {row["subject"] for row in workspace.tables.query("sends")} == {"Bicycles"}
+
+
+def test_an_edit_that_the_server_refuses_comes_back_and_the_table_shows_what_went_out(tmp_path, model):
+    model.always(reply)
+    init(tmp_path, "outreach")
+    with Workspace.open(tmp_path) as workspace:
+        workspace.run()
+        first, second = workspace.inbox()
+        workspace.answer(second["id"], "reject")
+        edit = {"to": "ann@spoke-couriers.example", "subject": "Two\nlines", "body": "Dear Ann."}
+        assert workspace.answer(first["id"], json.dumps(edit)).status == "waiting"
+        (again,) = workspace.inbox()
+        assert (again["kind"], again["arguments"]) == ("approval", edit)
+        assert "Nothing was sent" in again["question"]
+        assert workspace.answer(again["id"], '{"subject": "One line"}').status == "completed"
+        (row,) = workspace.tables.query("sends")
+        assert workspace.run().model_calls == 0
+    (mail,) = (message_from_bytes(path.read_bytes()) for path in (tmp_path / "outbox").iterdir())
+    assert (row["to"], row["subject"], row["body"]) == (edit["to"], "One line", "Dear Ann.")
+    assert (mail["To"], mail["Subject"]) == (row["to"], row["subject"])

@@ -1,6 +1,6 @@
 """Everything that an agent step is told. The part that is the same for every item comes first."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -36,8 +36,12 @@ def brief(
     outputs: dict[str, Any],
     item: items.Item | None = None,
     examples: Sequence[Sequence[Any]] = (),
+    servers: Mapping[str, str] | None = None,
 ) -> Briefing:
-    """`examples` are confirmed rows, each as its fields, its answer and the owner's reason."""
+    """`examples` are confirmed rows, each as its fields, its answer and the owner's reason.
+
+    `servers` has the instructions of the step's MCP servers.
+    """
     step, phases = task.step, [phase.message for phase in task.step.items]
     with task.run.ledger.database.read() as connection:
         verdict = outcomes.last_verdict(connection, task.key)
@@ -54,7 +58,7 @@ def brief(
         phase=phases[0] if phases else None,
     )
     return {
-        "system": _system(task, given),
+        "system": _system(task, given, servers or {}),
         "examples": [_example(*one) for one in examples],
         "turns": [request, *phases[1:]],
         "handed": [
@@ -82,7 +86,7 @@ def _example(fields: Any, answer: Any, reason: str) -> list[str]:
     return [why + to_json(fields), to_json(answer)]
 
 
-def _system(task: Task[AgentStep], given: Delivery) -> str:
+def _system(task: Task[AgentStep], given: Delivery, servers: Mapping[str, str]) -> str:
     step, grant = task.step, task.grant
     readable = grant.readable_tables if "db_query" in grant.tools else ()
     writable = grant.writable_tables if "db_upsert" in grant.tools else ()
@@ -102,6 +106,7 @@ def _system(task: Task[AgentStep], given: Delivery) -> str:
         description=step.description.strip() or step.title,
         tools=grant.tools,
         given=given,
+        servers=servers,
         stores={store: _access(grant, store) for store in ("learnings", "knowledgebase", "db")},
         brain="note_add" in grant.tools and task.plan.places.writes_brain,
         contribution="note_add" in grant.tools and task.config.knowledgebase_contribution,

@@ -20,13 +20,23 @@ import anyio
 import httpx2
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, ConnectionClosedError, MCPError, SessionNotFoundError, StdioServerParameters, types
+from mcp.client.oauth import OAuthError
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from hardwon.errors import HaltError, HardwonError, InputError, StoppedError, UncertainError
+from hardwon.agent import mcp_sign_in
+from hardwon.errors import (
+    HaltError,
+    HardwonError,
+    InputError,
+    RefusedError,
+    StoppedError,
+    TurnedAwayError,
+    UncertainError,
+)
 from hardwon.ledger.rows import to_json
 from hardwon.plan.servers import Server, expanded
-from hardwon.secrecy import redacted
+from hardwon.secrecy import hide, redacted
 
 Value = TypeVar("Value")
 _MOST_PAGES, _SECONDS_TO_START, _LONGEST_EVENT = 200, 60, 64 << 20
@@ -44,6 +54,7 @@ class _Link:
     client: "futures.Future[Client]" = field(default_factory=futures.Future)
     task: "futures.Future[None] | None" = None
     tools: list[dict[str, Any]] = field(default_factory=list)
+    instructions: str = ""
 
     def drop(self) -> None:
         if self.task:
@@ -69,10 +80,15 @@ class Servers:
         """Each has "name", "description", "schema" and "read_only". Raises HaltError if it cannot start."""
         return self._link(server).tools
 
+    def instructions(self, server: str) -> str:
+        """What the server says about the use of its tools."""
+        return self._link(server).instructions
+
     def caller(self, server: str) -> Callable[[str, dict[str, Any], float], tuple[str, bool]]:
         """Connects first, so that a server which is down is not taken for a call that may have happened.
 
-        A call gives its text and whether the server says that it failed, or raises UncertainError.
+        A call gives its text and whether the server says that it failed. It raises RefusedError if it is
+        known to have done nothing, and UncertainError if there is no answer that says.
         """
         link = self._link(server)
 
@@ -82,14 +98,19 @@ class Servers:
                 result = self._awaited(lambda: link.client.result().call_tool(tool, arguments), seconds)
             except StoppedError:
                 raise
+            except OAuthError as error:
+                raise TurnedAwayError(_unusable(server, error)) from None
             except TimeoutError:
                 raise UncertainError(f"{server} gave no answer within {seconds:.3g} seconds.") from None
             except Exception as error:
                 if isinstance(error, SessionNotFoundError):
                     link.drop()
-                    return f"{server} has restarted, and did nothing. Call it again.", True
+                    raise RefusedError(f"{server} has restarted, and did nothing. Call it again.") from None
+                if _never_left(error):
+                    link.drop()
+                    raise RefusedError(f"{server} could not be reached, and did nothing.") from None
                 if isinstance(error, MCPError) and error.code in _REFUSALS:
-                    return error.message, True
+                    raise RefusedError(error.message) from None
                 # Some servers answer a session that they have lost with an ordinary error.
                 is_lost = isinstance(error, ConnectionClosedError) or "session" in str(error).lower()
                 if is_lost or not isinstance(error, MCPError):
@@ -116,28 +137,32 @@ class Servers:
             try:
                 with anyio.fail_after(_SECONDS_TO_START) as start:
                     server = Server(**expanded(self._declared[name].model_dump(), self._environ))
-                    async with self._connected(server, printed) as client:
+                    async with self._connected(name, server, printed) as client:
+                        link.instructions = (client.instructions or "").strip()
                         link.tools = await _listed(client, server)
                         start.deadline = float("inf")
                         link.client.set_result(client)
                         await anyio.sleep_forever()
             except Exception as error:
                 printed.seek(0)
-                why = f"{_cause(error)} {redacted(printed.read())[-600:]}".strip()
                 with suppress(futures.InvalidStateError):
-                    link.client.set_exception(HaltError(f'The MCP server "{name}" could not be used: {why}'))
+                    link.client.set_exception(HaltError(_unusable(name, error, printed.read())))
 
     @asynccontextmanager
-    async def _connected(self, server: Server, printed: Any) -> AsyncIterator[Client]:
+    async def _connected(self, name: str, server: Server, printed: Any) -> AsyncIterator[Client]:
         # A result that fails a check here would hide that its call has happened.
         options: dict[str, Any] = {"validate_tool_results": False, "cache": None}
         if server.url:
-            async with httpx2.AsyncClient(
-                headers=server.headers, timeout=httpx2.Timeout(30, read=None)
-            ) as http:
+            auth, timeout = mcp_sign_in.auth_for(self._root, server), httpx2.Timeout(30, read=None)
+            async with httpx2.AsyncClient(headers=server.headers, auth=auth, timeout=timeout) as http:
+                if auth:
+                    http.event_hooks["request"].append(partial(_hide_token, name))
                 http.event_hooks["response"].append(partial(_note_refusal, printed))
                 transport = streamable_http_client(
-                    server.url, http_client=http, max_sse_event_size=_LONGEST_EVENT
+                    server.url,
+                    http_client=http,
+                    max_sse_event_size=_LONGEST_EVENT,
+                    keep_open_on_network_error=True,
                 )
                 async with Client(transport, **options) as client:
                     yield client
@@ -168,6 +193,19 @@ class Servers:
             return pending.result()
         finally:
             pending.cancel()
+
+
+def _never_left(error: Exception) -> bool:
+    """A GET that cannot connect was only to take up the answer to a call that had left."""
+    cause = error.__cause__
+    return isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout) and cause.request.method == "POST"
+
+
+async def _hide_token(name: str, request: httpx2.Request) -> None:
+    """A server may quote its token, in an error or a result."""
+    token = request.headers.get("Authorization", "").removeprefix("Bearer ")
+    if redacted(token) == token != "":
+        hide({f"token of {name}": token})
 
 
 async def _note_refusal(printed: Any, response: httpx2.Response) -> None:
@@ -218,7 +256,22 @@ def _is_told(value: Any, text: str) -> bool:
     return value is None or str(value) in text or json.dumps(value) in text or to_json(value) in text
 
 
-def _cause(error: BaseException) -> str:
+def _unusable(name: str, error: BaseException, printed: str = "") -> str:
+    if isinstance(error := _innermost(error), OAuthError):
+        why = mcp_sign_in.advice(name, error)
+    else:
+        why = f"{_cause(error)} {redacted(printed)[-600:]}".strip()
+    return f'The MCP server "{name}" could not be used: {why}'
+
+
+def _innermost(error: BaseException) -> BaseException:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
+    return error
+
+
+def _cause(error: BaseException) -> str:
+    error = _innermost(error)
+    if isinstance(error, ConnectionClosedError) and error.__cause__:
+        error = error.__cause__
     return str(error) or ("It did not answer in time." if isinstance(error, TimeoutError) else repr(error))

@@ -38,13 +38,29 @@ def restore(
     call: Call,
     archive: Annotated[Path, typer.Argument(metavar="FILE")],
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    record_from: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Where the backup's workspace is now, for its record of sends."),
+    ] = None,
 ) -> Output:
-    """Make a workspace from a backup."""
+    """Make a workspace from a backup. What was sent after the backup is not sent again."""
     from hardwon.operations.backup import restore
 
-    done = restore(archive, folder)
-    advice = "Put its .env back. It does not know of calls that were made after the backup."
-    return Output(done, lambda: line(f"Restored {folder}, on SQLite. {advice}"))
+    done = restore(archive, folder, record_from)
+    told = [f"Restored {folder}, on SQLite. Put its .env back."]
+    if done["record_from"]:
+        told.append(
+            f"It knows of {counted(done['newer_calls'], 'call')} made after the backup, from"
+            f" {some(done['record_from'])}. Run nothing more there: it would not know of those."
+        )
+    if done["held"]:
+        told += [
+            *done["held"],
+            "So calls with effects, and write-back, will wait in the inbox for your word.",
+        ]
+        if not done["record_from"]:
+            told.append("If you still have the workspace, restore again with --record-from DIR.")
+    return Output(done, lambda: line(*told))
 
 
 @command(name="move-db")

@@ -221,7 +221,7 @@ def _writers(config: AgentConfig, access: Mapping[str, str]) -> tuple[tuple[str,
 
 def _check_guards(config: AgentConfig, tools: tuple[str, ...]) -> None:
     """A guard that names no tool of the step's would guard nothing."""
-    for setting in ("approve", "once", "must_call"):
+    for setting in ("approve", "once", "must_call", "safe_to_repeat", "save_arguments"):
         names = getattr(config, setting)
         for name in names:
             server, _, tool = name.partition(":")

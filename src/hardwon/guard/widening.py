@@ -65,6 +65,7 @@ def _gains(before: Plan, after: Plan, step: Step, own_guides: set[Path]) -> Iter
     yield from (
         f"call {tool} more than once" for tool, names in was.once.items() if now.once.get(tool) != names
     )
+    yield from (f"repeat {tool} unasked" for tool in now.safe_to_repeat if tool not in was.safe_to_repeat)
     if new.records_in not in (None, old.records_in):
         yield "add to the registry"
     yield from (f"read the secret {name}" for name in new.secrets if name not in old.secrets)

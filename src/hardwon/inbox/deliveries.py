@@ -8,6 +8,7 @@ from dataclasses import replace
 import sqlalchemy as sa
 
 from hardwon.errors import InputError, some
+from hardwon.inbox import restored
 from hardwon.inbox.entry import Answered, Entry
 from hardwon.layout import SETTINGS
 from hardwon.ledger import claims, outbox
@@ -52,6 +53,11 @@ def answer(ledger: Ledger, name: str, text: str) -> Answered:
         for failure in failures:
             if choice == DROP:
                 outbox.remove(connection, queue, failure.delivery)
+            elif failure.cause in (restored.OVERTAKEN, restored.UNRECORDED):
+                # It keeps its key, by which the service can know one that it has had.
+                outbox.clear_failure(connection, queue, failure)
+                restored.clear_row(connection, queue, failure.row)
+                restored.release_deliveries(connection)
             else:
                 try_again(connection, queue, failure)
     return Answered({"write_back": queue.number, "answer": choice, "deliveries": count})

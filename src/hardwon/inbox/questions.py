@@ -48,7 +48,7 @@ def answer(ledger: Ledger, named: str, text: str) -> Answered:
     """One answer for an id, several with commas between them, or "all" approvals. All or none is kept."""
     asking: dict[str, bool] = {}
     with ledger.database.write() as connection:
-        found = _named(connection, named.strip())
+        found = approvals.with_those_released(connection, _named(connection, named.strip()), text)
         if len(found) > 1 and isinstance(value_of(text), dict):
             raise InputError("Edit one call at a time.")
         for asked in found:

@@ -213,6 +213,16 @@ def sqlite_engine(root: Path, file: str = SQLITE_FILE) -> sa.Engine:
     return engine
 
 
+def has_schema(url: str, name: str) -> bool:
+    engine = _postgres(url, None)
+    try:
+        return sa.inspect(engine).has_schema(name)
+    except sa.exc.DBAPIError as error:
+        raise OutageError(f"The database (HARDWON_DATABASE_URL) failed: {error.orig}") from error
+    finally:
+        engine.dispose()
+
+
 def _postgres_schema(root: Path) -> str:
     """The name is kept in the folder, so it survives a move and is the same on every machine."""
     path = root / SCHEMA_NAME_FILE

@@ -1,10 +1,13 @@
 """One archive of a workspace as it was at one moment, and a workspace made from such an archive."""
 
+import json
 import os
 import shutil
 import tarfile
 import zlib
 from collections.abc import Iterator
+from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,11 +18,15 @@ from hardwon.ledger.change import OWNER
 from hardwon.ledger.database import SCHEMA_NAME_FILE, SQLITE_FILE, Database
 from hardwon.ledger.disk import read_or_none
 from hardwon.ledger.ledger import Ledger
+from hardwon.ledger.schema import now, stamp
 from hardwon.ledger.stand_ins import WITH_CREDENTIALS, stood_in
+from hardwon.operations import newer_effects
 from hardwon.operations.copying import as_sqlite
 from hardwon.secret_files import is_secret_entry
+from hardwon.write_back.targets import read_targets
 
 _LEFT_OUT = (STATE_FOLDER, ".git", ".venv", SCHEMA_NAME_FILE, BACKUPS)
+_ORIGIN = f"{STATE_FOLDER}/backup.json"
 
 
 def back_up(ledger: Ledger, archive: Path, *, with_runs: bool) -> dict[str, Any]:
@@ -36,7 +43,9 @@ def back_up(ledger: Ledger, archive: Path, *, with_runs: bool) -> dict[str, Any]
             left_out.append(root / "runs")
         with ledger.rehearsal(OWNER) as change:
             staged.mkdir()
-            sources = {SQLITE_FILE: as_sqlite(change.connection, root, staged)}
+            sources = {SQLITE_FILE: as_sqlite(change.connection, root, staged), _ORIGIN: Path(made, "origin")}
+            origin = {"time": now(), "folder": str(root), "postgres_schema": ledger.database.schema}
+            sources[_ORIGIN].write_text(json.dumps(origin))
             for file in _files(root, left_out, links, secrets):
                 name = file.relative_to(root).as_posix()
                 sources[name] = file
@@ -62,8 +71,11 @@ def back_up(ledger: Ledger, archive: Path, *, with_runs: bool) -> dict[str, Any]
     }
 
 
-def restore(archive: Path, folder: Path) -> dict[str, Any]:
-    """The folder appears whole or not at all. It keeps its rows in SQLite."""
+def restore(archive: Path, folder: Path, record_from: Path | None = None) -> dict[str, Any]:
+    """The folder appears whole or not at all. It keeps its rows in SQLite.
+
+    `record_from` is where the backup's workspace is now, if it has moved.
+    """
     folder = folder.expanduser().resolve()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(
@@ -82,10 +94,35 @@ def restore(archive: Path, folder: Path) -> dict[str, Any]:
             raise InputError(f"{archive} cannot be restored: {error}.") from None
         if not (staged / PLAN).is_file() or not (staged / SQLITE_FILE).is_file():
             raise InputError(f"{archive} is not a backup of a workspace.")
-        # Opening it proves that this Hardwon can read it.
-        Database(staged).close()
+        origin = _origin(staged, record_from)
+        with closing(Database(staged)) as database, database.write() as connection:
+            newer = newer_effects.take_in(connection, origin, folder, writes_back=_writes_back(staged))
         staged.rename(folder)
-    return {"workspace": str(folder)}
+    return {
+        "workspace": str(folder),
+        "record_from": newer.read,
+        "newer_calls": newer.calls,
+        "held": newer.doubts,
+    }
+
+
+def _writes_back(root: Path) -> bool:
+    """Settings that cannot be read may have a target."""
+    try:
+        return bool(read_targets(root))
+    except InputError:
+        return True
+
+
+def _origin(staged: Path, named: Path | None) -> newer_effects.Origin:
+    told = {"time": stamp(datetime.fromtimestamp((staged / SQLITE_FILE).stat().st_mtime, UTC))}
+    if (staged / _ORIGIN).is_file():
+        told = json.loads((staged / _ORIGIN).read_text())
+        (staged / _ORIGIN).unlink()
+    if named:
+        return newer_effects.Origin(told["time"], named.expanduser().resolve(), is_named=True)
+    folder = Path(told["folder"]) if "folder" in told else None
+    return newer_effects.Origin(told["time"], folder, told.get("postgres_schema"))
 
 
 def _take_out_credentials(staged: Path, path: str) -> list[str]:

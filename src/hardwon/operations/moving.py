@@ -36,15 +36,15 @@ def move(root: Path, to: str, url: str | None) -> dict[str, Any]:
         TemporaryDirectory(dir=root / STATE_FOLDER) as made,
     ):
         with ledger.rehearsal(OWNER) as change:
-            is_closed = _is_closed(change.connection)
-        if has_file and has_schema and not is_closed:
+            was_closed = is_closed(change.connection)
+        if has_file and has_schema and not was_closed:
             raise InputError(
                 f"Both {SQLITE_FILE} and {SCHEMA_NAME_FILE} are here. Set aside the one that is not in use."
             )
         if not (has_file and has_schema):
             with ledger.database.write() as connection:
                 _require_quiet(connection, root)
-                _close(connection, is_closed)
+                _close(connection, was_closed)
                 copy = _copy(connection, root, Path(made), url)
             crash_point("after-closing")
             shutil.move(copy, root / copy.relative_to(made))
@@ -76,13 +76,13 @@ def _require_quiet(connection: sa.Connection, root: Path) -> None:
             raise ConflictError(f"Run {run_id} is running. Let it end, or cancel it. Nothing was moved.")
 
 
-def _is_closed(connection: sa.Connection) -> bool:
+def is_closed(connection: sa.Connection) -> bool:
     return sa.inspect(connection).has_table(_GUARD)
 
 
-def _close(connection: sa.Connection, is_closed: bool) -> None:
+def _close(connection: sa.Connection, was_closed: bool) -> None:
     """A server or a worker that still has it open must not go on writing there."""
-    if is_closed:
+    if was_closed:
         return
     is_sqlite, run = connection.dialect.name == "sqlite", connection.exec_driver_sql
     run(f"CREATE TABLE {_GUARD} (unused INTEGER)")

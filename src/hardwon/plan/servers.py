@@ -15,6 +15,22 @@ _REFERENCE = re.compile(r"\$\{(?:env:)?([A-Za-z_]\w*)(?::-([^}]*))?\}")
 _NO_SECRETS = {"HOME", "PATH", "PWD", "USER", "LOGNAME", "SHELL", "LANG", "TMPDIR", "TZ", "HARDWON_PYTHON"}
 
 
+class OAuth(Strict):
+    """Needed only where the server's own suggestions, or registering by itself, will not do."""
+
+    scopes: list[Text] | None = None
+    issuer: Text | None = None
+    client_id: Text | None = None
+    client_secret: Text | None = None
+    redirect_uri: Text | None = None
+
+    @model_validator(mode="after")
+    def _names_a_whole_client(self) -> "OAuth":
+        if (self.issuer or self.client_id or self.client_secret) and not (self.issuer and self.client_id):
+            raise ValueError('a registered client needs both "issuer" and "client_id".')
+        return self
+
+
 class Server(Strict):
     type: Literal["stdio", "http", "streamable-http", "streamable_http", "streamableHttp"] | None = None
     command: Text | None = None
@@ -23,6 +39,7 @@ class Server(Strict):
     cwd: Text | None = None
     url: Text | None = None
     headers: dict[str, str] = {}
+    oauth: OAuth | None = None
     # Its tools that have no effects, whatever it says of them itself.
     read_only: Names = []
     seconds: float = Field(default=120, gt=0, le=10**6)
@@ -30,7 +47,7 @@ class Server(Strict):
     @model_validator(mode="after")
     def _is_one_kind(self) -> "Server":
         is_local = bool(self.command or self.args or self.env or self.cwd or self.type == "stdio")
-        is_remote = bool(self.url or self.headers or self.type not in (None, "stdio"))
+        is_remote = bool(self.url or self.headers or self.oauth or self.type not in (None, "stdio"))
         if is_local == is_remote or not (self.command or self.url):
             raise ValueError('needs either "command", with "args" and "env", or "url", with "headers".')
         return self

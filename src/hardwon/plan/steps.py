@@ -186,6 +186,8 @@ class AgentConfig(Strict):
     secrets: list[Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]] = []
     approve: Names = []
     must_call: Names = []
+    safe_to_repeat: Names = []
+    save_arguments: Names = []
     once: dict[Text, Annotated[Names, Field(min_length=1)]] = {}
     retries: int | None = Field(default=None, ge=0, le=20)
     limits: StepLimits = StepLimits()

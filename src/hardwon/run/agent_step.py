@@ -93,7 +93,7 @@ def budget_of(task: Task[AgentStep]) -> WorkflowBudget:
 
 def _brief(work: Work[AgentStep]) -> briefing.Briefing:
     inputs = outputs.as_inputs(work.task, briefing.handed(work.task.step))
-    return briefing.brief(work.task, inputs, work.item, work.advice.examples)
+    return briefing.brief(work.task, inputs, work.item, work.advice.examples, remote.instructions(work.task))
 
 
 def _open_session(

@@ -7,7 +7,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import sqlalchemy as sa
 
-from hardwon.agent import effects, sharing
+from hardwon.agent import effects, sent, sharing
 from hardwon.agent.delivery import shortfalls
 from hardwon.agent.outputs import json_bytes
 from hardwon.agent.staged_rows import author_of, merge_rows, origin_of
@@ -212,8 +212,13 @@ def _save(change: Change, work: Work[Any], outcome: Outcome) -> list[str]:
         return []
     staged, table = [edit for edit in work.stage.edits if "table" in edit], task.plan.table(task.step.save_to)
     rows = output if isinstance(output, list) else [output]
+    calls = sent.calls_of(change.connection, task)
+    staged = [
+        {**edit, "rows": sent.in_rows(edit["rows"], calls, task.plan.workflow.tables[edit["table"]])}
+        for edit in staged
+    ]
     if item:
-        outcome.output, rows = receipts.save(change, task, item, output, work.origin)
+        outcome.output, rows = receipts.save(change, task, item, output, work.origin, calls)
         if (
             work.advice.lesson
             and work.origin["by"] == "model"
@@ -230,7 +235,7 @@ def _save(change: Change, work: Work[Any], outcome: Outcome) -> list[str]:
             raise InputError(
                 f'The output is saved to "{table.name}", so it must be an object or a list of objects.'
             )
-        staged.append({"table": table.name, "rows": rows})
+        staged.append({"table": table.name, "rows": rows if item else sent.in_task_rows(rows, calls, table)})
     elif path := _document(task):
         _save_document(change, path, work.document, output)
     return merge_rows(change, task, staged, work.stage.since, work.origin)

@@ -1,13 +1,14 @@
 """Receipts for the items that a for_each has saved, so that a rerun costs only what is new."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
 
+from hardwon.agent import sent
 from hardwon.agent.task import Task
 from hardwon.errors import ConflictError, InputError
 from hardwon.ledger import runs
@@ -37,7 +38,7 @@ class Sorted:
 
 
 def save(
-    change: Change, task: Task[Any], item: Item, answer: Any, origin: Data
+    change: Change, task: Task[Any], item: Item, answer: Any, origin: Data, calls: Sequence[sent.Sent] = ()
 ) -> tuple[list[Data], list[Data]]:
     """Write the item's receipt. Gives its whole rows, and what of them is to be merged into the table."""
     table = task.plan.table(task.step.save_to)
@@ -59,6 +60,17 @@ def save(
         receipt["as_text"] = _text_mark(task, item)
     if before and item.carried:
         receipt = {**before.data, "answer": answer, "by": origin["by"]}
+    # An item that is saved again with no new call has still had its old ones.
+    calls = calls or (before.data.get("calls", ()) if before else ())
+    corrected: Data = {}
+    if sent.change_rows(calls):
+        receipt["calls"], as_answered, rows = calls, rows, sent.in_task_rows(rows, calls, table)
+        if saves_to_its_source(task) and not isinstance(answer, list):
+            # These go back into the item, which must not look changed for it.
+            corrected = {
+                name: new for name, new in rows[0].items() if (name, new) not in as_answered[0].items()
+            }
+            item = item._replace(fields=item.fields | corrected)
     [(_, shown_mark, whole_mark)] = _marked(task, [item], {key: {"answer": answer}})
     is_again = task.run.options.redo or item.mends
     if before and not table.key and not is_again and _holds(task, before.data, shown_mark):
@@ -69,7 +81,7 @@ def save(
     change.put_rows(name, [(key, before, Row({**receipt, "shown": shown_mark, "whole": whole_mark}))])
     if saves_to_its_source(task) and not isinstance(answer, list) and not is_asked:
         # Writing the item's own fields back would undo any edit made to them since they were read.
-        kept = {*table.key, *_parts(answer)[0]}
+        kept = {*table.key, *_parts(answer)[0], *corrected}
         return rows, [{name: value for name, value in rows[0].items() if name in kept}]
     return rows, rows
 

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from hardwon.errors import InputError
+from hardwon.inbox import restored
 from hardwon.ledger import outbox
 from hardwon.ledger.crash import crash_point
 from hardwon.ledger.leases import Lease
@@ -101,13 +102,21 @@ class Round:
 
     def _try(self, client: "Client", delivery: Delivery, earlier: Failure | None) -> Failure | None:
         self._lease.confirm()
-        fault = self._fault(client, delivery, is_first=earlier is None)
+        with self._database.read() as connection:
+            is_delivered = restored.is_delivered(connection, self._queue, delivery)
+            doubt = restored.doubt_about(connection, self._queue, delivery)
+        if is_delivered:
+            fault = None
+        else:
+            fault = _Fault(doubt) if doubt else self._fault(client, delivery, is_first=earlier is None)
         crash_point("after-delivery")
         # After a power cut, the last few are sent again, in order and under the same keys.
         with self._database.write(sync=False) as connection:
             self._lease.require(connection)
             if fault is None:
                 outbox.remove(connection, self._queue, delivery.id, was_sent=True)
+                if is_delivered:
+                    restored.clear_row(connection, self._queue, delivery.row)
                 return None
             failure = _failure(delivery, fault, earlier)
             outbox.note_failure(connection, self._queue, failure)

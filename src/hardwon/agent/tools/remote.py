@@ -7,13 +7,14 @@ from hardwon.agent import effects
 from hardwon.agent.task import Task
 from hardwon.agent.tools.context import Result, StepContext
 from hardwon.errors import HaltError, RefusedError, UncertainError, did_you_mean
+from hardwon.models.profiles import context_characters
 from hardwon.plan.steps import Step
 from hardwon.plan.workflow import fingerprint
 from hardwon.secrecy import redacted
 from hardwon.text.json_schema import Schema
 
 Remote = dict[str, Any]
-_LONGEST_NAME = 64
+_LONGEST_NAME, _LONGEST_INSTRUCTIONS = 64, 8000
 
 
 def offered(task: Task[Step]) -> dict[str, Remote]:
@@ -37,6 +38,19 @@ def offered(task: Task[Step]) -> dict[str, Remote]:
     return found
 
 
+def instructions(task: Task[Step]) -> dict[str, str]:
+    """What the servers of the tools on offer say about their use, in a tenth of the context at most."""
+    servers = dict.fromkeys(tool["server"] for tool in offered(task).values())
+    said = {name: text for name in servers if (text := redacted(task.run.servers.instructions(name)))}
+    if not said:
+        return {}
+    most = min(_LONGEST_INSTRUCTIONS, context_characters(task.model) // 10 // len(said))
+    return {
+        name: text if len(text) <= most else f"{text[:most]}\n[Cut here, of {len(text):,} characters.]"
+        for name, text in said.items()
+    }
+
+
 def definition(name: str, tool: Remote) -> dict[str, Any]:
     return {"name": name, "description": tool["description"], "parameters_json_schema": tool["schema"]}
 
@@ -48,17 +62,21 @@ def call(context: StepContext, tool: Remote, arguments: Any) -> Result:
     if faults := [] if form.faults() else form.violations(arguments):
         raise RefusedError(f"The arguments do not fit: {'; '.join(faults)}. Nothing was done.")
     send, seconds = task.run.servers.caller(tool["server"]), context.deadline.seconds_left()
+    name = f"{tool['server']}:{tool['name']}"
+    is_harmless = (tool["read_only"] and name not in task.config.once) or name in task.config.safe_to_repeat
 
     def act(given: dict[str, Any]) -> Result:
         try:
             text, is_error = send(tool["name"], given, seconds)
         except UncertainError as error:
-            if not tool["read_only"]:
+            if not is_harmless:
                 raise
             text, is_error = str(error), True
+        if is_error and not is_harmless:
+            # A gateway's timeout, for one, comes after the message has gone.
+            raise UncertainError(f"It answered with an error: {text}")
         return {"text": f"Failed: {text}", "undone": True} if is_error else {"text": text}
 
-    name = f"{tool['server']}:{tool['name']}"
     asked = effects.Call(
         name, arguments, context.attempt, not tool["read_only"], tool["schema"], seen=context.effects_seen
     )

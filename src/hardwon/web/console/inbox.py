@@ -13,7 +13,12 @@ from hardwon.web.console.frame import Live, View, act, page
 
 _WORDS = {
     "approval": {"approve": "Approve", "reject": "Reject"},
-    "uncertain": {"happened": "It happened", "retry": "It did not: call again", "reject": "Drop it"},
+    "uncertain": {
+        "happened": "It happened",
+        "retry": "It did not: call again",
+        "reject": "Drop it",
+        "release": "None was made: stop asking",
+    },
     "proposal": {"yes": "Apply", "no": "Decline"},
     "write_back": {"retry": "Send again", "drop": "Drop"},
     "decision": {"approve": "Approve", "reject": "Reject"},
@@ -55,7 +60,7 @@ def waiting_card(
     view: View, item: dict[str, Any], then: Callable[[], Awaitable[object]], drafts: dict[str, str]
 ) -> None:
     async def respond(answer: str) -> None:
-        if answer == "approve" and (edits := _edits(item, drafts)):
+        if answer in ("approve", "retry") and (edits := _edits(item, drafts)):
             answer = to_json(edits)
         is_later = item["kind"] == "decision" and answer == "approve" and item["files"]
         done = "Approved. Pulse applies it at the start of its next pass." if is_later else "Answered."
@@ -78,8 +83,7 @@ def waiting_card(
         ui.label(item["question"]).classes("text")
         for name, given in item.get("arguments", {}).items():
             drafts.setdefault(place := f"{item['id']} {name}", text_of(given))
-            argument = ui.textarea(name).props("autogrow").bind_value(drafts, place)
-            argument.props["readonly"] = item["kind"] != "approval"
+            ui.textarea(name).props("autogrow").bind_value(drafts, place)
         for why in item.get("why", ()):
             parts.notice(why)
         parts.diffs(item.get("files", ()))

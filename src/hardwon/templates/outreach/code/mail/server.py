@@ -15,7 +15,7 @@ from urllib.parse import unquote, urlsplit
 from mcp import MCPError
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import INTERNAL_ERROR
+from mcp.types import INVALID_PARAMS
 
 server = MCPServer("mail", log_level="ERROR")
 
@@ -33,18 +33,21 @@ def send_email(to: str, subject: str, body: str) -> str:
         message.set_content(body)
         link = connect(os.environ["SMTP_URL"]) if os.environ["SMTP_URL"] else None
     except (ValueError, OSError) as error:
-        raise ToolError(f"Nothing was sent: {error}") from None
+        # This error says that nothing happened. After any other, Hardwon asks you whether it did.
+        raise MCPError(INVALID_PARAMS, f"Nothing was sent: {error}") from None
+    refused = {}
     try:
         if link:
             with link:
-                link.send_message(message)
+                refused = link.send_message(message)
         Path("outbox").mkdir(exist_ok=True)
         Path("outbox", f"{uuid.uuid4().hex}.eml").write_bytes(message.as_bytes())
     except smtplib.SMTPRecipientsRefused:
-        raise ToolError("Nothing was sent: the address was refused.") from None
+        raise MCPError(INVALID_PARAMS, "Nothing was sent: the address was refused.") from None
     except OSError as error:
-        # A tool's own error would say that nothing was sent. This has Hardwon ask you whether it was.
-        raise MCPError(INTERNAL_ERROR, f"It may have been sent: {error}") from None
+        raise ToolError(f"It may have been sent: {error}") from None
+    if refused:
+        raise ToolError(f"It was sent, but not to {', '.join(refused)}, which the mail server refused.")
     return "Sent." if link else "Saved in outbox/. No SMTP_URL is set."
 
 

@@ -53,6 +53,9 @@ def test_token_of_a_step_opens_nothing_else(owner, project):
     made = owner.post(f"{ONE}/tokens", json={"step": "work", "name": "shop"}).json()
     limited = {"Authorization": f"Bearer {made.pop('token')}"}
     assert owner.post(ASK, json={"text": "x"}, headers=limited).json()["label"] == "a"
+    project.workspace.tables.upsert("rows", [{"id": "7", "text": "Hers", "note": "Private"}])
+    theirs = owner.post(ASK, json={"id": "7", "text": "x"}, headers=limited).json()
+    assert theirs == {"id": "7", "text": "x", "label": "a"}
     others = [
         (method, re.sub(r"\{\w+\}", "rows", path.replace("{workspace}", "my-workflow")))
         for path, methods in owner.app.openapi()["paths"].items()

@@ -54,9 +54,15 @@ class Asker:
         self._held.__exit__(*failure)
 
     def ask(self, ask: Ask) -> Answered:
+        loaded = self._step(ask)
+        answered = self._shared(loaded, ask)
+        if not ask.is_guest:
+            return answered
+        return answered._replace(row=_for_a_guest(loaded.task(self._lease), ask, answered.row))
+
+    def _shared(self, loaded: LoadedStep, ask: Ask) -> Answered:
         """Equal asks that come at once share one outcome, so that a failure too is paid for once."""
-        loaded, own = self._step(ask), Future[Answered]()
-        name = (loaded, fingerprint([ask.fields, ask.is_text]))
+        name, own = (loaded, fingerprint([ask.fields, ask.is_text])), Future[Answered]()
         with self._joining:
             first = self._under_way.setdefault(name, own)
         if first is not own:
@@ -140,6 +146,21 @@ class Asker:
 def ask_once(ledger: Ledger, ask: Ask) -> Answered:
     with Asker(ledger) as asker:
         return asker.ask(ask)
+
+
+def _for_a_guest(task: Task[AgentStep], ask: Ask, row: Any) -> Any:
+    """The row may have been there before, with fields that others have written."""
+    if isinstance(row, list):
+        return [_for_a_guest(task, ask, one) for one in row]
+    table, member = task.plan.table(task.step.save_to), task.step.output_schema.definition.get("items")
+    answer = {
+        *task.step.output_schema.fields,
+        *(member.get("properties", {}) if isinstance(member, dict) else ()),
+    }
+    if not answer:
+        return row
+    known = {*answer, *(table.key if table else ())}
+    return {name: value for name, value in row.items() if name in known or ask.fields.get(name) == value}
 
 
 def _unsaved(connection: sa.Connection, task: Task[AgentStep], item: Item) -> Item | None:

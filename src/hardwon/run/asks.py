@@ -25,6 +25,8 @@ class Ask(NamedTuple):
     model: str | None
     # Whether every value is text, as on a command line, and takes its type from the table.
     is_text: bool = False
+    # Whether the asker holds only a step's token, and so may see no more of a row than its key and answer.
+    is_guest: bool = False
 
 
 class Answered(NamedTuple):

@@ -68,7 +68,8 @@ async def ask(
 
     The header Hardwon-Answered-By is "rules", "precedents", "model" or "saved".
     """
-    asked, threads = Ask(step, item, group, {}, None), request.app.state.threads_for_asks
+    is_guest = not (request.user and request.user.is_owner)
+    asked, threads = Ask(step, item, group, {}, None, is_guest=is_guest), request.app.state.threads_for_asks
     try:
         answered = await anyio.to_thread.run_sync(workspace._answer, asked, limiter=threads)
     except WaitingError as error:

@@ -40,9 +40,7 @@ def pytest_runtest_makereport():
 def own_environment(tmp_path_factory):
     """No test can reach a paid model or the developer's database, or leave a variable behind."""
     saved = dict(os.environ)
-    keys = [
-        name for provider in PROVIDERS.values() for name in (*provider.key_variables, provider.url_variable)
-    ]
+    keys = [name for provider in PROVIDERS.values() for name in provider.variables]
     for name in (*keys, "HARDWON_MODEL", "HARDWON_DATABASE_URL", "HARDWON_TOKEN"):
         os.environ.pop(name, None)
     for name in [
@@ -59,6 +57,7 @@ def own_environment(tmp_path_factory):
 @pytest.fixture
 def model(own_environment, monkeypatch):
     monkeypatch.setattr("hardwon.models.served.RETRY_PAUSES", (0, 0, 0))
+    monkeypatch.setattr("hardwon.models.gate.OUTAGE_PAUSES", ())
     with FakeModel() as fake:
         os.environ |= {"HARDWON_BASE_URL": fake.url, "HARDWON_MODEL": "compat:fake"}
         yield fake

@@ -45,7 +45,7 @@ def killed_at(point, time=1):
 
 
 class Cast:
-    """The step answers "A", which fails, while `broken` and not told the cure. Reviewers give `reviews`."""
+    """The step answers "AA", which fails, while `broken` and not told the cure. Reviewers give `reviews`."""
 
     def __init__(self, project, model):
         self.project, self.broken, self.reviews, self.asked = project, False, {}, []
@@ -63,7 +63,7 @@ class Cast:
             self.asked.append((name, last))
             reply = self.reviews.get(name, review())
             return reply(request) if callable(reply) else reply
-        return {"label": "A" if self.broken and CURE not in system else "a"}
+        return {"label": "AA" if self.broken and CURE not in system else "a"}
 
     def fail(self):
         self.broken = True

@@ -1,5 +1,6 @@
 """Says whether this machine, and a workspace on it, are ready to run."""
 
+import os
 import platform
 import shutil
 import sqlite3
@@ -9,18 +10,22 @@ from pathlib import Path
 from hardwon.errors import HardwonError
 from hardwon.guard.sandbox import sandbox_problem
 from hardwon.machine import cache_folder
-from hardwon.models.names import DEFAULT_MODEL, PROVIDERS, is_cached, missing_setting
-from hardwon.plan.settings import environment
+from hardwon.models.names import DEFAULT_MODEL, PROVIDERS, check_name, is_cached, missing_setting
+from hardwon.plan.settings import Settings, environment
+from hardwon.plan.workflow import load
 from hardwon.workspace import Workspace
 
 _GB_TO_CONVERT = 6
 
 
-def examine(workspace: Workspace | None) -> list[dict[str, str]]:
-    """Findings, each with a status of "ok", "warning" or "error". Nothing is downloaded or called."""
+def examine(workspace: Workspace | None, model: str | None = None) -> list[dict[str, str]]:
+    """Findings, each with a status of "ok", "warning" or "error". Only a `model` is downloaded or called."""
+    if model:
+        check_name(model)
     findings = [
         *_machine(workspace.root if workspace else None),
         *(_workspace(workspace) if workspace else ()),
+        *(_model(model, workspace.root if workspace else None) if model else ()),
     ]
     return [dict(zip(("name", "status", "detail"), finding, strict=True)) for finding in findings]
 
@@ -46,13 +51,26 @@ def _machine(root: Path | None) -> Iterator[tuple[str, str, str]]:
     ready = [
         name
         for name, kind in PROVIDERS.items()
-        if (kind.needs_key or environ.get(kind.url_variable)) and not missing_setting(f"{name}:any", environ)
+        if (kind.needs_key or kind.place_variables or environ.get(kind.url_variable))
+        and not missing_setting(f"{name}:any", environ)
     ]
     yield (
         "providers",
         "ok",
         f"set up: {', '.join(ready)}" if ready else "none set up; the embedded model needs no key",
     )
+
+
+def _model(model: str, root: Path | None) -> Iterator[tuple[str, str, str]]:
+    from hardwon.agent.probe import Probe
+
+    os.environ.update(environment(root))
+    try:
+        settings = load(root).settings if root else Settings()
+    except HardwonError:
+        # The workflow's own finding says what is wrong with it.
+        settings = Settings()
+    yield from Probe(model, settings.stated(model)).findings()
 
 
 def _workspace(workspace: Workspace) -> Iterator[tuple[str, str, str]]:

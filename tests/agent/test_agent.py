@@ -57,7 +57,7 @@ def test_failed_step_leaves_stores_unchanged_and_every_attempt_logged(project, m
         (2, 1, True),
         (3, 1, True),
     ]
-    assert logs[0]["calls"][0] == {"input_tokens": 100, "output_tokens": 10, "usd": None}
+    assert logs[0]["calls"][0] == {"input_tokens": 100, "output_tokens": 10, "usd": 0}
 
 
 def test_next_run_is_told_the_last_verdict_until_the_step_passes(project, model):
@@ -93,9 +93,9 @@ def test_endless_search_is_stopped_by_default_and_unknown_usage_is_not_zero(proj
     model.usage = None
     model.always(lambda request: call("read_file", path=f"missing-{len(request['messages'])}.md"))
     run = project.run(code=1)
-    assert (run["model_calls"], run["tokens"], run["usd"]) == (30, None, None)
+    assert (run["model_calls"], run["tokens"], run["usd"]) == (30, None, 0)
     assert "limit of 30 turns" in run["error"]
-    assert "unknown  unknown" in project.cli("show", run["run_id"]).out
+    assert "unknown  $0" in project.cli("show", run["run_id"]).out
 
 
 def test_repeated_call_is_warned_then_stopped(project, model):

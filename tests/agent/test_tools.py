@@ -144,7 +144,7 @@ def test_old_results_make_room_while_the_instructions_stay_verbatim(project, mod
     project.run()
     assert all(rules.strip() in request["messages"][0]["content"] for request in model.requests)
     assert max(len(json.dumps(request)) for request in model.requests) < 96_000
-    moved = re.search(r"It is in (\S+)\.$", results(model.requests[-1])[0])[1]
+    moved = re.search(r"It is in (\S+)\.\n", model.requests[-1]["messages"][3]["content"])[1]
     assert project.read(moved).startswith("line 0\n")
 
 

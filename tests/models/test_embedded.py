@@ -17,7 +17,9 @@ from pydantic_ai.tools import ToolDefinition
 from hardwon.errors import StoppedError
 from hardwon.models import fetch, model_files, plain_chat
 from hardwon.models.client import ModelError, Request, call_model, prepare
-from hardwon.models.names import context_tokens, is_cached
+from hardwon.models.context import context_of
+from hardwon.models.names import is_cached
+from hardwon.models.stated import Stated
 
 REPO = "HuggingFaceTB/SmolLM2-135M-Instruct"
 MODEL = f"local:{REPO}"
@@ -66,7 +68,7 @@ def test_converted_model_speaks_sense_at_no_cost(ask):
     reply = ask("What is the capital of France?", max_tokens=12)
     assert reply.response.text.startswith("The capital of France is Paris.")
     assert (reply.usd, reply.input_tokens) == (0.0, 24)
-    assert is_cached(MODEL) and context_tokens(MODEL) == 8192
+    assert is_cached(MODEL) and context_of(MODEL, Stated()).tokens == 8192
 
 
 def test_shared_start_of_a_prompt_is_read_once(ask):
@@ -215,4 +217,4 @@ def test_gguf_on_the_hub_is_fetched_once(tmp_path, monkeypatch):
     for _ in range(2):
         fetch.fetch_gguf(model_files.parse_source("owner/repo/small.gguf"))
     assert asked == [("owner/repo", "small.gguf")]
-    assert context_tokens("local:owner/repo/small.gguf") == 2048
+    assert context_of("local:owner/repo/small.gguf", Stated()).tokens == 2048

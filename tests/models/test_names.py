@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from hardwon.errors import InputError
-from hardwon.models.names import DEFAULT_MODEL, check_name, context_tokens, is_cached, missing_setting
+from hardwon.models.names import DEFAULT_MODEL, check_name, is_cached, missing_setting
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,6 @@ def test_malformed_name_is_refused_with_advice(name, advice):
 def test_good_name_passes_and_needs_no_setting(name):
     check_name(name)
     assert missing_setting(name, {}) is None
-    assert context_tokens(name) >= 4096
 
 
 @pytest.mark.parametrize(

@@ -34,6 +34,7 @@ def sent_format(request):
         request.get("response_format")
         or request.get("text", {}).get("format")
         or request.get("output_config", {}).get("format")
+        or request.get("outputConfig", {}).get("textFormat")
         or request.get("generationConfig", {}).get("responseJsonSchema")
     )
 
@@ -50,13 +51,15 @@ def test_text_comes_back_with_its_usage(server):
 def test_price_is_the_providers_and_never_a_look_alikes(server):
     server.answers()
     prices = {"anthropic": 0.0045, "openai": 0.00225, "google": 0.00055, "openrouter": 0.0042}
-    assert server.ask().usd == pytest.approx(prices.get(server.provider))
+    prices |= {"azure": 0.00225, "bedrock": 0.00495, "vertex": 0.00055, "ollama": 0, "compat": 0}
+    assert server.ask().usd == pytest.approx(prices[server.provider])
 
 
 def test_missing_usage_is_unknown_not_zero(server):
     server.answers(counted=False)
     reply = server.ask()
-    assert (reply.input_tokens, reply.output_tokens, reply.usd) == (None, None, None)
+    assert (reply.input_tokens, reply.output_tokens) == (None, None)
+    assert reply.usd == (0 if server.provider in ("ollama", "compat") else None)
 
 
 def test_cut_off_answer_says_so(server):
@@ -133,6 +136,9 @@ def test_tool_call_and_reasoning_survive_being_stored(server, conversation):
     field = {
         "anthropic": "signature",
         "openai": "encrypted_content",
+        "azure": "encrypted_content",
+        "bedrock": "signature",
+        "vertex": "thoughtSignature",
         "google": "thoughtSignature",
         "openrouter": "data",
         "ollama": "reasoning",
@@ -146,14 +152,14 @@ def test_turn_with_tools_has_no_response_format_and_keeps_open_arguments(server)
     server.answers()
     server.ask(tools=[LOOK_UP], schema=CLOSED)
     assert not sent_format(server.requests[0])
-    assert "look_up" in json.dumps(server.requests[0]["tools"])
-    assert "additionalProperties" not in json.dumps(server.requests[0]["tools"])
+    tools = json.dumps(server.requests[0].get("tools") or server.requests[0]["toolConfig"])
+    assert "look_up" in tools and "additionalProperties" not in tools
 
 
 def test_schema_goes_as_the_response_format_and_not_into_the_prompt_again(server):
     server.answers('{"queue": "billing"}')
     assert server.ask(schema=CLOSED).response.text == '{"queue": "billing"}'
-    assert '"queue": {' in json.dumps(sent_format(server.requests[0]))
+    assert "queue" in json.dumps(sent_format(server.requests[0]))
     assert json.dumps(server.requests[0]).count("properties") == 1
 
 
@@ -162,13 +168,15 @@ def test_open_schema_is_never_closed(server):
     server.ask(schema=OPEN)
     sent = json.dumps(sent_format(server.requests[0]))
     assert "additionalProperties" not in sent and '"strict": true' not in sent
-    assert ("queue" in sent) == (server.provider != "anthropic")
+    assert ("queue" in sent) == (server.provider not in ("anthropic", "bedrock"))
 
 
 def test_array_schema_goes_only_where_it_is_understood(server):
     server.answers("[]")
     server.ask(schema={"type": "array", "items": {"$ref": "#/$defs/row"}, "$defs": {"row": CLOSED}})
-    assert bool(sent_format(server.requests[0])) == (server.provider in ("google", "ollama", "compat"))
+    assert bool(sent_format(server.requests[0])) == (
+        server.provider in ("google", "vertex", "ollama", "compat")
+    )
 
 
 @pytest.mark.parametrize("provider", ["openrouter"])
@@ -230,6 +238,12 @@ def test_estimates(monkeypatch):
     assert estimate_usd("openrouter:openai/gpt-4o", 1_000_000, 0) == 2.5
     assert estimate_usd("openai:not-a-model", 1000, 100) is None
     assert estimate_usd("local:any/model", 1000, 100) == 0
-    assert estimate_usd("compat:gpt-4o", 1000, 100) is None
+    for url in ("http://localhost:8000/v1", "http://192.168.1.4:8000", "http://vllm:8000", "http://[::1]:80"):
+        monkeypatch.setenv("HARDWON_BASE_URL", url)
+        assert estimate_usd("compat:gpt-4o", 1000, 100) == 0
+    for url in ("https://localhost/v1", "http://models.example.com/v1"):
+        monkeypatch.setenv("HARDWON_BASE_URL", url)
+        assert estimate_usd("compat:gpt-4o", 1000, 100) is None
+    assert estimate_usd("ollama:gpt-oss:120b-cloud", 1000, 100) is None
     monkeypatch.setenv("HARDWON_BASE_URL", "https://api.openai.com/v1")
     assert estimate_usd("compat:gpt-4o", 1_000_000, 0) == 2.5

@@ -27,7 +27,7 @@ def test_failure_is_repaired_tested_and_closed(project, model, database_url):
     (issue,) = told["issues"]
     assert (issue["status"], issue["review_id"]) == ("closed", told["reviews"][0]["id"])
     assert issue["id"].startswith("PUL-") and CURE in issue["action_taken"]
-    assert "'A' is not one of" in cast.asked[0][1] and "Be brief." in cast.asked[0][1]
+    assert "'AA' is not one of" in cast.asked[0][1] and "Be brief." in cast.asked[0][1]
     assert f"- Be brief.\\n- {CURE}" in project.read("planning/plan.json")
     change = project.workspace.log()[0]
     assert change["actor"] == "pulse" and "3 failed" in change["reason"]
@@ -71,7 +71,7 @@ def test_repair_is_tried_on_the_items_that_failed(cast, project, model):
     project.triage(count=9, description=LAID_OUT)
     play = model.otherwise
     model.always(
-        lambda asked: {"label": "A"} if "message 8" in asked["messages"][1]["content"][-40:] else play(asked)
+        lambda asked: {"label": "AA"} if "message 8" in asked["messages"][1]["content"][-40:] else play(asked)
     )
     project.run(code=1)
     cast.reviews["technical"] = review(finding(signal="S1", kind="rule", text="Try harder."))

@@ -149,7 +149,7 @@ def test_jump_in_cost_is_reported(cast, project, model):
 
 
 def test_retries_are_a_cause_like_failures(cast, project, model):
-    model.says(*[{"label": "A"}, {"label": "a"}] * 3)
+    model.says(*[{"label": "AA"}, {"label": "a"}] * 3)
     project.run()
     assert "needs retries" in cast.passes()["issues"][0]["description"]
 

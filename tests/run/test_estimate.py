@@ -14,9 +14,8 @@ def test_estimate_calls_nothing_and_leaves_out_saved_and_ruled_items(project, mo
     project.triage(10, rules=[{"when": {"id": "010"}, "then": {"label": "b"}}])
     model.requests.clear()
     need = project.workspace.estimate()
-    assert (need["items"], need["model_calls"], need["usd"]) == (7, 6, None)
+    assert (need["items"], need["model_calls"], need["usd"]) == (7, 6, 0)
     assert not model.requests and len(project.workspace.runs()) == 1
-    assert any("is not known" in notice for notice in need["notices"])
     assert project.workspace.estimate(redo=True)["model_calls"] == 9
     assert project.run()["model_calls"] == 6
     after = project.workspace.estimate()

@@ -265,3 +265,15 @@ def test_past_its_tabs_memories_or_questions_a_turn_is_refused_and_the_pad_stays
     with pytest.raises(InputError, match="Close one first"):
         turn("Build it", skill_id="social_post")
     assert (state()["artifact"], state()["derived"]) == (pad, [])
+
+
+@pytest.mark.parametrize("price", ["reported", "stated"])
+def test_the_days_limit_counts_a_cost_that_no_list_has(partner, model, price):
+    stated = {"compat:fake": {"usd_per_million": {"input": 0, "output": 40_000}}}
+    configure(usd_per_day=1 if price == "reported" else 4.7, models=stated if price == "stated" else {})
+    if price == "reported":
+        model.usage["cost"] = 0.4
+    with pytest.raises(HardwonError, match="usd_per_day"):
+        for _ in range(5):
+            turn(NOTE)
+    assert len(model.requests) == 2

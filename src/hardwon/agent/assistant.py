@@ -15,7 +15,8 @@ from hardwon.guard import nofollow
 from hardwon.ledger.journal import TaskKey, Unrecorded
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.runs import Segment
-from hardwon.models.profiles import context_characters, profile_of
+from hardwon.models.context import context_of
+from hardwon.models.profiles import profile_of
 from hardwon.plan.options import Options
 from hardwon.plan.settings import Settings, StepLimits, environment
 from hardwon.plan.steps import AgentConfig
@@ -49,6 +50,7 @@ class Assistant:
             named, limits = own.model, own.limits
         self.model = options.model_for(settings, named, environment(ledger.root))
         self.profile = profile_of(self.model)
+        self._stated = settings.stated(self.model)
         self.turns = settings.limits.turns
         self.seconds = settings.pulse.limits.seconds if options.pulse else settings.limits.seconds
         self.stop = stop or threading.Event()
@@ -60,7 +62,7 @@ class Assistant:
 
     @property
     def context_characters(self) -> int:
-        return context_characters(self.model)
+        return context_of(self.model, self._stated).characters
 
     def deadline(self) -> Deadline:
         return Deadline(self.seconds, self.stop)
@@ -83,6 +85,7 @@ class Assistant:
             self.model,
             system,
             examples,
+            stated=self._stated,
             budget=self._budget,
             deadline=toolbox.deadline if toolbox else self.deadline(),
             turns=self.turns,

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from hardwon.agent import sharing
 from hardwon.agent.delivery import Delivery, deliver
@@ -12,7 +12,7 @@ from hardwon.layout import shown
 from hardwon.ledger import outcomes
 from hardwon.ledger.rows import to_json
 from hardwon.memory.registry import matching
-from hardwon.models.profiles import context_characters, profile_of
+from hardwon.models.profiles import profile_of
 from hardwon.plan.steps import AgentStep
 from hardwon.sources import items
 from hardwon.text.json_schema import text_of
@@ -29,6 +29,8 @@ class Briefing(TypedDict):
     turns: list[str]
     # The knowledge files in it, with their versions.
     handed: list[dict[str, Any]]
+    # So many characters at the start of the first user turn are the same for every item.
+    shared: NotRequired[int]
 
 
 def brief(
@@ -52,15 +54,20 @@ def brief(
         entries=[matching.told(entry) for entry in entries.entries],
         left_out=entries.left_out,
         can_search="search" in task.grant.tools,
-        inputs=[_input(task, name, outputs) for name in handed(step)],
         verdict=verdict,
         item=items.shown(step, item.fields) if item else None,
         phase=phases[0] if phases else None,
     )
+    shown_examples, turns = [_example(*one) for one in examples], [request, *phases[1:]]
+    # Examples and registry entries are chosen for the item, so a cache holds only what comes before them.
+    if inputs := render(PROMPTS / "inputs.md", inputs=[_input(task, name, outputs) for name in handed(step)]):
+        first = shown_examples[0] if shown_examples else turns
+        first[0] = f"{inputs}\n\n{first[0]}"
     return {
         "system": _system(task, given, servers or {}),
-        "examples": [_example(*one) for one in examples],
-        "turns": [request, *phases[1:]],
+        "examples": shown_examples,
+        "turns": turns,
+        "shared": len(inputs) if item else 0,
         "handed": [
             *given.records,
             *({"path": entry.id, "delivery": "entry", "version": None} for entry in entries.entries),
@@ -156,7 +163,7 @@ def _access(grant: Grant, store: str) -> str:
 def _input(task: Task[AgentStep], step: str, outputs: dict[str, Any]) -> dict[str, Any]:
     text = text_of(outputs.get(step))
     # With no way to open a file, a step is handed the whole of it, however long.
-    too_long = "read_file" in task.grant.tools and len(text) > context_characters(task.model) // 6
+    too_long = "read_file" in task.grant.tools and len(text) > task.context_characters // 6
     return {
         "step": step,
         "missing": step not in outputs,

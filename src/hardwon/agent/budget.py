@@ -4,23 +4,27 @@ import threading
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, Protocol
 
 import sqlalchemy as sa
 
+from hardwon.agent.costs import Costs
 from hardwon.errors import HaltError, StoppedError
 from hardwon.ledger.database import Database, upsert
 from hardwon.ledger.journal import TaskKey
 from hardwon.ledger.prepared import Prepared
 from hardwon.ledger.runs import Segment, batch_of, is_ask
 from hardwon.ledger.schema import calls, now, spend
-from hardwon.models.client import Reply, estimate_usd
+from hardwon.models.client import Reply
+from hardwon.models.stated import Stated
 from hardwon.plan.options import Options
 from hardwon.plan.settings import Settings, StepLimits
 
-# Set aside for the answer, whose true size is known only afterwards.
-_ANSWER_TOKENS = 100
+# How many of the latest calls are looked at for what a model costs.
+_RECALLED = 200
+# Sums of dollars are not exact.
+_ROUNDING = 1e-9
 _SECONDS_BETWEEN_LOOKS = 0.05
 _SPENT = Prepared(
     sa.select(spend).where(spend.c.scope.in_(sa.bindparam("scopes", expanding=True))), among="scopes"
@@ -59,23 +63,8 @@ class Budget(Protocol):
         """For a failed call. One that the provider charges for keeps its estimate."""
 
 
-@dataclass
-class _Seen:
-    """What a step's calls have taken so far. As much is set aside for each from then on."""
-
-    longest_answer: int = _ANSWER_TOKENS
-    # None until the first call has been answered.
-    last_cost: float | None = None
-    # While the first call is out, the stop of the work that made it.
-    first_call: threading.Event | None = None
-
-    @property
-    def awaits_first_answer(self) -> bool:
-        return self.last_cost is None and self.first_call is not None and not self.first_call.is_set()
-
-
-# By run and step.
-_seen: defaultdict[tuple[str, str], _Seen] = defaultdict(_Seen)
+# By run and step, and then by model and what is stated of it.
+_seen: defaultdict[tuple[str, str], dict[tuple[str, Stated], Costs]] = defaultdict(dict)
 
 
 @dataclass(frozen=True)
@@ -106,21 +95,18 @@ class WorkflowBudget:
         return reserved
 
     def settle(self, reserved: Reservation, reply: Reply, answer_tokens: int) -> None:
-        sent = reply.input_tokens or reserved.prompt_tokens
-        received = answer_tokens if reply.output_tokens is None else reply.output_tokens
-        record: dict[str, Any] = {"input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens}
-        if reply.usd is None:
-            usd = estimate_usd(reserved.model, sent, received) or 0.0
-        else:
-            usd = record["usd"] = reply.usd
-        self._seen.longest_answer = max(received, self._seen.longest_answer)
-        self._seen.last_cost = usd
-        self._settle(reserved, sent + received, usd, {"status": "answered", **record})
+        tokens, usd = self._costs(reserved.model).add(reserved.prompt_tokens, reply, answer_tokens)
+        counts = {"input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens, "usd": reply.usd}
+        self._settle(reserved, tokens, usd, {"status": "answered", **counts})
 
     def release(self, reserved: Reservation, billed: bool) -> None:
-        self._seen.first_call = None
-        tokens, usd = (reserved.tokens, reserved.usd) if billed else (0, 0.0)
-        self._settle(reserved, tokens, usd, {"status": "failed"})
+        self._costs(reserved.model).first_call = None
+        if billed:
+            self._settle(reserved, reserved.tokens, reserved.usd, {"status": "failed"})
+        else:
+            self._settle(
+                reserved, 0, 0.0, {"status": "failed", "input_tokens": 0, "output_tokens": 0, "usd": 0.0}
+            )
 
     def share_spent(self) -> float:
         """Of whichever limit is the nearest to being reached."""
@@ -132,7 +118,7 @@ class WorkflowBudget:
         return max(shares, default=0)
 
     @property
-    def _seen(self) -> _Seen:
+    def _seen(self) -> dict[tuple[str, Stated], Costs]:
         return _seen[batch_of(self.key.run), self.key.step]
 
     @cached_property
@@ -161,29 +147,60 @@ class WorkflowBudget:
             caps[f"pulse:{options.pulse}"] = _Cap("pulse.limits.{} in workflow.json", most.tokens, most.usd)
         return caps
 
+    def _costs(self, model: str) -> Costs:
+        stated = self.settings.stated(model)
+        if (model, stated) not in self._seen:
+            costs = Costs(model, stated, "workflow.json")
+            if not stated.usd_per_million:
+                self._recall(costs)
+            self._seen.setdefault((model, stated), costs)
+        return self._seen[model, stated]
+
+    def _recall(self, costs: Costs) -> None:
+        """What other steps and processes have learned, so that each does not pass a limit to learn it."""
+        newest = sa.select(sa.func.max(calls.c.id)).scalar_subquery()
+        query = sa.select(*calls.c["run", "step", "time", "usd"]).filter_by(
+            model=costs.model, status="answered"
+        )
+        with self.database.read() as connection:
+            recent = connection.execute(
+                query.where(calls.c.id > newest - _RECALLED).order_by(calls.c.id)
+            ).all()
+        today = now()[:10]
+        own = [one for one in recent if batch_of(one.run) == batch_of(self.key.run)]
+        alike = [one for one in recent if one.step == self.key.step and one.time.startswith(today)]
+        costs.has_charged = bool(recent and recent[-1].usd)
+        costs.reports_none = bool(own) and all(one.usd is None for one in own)
+        costs.dearest = (alike[-1].usd or 0.0) if alike else 0.0
+
     def _reserved(self, model: str, prompt_tokens: int) -> Reservation | float:
         """Or else the seconds to wait."""
-        caps, seen = self._caps(), self._seen
-        answer = seen.longest_answer
-        tokens, price = prompt_tokens + answer, estimate_usd(model, prompt_tokens, answer)
+        caps, seen = self._caps(), self._costs(model)
         room = []
-        call = {**self.key.columns(), "model": model, "status": "sent", "usd": 0.0 if price == 0 else None}
         with self.database.write(sync=False) as connection:
             if self.segment:
                 self.segment.require_live(connection)
             if pause := _pause(connection, self.settings.limits.calls_per_minute):
                 return pause
-            # A priced step's first call goes alone, so that many are not let through on a wrong estimate.
-            if price and seen.awaits_first_answer:
+            answer, expected = seen.longest_answer, seen.expected(prompt_tokens)
+            # The first call that may cost money goes alone, so that many are not let through on a guess.
+            if expected != 0 and seen.awaits_first_answer:
                 return _SECONDS_BETWEEN_LOOKS
-            usd, spent = max(price or 0.0, seen.last_cost or 0.0), _spent(connection, list(caps))
+            tokens, usd, spent = prompt_tokens + answer, expected or 0.0, _spent(connection, list(caps))
+            of_a_token = seen.price_of_a_token if usd else 0
             for scope, cap in caps.items():
                 used_tokens, used_usd = spent[scope]
-                self._require_room(cap, used_tokens, used_usd, tokens, usd)
+                self._require_room(cap, used_tokens, used_usd, tokens, expected)
                 if cap.tokens is not None:
                     room.append(cap.tokens - used_tokens - prompt_tokens)
-                if usd and cap.usd is not None and (of_a_token := _price_of_a_token(model)):
+                if of_a_token and cap.usd is not None:
                     room.append(answer + int((cap.usd - used_usd - usd) / of_a_token))
+            call = {
+                **self.key.columns(),
+                "model": model,
+                "status": "sent",
+                "usd": 0.0 if expected == 0 else None,
+            }
             totals = (
                 {"scope": one, "tokens": was[0] + tokens, "usd": was[1] + usd} for one, was in spent.items()
             )
@@ -192,13 +209,15 @@ class WorkflowBudget:
             seen.first_call = self.stop
         return Reservation(model, prompt_tokens, tokens, usd, min(room), call_id, tuple(caps))
 
-    def _require_room(self, cap: _Cap, used_tokens: int, used_usd: float, tokens: int, usd: float) -> None:
+    def _require_room(
+        self, cap: _Cap, used_tokens: int, used_usd: float, tokens: int, usd: float | None
+    ) -> None:
         if cap.tokens is not None and used_tokens + tokens > cap.tokens:
             raise HaltError(
                 f"The next call would pass the token limit of {cap.tokens:,}"
                 f" ({cap.setting.format('tokens')}; {used_tokens:,} used). {self._cure}"
             )
-        if usd and cap.usd is not None and used_usd + usd > cap.usd:
+        if cap.usd is not None and passes(cap.usd, used_usd, usd):
             raise HaltError(
                 f"The next call would pass the spending limit of ${cap.usd:g}"
                 f" ({cap.setting.format('usd')}; ${used_usd:.4f} spent). {self._cure}"
@@ -211,6 +230,13 @@ class WorkflowBudget:
             _SETTLE.run(connection, {"call": reserved.call, **record})
 
 
+def passes(limit: float, spent: float, expected: float | None) -> bool:
+    """Whether the next call would pass a limit in dollars. One of unknown cost needs some room."""
+    if expected is None:
+        return spent >= limit - _ROUNDING
+    return expected > 0 and spent + expected > limit + _ROUNDING
+
+
 def _pause(connection: sa.Connection, per_minute: int | None) -> float:
     """Until a minute has passed since the call that many calls ago, by whichever process."""
     if per_minute is None:
@@ -219,11 +245,6 @@ def _pause(connection: sa.Connection, per_minute: int | None) -> float:
         sa.select(calls.c.time).order_by(calls.c.id.desc()).offset(per_minute - 1).limit(1)
     )
     return max(0.0, 60 - (datetime.now(UTC) - datetime.fromisoformat(then)).total_seconds()) if then else 0
-
-
-@cache
-def _price_of_a_token(model: str) -> float:
-    return (estimate_usd(model, 0, 1000) or 0) / 1000
 
 
 def _spent(connection: sa.Connection, scopes: list[str]) -> dict[str, tuple[int, float]]:

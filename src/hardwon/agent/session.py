@@ -6,31 +6,40 @@ This is the only model loop. Steps, curators, the builder, Pulse and the Scratch
 import json
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from pydantic_ai import messages as said
 from pydantic_ai.tools import ToolDefinition
 
+from hardwon.agent.answers import json_in, text_in
 from hardwon.agent.budget import Budget
+from hardwon.agent.conversation import Conversation, fewest_tokens, size_of
 from hardwon.agent.deadline import Deadline
+from hardwon.agent.paid_call import paid_call
 from hardwon.agent.tools.context import Toolbox
 from hardwon.errors import HaltError, InputError, StepError, UnansweredError
 from hardwon.ledger.journal import Journal, Unrecorded
 from hardwon.models import client
+from hardwon.models.context import context_of
 from hardwon.models.names import CHARACTERS_PER_TOKEN
-from hardwon.models.profiles import context_characters
+from hardwon.models.replies import without_commentary
+from hardwon.models.stated import NOTHING_STATED, Stated
 from hardwon.plan.workflow import fingerprint
 from hardwon.text.json_schema import Schema, text_of
-from hardwon.text.markdown import unfenced
-from hardwon.text.reading import parse_json
 
 _WARN_AT_REPEAT, _STOP_AT_REPEAT = 3, 5
 _REPEAT_WARNING = (
     "\n\nWarning: you have repeated this call, and its result is the same."
     " Do something else or give your answer, or the step will be stopped."
 )
-_WORTH_MOVING = 400
+_OVERFLOW_CURE = (
+    "Give the step less to read, or a model with a larger context."
+    ' If its size is not known rightly, state "context" in "models".'
+)
+# A server that cuts a prompt to its context leaves the count this near to it.
+_CUT_WITHIN = 4
 _SMALLEST_CONTEXT = 400
 
 
@@ -39,7 +48,10 @@ class UnfitError(StepError):
 
 
 class Session:
-    """`examples` are earlier turns, each a request and its answer."""
+    """`examples` are earlier turns, each a request and its answer.
+
+    `length`, `shared` and `is_patient` are as in a `Request`.
+    """
 
     def __init__(
         self,
@@ -47,6 +59,7 @@ class Session:
         system: str,
         examples: Sequence[Sequence[str]] = (),
         *,
+        stated: Stated = NOTHING_STATED,
         budget: Budget,
         deadline: Deadline,
         turns: int,
@@ -54,17 +67,36 @@ class Session:
         journal: Journal | Unrecorded | None = None,
         temperature: float | None = None,
         on_text: Callable[[str], None] | None = None,
+        length: int | None = None,
+        shared: int = 0,
+        is_patient: bool = True,
     ) -> None:
         self._model, self._budget, self._deadline, self._turns = model, budget, deadline, turns
         self._toolbox, self._journal = toolbox, journal or Unrecorded()
-        self._temperature, self._on_text = temperature, on_text
-        self._tools = [ToolDefinition(**told) for told in toolbox.definitions()] if toolbox else []
+        tools = [ToolDefinition(**told) for told in toolbox.definitions()] if toolbox else []
+        self._tools_size = sum(
+            len(f"{one.description}{json.dumps(one.parameters_json_schema)}") for one in tools
+        )
+        self._request = client.Request(
+            model,
+            [],
+            tools,
+            temperature=temperature,
+            on_text=on_text,
+            stated=stated,
+            length=length,
+            shared=shared,
+            is_patient=is_patient,
+        )
+        self._context = context_of(model, stated)
+        # The characters that the turns may take, once an overflow has shown that the context is smaller.
+        self._room: int | None = None
         self._repeats: Counter[str] = Counter()
-        self._messages: list[said.ModelMessage] = []
+        self._conversation = Conversation()
         self._unsent: list[said.ModelRequestPart] = [said.SystemPromptPart(system)]
         for request, answer in examples:
             self._send(said.UserPromptPart(request))
-            self._messages.append(said.ModelResponse([said.TextPart(answer)]))
+            self._conversation.turns.append(said.ModelResponse([said.TextPart(answer)]))
         # The tokens and cost of each model call, the tools that were called, and a line on each such call.
         self.usage: list[dict[str, Any]] = []
         self.called: set[str] = set()
@@ -76,19 +108,14 @@ class Session:
     def ask(self, text: str, schema: dict[str, Any] | None = None) -> said.ModelResponse:
         """Sends a user turn, and runs the tools that the model calls until it answers."""
         self._send(said.UserPromptPart(text))
+        self._conversation.end_briefing()
         self._repeats.clear()
         while True:
             if len(self.usage) >= self._turns:
                 raise StepError(f"No accepted answer within the limit of {self._turns} turns (limits.turns).")
-            self._make_room()
-            reply = self._journal.record("model", partial(self._call_model, schema))
-            (response,) = said.ModelMessagesTypeAdapter.validate_python(reply["response"])
-            assert isinstance(response, said.ModelResponse)
-            self._notice_dropped_text(reply["usage"]["input_tokens"])
-            self._messages.append(response)
-            self.usage.append(reply["usage"])
+            response = self._take_turn(schema)
             if not response.tool_calls:
-                return response
+                return without_commentary(response)
             try:
                 for call in response.tool_calls:
                     self._unsent.append(self._use_tool(call))
@@ -98,10 +125,11 @@ class Session:
     def fill(self, text: str, form: dict[str, Any], *, tries: int = 1) -> Any:
         """An answer that fits the form. With more `tries`, one that does not is shown its fault."""
         faults: list[str] = []
+        schema = Schema(form)
         for _ in range(tries):
             try:
-                filled = json_in(text_in(self.ask(text, form)).replace("\\u0000", ""))
-                faults = Schema(form).violations(filled)
+                filled = json_in(text_in(self.ask(text, form)).replace("\\u0000", ""), schema)
+                faults = schema.violations(filled)
             except InputError as error:
                 faults = [str(error)]
             if not faults:
@@ -110,7 +138,9 @@ class Session:
         raise UnfitError(f"The model's answer did not fit its form: {faults[0]}")
 
     def log(self, verdict: str, since_call: int = 0) -> dict[str, Any]:
-        messages = said.ModelMessagesTypeAdapter.dump_python(self._messages, mode="json", exclude_none=True)
+        messages = said.ModelMessagesTypeAdapter.dump_python(
+            self._conversation.turns, mode="json", exclude_none=True
+        )
         return {
             "verdict": verdict,
             "model": self._model,
@@ -119,37 +149,40 @@ class Session:
         }
 
     def _send(self, *parts: said.ModelRequestPart) -> None:
-        self._messages.append(said.ModelRequest([*self._unsent, *parts]))
+        self._conversation.turns.append(said.ModelRequest([*self._unsent, *parts]))
         self._unsent = []
 
+    def _take_turn(self, schema: dict[str, Any] | None) -> said.ModelResponse:
+        self._make_room()
+        while "overflow" in (reply := self._journal.record("model", partial(self._call_model, schema))):
+            self._room = size_of(self._conversation.sent) * 2 // 3
+            if not self._make_room():
+                raise StepError(f"{reply['overflow']} {_OVERFLOW_CURE}")
+        (response,) = said.ModelMessagesTypeAdapter.validate_python(reply["response"])
+        assert isinstance(response, said.ModelResponse)
+        self._notice_dropped_text(reply["usage"]["input_tokens"])
+        self._conversation.turns.append(response)
+        self.usage.append(reply["usage"])
+        return response
+
     def _call_model(self, schema: dict[str, Any] | None) -> dict[str, Any]:
-        tool_text = json.dumps([tool.parameters_json_schema for tool in self._tools])
-        prompt_tokens, reserved = (_size(self._messages) + len(tool_text)) // CHARACTERS_PER_TOKEN, None
+        """An overflow is an outcome like a reply, so that replay makes room at the same turn."""
+        if overflow := self._overflow():
+            return {"overflow": overflow}
+        sent = self._conversation.sent
+        prompt_tokens = (size_of(sent) + self._tools_size) // CHARACTERS_PER_TOKEN
+        request = replace(self._request, messages=sent, schema=schema)
         try:
-            seconds = self._deadline.seconds_left()
-            # Neither loading the model nor waiting for the rate is part of the session's own time.
-            with self._deadline.paused():
-                client.prepare(self._model)
-                reserved = self._budget.reserve(self._model, prompt_tokens)
-            request = client.Request(
-                self._model,
-                self._messages,
-                self._tools,
-                schema,
-                reserved.max_tokens,
-                seconds,
-                self._temperature,
-                self._on_text,
-            )
-            reply = client.call_model(request, self._deadline.stop)
+            reply = paid_call(request, prompt_tokens, self._budget, self._deadline)
         except client.ModelError as error:
-            if reserved:
-                self._budget.release(reserved, error.billed)
             if error.fatal:
                 raise HaltError(str(error)) from None
+            if error.too_long:
+                return {"overflow": str(error)}
             self._deadline.seconds_left()
             raise (UnansweredError if error.outage else StepError)(str(error)) from None
-        self._budget.settle(reserved, reply, _size([reply.response]) // CHARACTERS_PER_TOKEN)
+        if reply.input_tokens and (overflow := self._overflow(reply.input_tokens)):
+            return {"overflow": overflow}
         return {
             "response": said.ModelMessagesTypeAdapter.dump_python([reply.response], mode="json"),
             "usage": {
@@ -183,12 +216,24 @@ class Session:
             text += _REPEAT_WARNING
         return said.ToolReturnPart(call.tool_name, text, call.tool_call_id)
 
+    def _overflow(self, counted: int | None = None) -> str | None:
+        """Why the prompt surely does not fit. Some servers would not refuse it, but cut it in silence."""
+        context, sent = self._context, self._conversation.sent
+        if counted and context.tokens - _CUT_WITHIN <= counted <= context.tokens:
+            return (
+                f"{self._model} counted {counted:,} tokens, its whole context, so its server cut the prompt."
+            )
+        is_known = context.source not in ("assumed", "file")
+        may_be_too_long = not counted and is_known and size_of(sent) > context.tokens
+        if may_be_too_long and (fewest := fewest_tokens(sent)) > context.tokens:
+            return f"The prompt has over {fewest:,} tokens, and {self._model} takes {context.tokens:,}."
+        return None
+
     def _notice_dropped_text(self, counted: int | None) -> None:
-        """Some servers cut the front off a long prompt, and only their count of its tokens shows it."""
+        """A count far below the prompt's size. It is no proof, since some servers count only what is new."""
         # No model's context is smaller than this, so a lower count is only a server that does not count.
         if counted and counted >= _SMALLEST_CONTEXT:
-            words = " ".join(_texts(self._messages, thinking=False)).split()
-            fewest = max(len(words), sum(min(len(word), 30) for word in words) // 6)
+            fewest = fewest_tokens(self._conversation.sent)
             if counted < fewest * 3 // 4:
                 self.cut_short = (
                     f"The server counted {counted:,} tokens in a prompt of at least {fewest:,}, so it"
@@ -196,42 +241,8 @@ class Session:
                     " Raise the server's context size."
                 )
 
-    def _make_room(self) -> None:
-        """Moves the oldest tool results to files until the rest fits. Instructions are never cut."""
+    def _make_room(self) -> bool:
         if not self._toolbox or not self.called:
-            return
-        excess = _size(self._messages) - context_characters(self._model) * 3 // 4
-        for message in self._messages:
-            for position, part in enumerate(message.parts):
-                if excess <= 0:
-                    return
-                if isinstance(part, said.ToolReturnPart) and len(text := str(part.content)) > _WORTH_MOVING:
-                    pointer = f"This result was moved to make room. It is in {self._toolbox.spill(text)}."
-                    assert isinstance(message, said.ModelRequest)
-                    parts = list(message.parts)
-                    parts[position] = said.ToolReturnPart(part.tool_name, pointer, part.tool_call_id)
-                    message.parts = parts
-                    excess -= len(text) - len(pointer)
-
-
-def text_in(response: said.ModelResponse) -> str:
-    """Raises InputError, with what to tell the model, for an answer that is not whole."""
-    if response.finish_reason == "length":
-        raise InputError("The answer was cut off at the length limit. It must be shorter.")
-    if not (text := (response.text or "").strip()):
-        raise InputError("The answer was empty.")
-    return text
-
-
-def json_in(text: str) -> Any:
-    return parse_json(unfenced(text), "The answer")
-
-
-def _size(messages: list[said.ModelMessage]) -> int:
-    return sum(map(len, _texts(messages)))
-
-
-def _texts(messages: list[said.ModelMessage], thinking: bool = True) -> list[str]:
-    parts = (part for message in messages for part in message.parts)
-    kept = (part for part in parts if thinking or not isinstance(part, said.ThinkingPart))
-    return [str(getattr(part, "content", None) or getattr(part, "args", "")) for part in kept]
+            return False
+        room = self._room or self._context.characters * 3 // 4 - self._tools_size
+        return self._conversation.make_room(room, self._toolbox.spill)

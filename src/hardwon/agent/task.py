@@ -14,6 +14,8 @@ from hardwon.ledger.journal import TaskKey
 from hardwon.ledger.leases import Lease
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.runs import Segment, StoredRun
+from hardwon.models.context import context_of
+from hardwon.models.stated import Stated
 from hardwon.plan.options import Options, hide_secrets_of
 from hardwon.plan.settings import environment
 from hardwon.plan.steps import AgentConfig, AgentStep, ForEach, Step
@@ -120,6 +122,14 @@ class Task(Generic[Kind]):
     @property
     def model(self) -> str:
         return self.run.options.model_for(self.run.workflow.settings, self.config.model, self.run.environ)
+
+    @property
+    def stated(self) -> Stated:
+        return self.run.workflow.settings.stated(self.model)
+
+    @property
+    def context_characters(self) -> int:
+        return context_of(self.model, self.stated).characters
 
     @property
     def seconds(self) -> float:

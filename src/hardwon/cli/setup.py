@@ -145,14 +145,17 @@ def check(call: Call, groups: Groups = None, variables: Variables = None) -> Out
 
 
 @command()
-def doctor(call: Call) -> Output:
+def doctor(
+    call: Call,
+    model: Annotated[str | None, typer.Option(help="Also try this model with a few tiny real calls.")] = None,
+) -> Output:
     """Say whether this machine and the workspace are ready."""
     from hardwon.doctor import examine
 
     workspace = call.folder if call.path else None
     with suppress(InputError):
         workspace = call.folder
-    checks = examine(workspace)
+    checks = examine(workspace, model)
     ok = all(check["status"] != "error" for check in checks)
     return Output(
         {"ok": ok, "checks": checks},

@@ -65,6 +65,10 @@ def _completion(response: httpx2.Response) -> object:
         body = response.json()
     except ValueError:
         return response.text
+    # LiteLLM's proxy reports a call's cost in a header.
+    cost = response.headers.get("x-litellm-response-cost")
+    if cost and isinstance(body, dict) and isinstance(body.get("usage"), dict):
+        body["usage"].setdefault("cost", cost)
     try:
         return LenientChatCompletion.model_validate(body)
     except ValidationError:

@@ -16,6 +16,7 @@ from hardwon.errors import StoppedError
 from hardwon.models import names, prices
 from hardwon.models.call import Reply, Request
 from hardwon.models.failure import ModelError
+from hardwon.models.stated import NOTHING_STATED, Stated
 
 __all__ = ["ModelError", "Reply", "Request", "call_model", "estimate_usd", "prepare"]
 
@@ -71,16 +72,18 @@ def _called(request: Request, stop: threading.Event) -> Reply:
         while not futures.wait([pending], _SECONDS_BETWEEN_STOP_CHECKS).done:
             if stop.is_set():
                 raise StoppedError(f"Stopped while waiting for {request.model}.")
-        return _reply(request.model, pending.result())
+        return Reply.to(request, pending.result())
     except futures.CancelledError:
         raise StoppedError("Hardwon is exiting.") from None
     finally:
         pending.cancel()
 
 
-def estimate_usd(model: str, input_tokens: int, output_tokens: int) -> float | None:
-    """The list price of a call of this size, or None when the model has no known price."""
-    return prices.usd(model, RequestUsage(input_tokens=input_tokens, output_tokens=output_tokens))
+def estimate_usd(
+    model: str, input_tokens: int, output_tokens: int, stated: Stated = NOTHING_STATED
+) -> float | None:
+    """The price of a call of this size, or None when the model has no known price."""
+    return prices.usd(model, RequestUsage(input_tokens=input_tokens, output_tokens=output_tokens), stated)
 
 
 async def _respond_in_time(model: _Model, request: Request) -> ModelResponse:
@@ -88,27 +91,18 @@ async def _respond_in_time(model: _Model, request: Request) -> ModelResponse:
         async with asyncio.timeout(request.seconds):
             return await model.respond(request)
     except TimeoutError:
+        # The provider goes on working, and charging, after its caller has left.
         raise ModelError(
-            f"{request.model} gave no answer within {round(request.seconds, 1):g} seconds."
+            f"{request.model} gave no answer within {round(request.seconds, 1):g} seconds.", billed=True
         ) from None
-
-
-def _reply(model: str, response: ModelResponse) -> Reply:
-    usage = response.usage
-    # Servers that do not count send zeros, and neither a prompt nor an answer can be that short.
-    sent = usage.input_tokens or None
-    received = usage.output_tokens or (0 if sent and not response.parts else None)
-    if usage.cost is not None:
-        usd: float | None = float(usage.cost)
-    else:
-        usd = prices.usd(model, usage) if sent and received is not None else None
-    return Reply(response, sent, received, usd, usage.cache_read_tokens if sent else None)
 
 
 def _model(name: str) -> _Model:
     # A changed key or address must not be served by the client built for the old one.
     provider = names.PROVIDERS.get(names.split_name(name)[0])
-    identity = (name, provider.url(os.environ), provider.key(os.environ)) if provider else (name,)
+    identity = (
+        (name, *(os.environ.get(variable, "") for variable in provider.variables)) if provider else (name,)
+    )
     if identity not in _models:
         with _loading.setdefault(identity, threading.Lock()):
             if identity not in _models:

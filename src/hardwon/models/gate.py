@@ -1,4 +1,4 @@
-"""Slows all the calls to one model together when its server says that they are too many."""
+"""Holds back all the calls to one model together, when they are too many or its server is down."""
 
 import asyncio
 import bisect
@@ -12,6 +12,9 @@ from hardwon.models.faults import Fault
 _FEWEST_ANSWERS_TO_WIDEN = 5
 # A refusal after this long without one is news again.
 _QUIET_SECONDS = 300
+# Between the tries at a server that is down: ten minutes in all.
+OUTAGE_PAUSES: tuple[float, ...] = (5, 10, *[15] * 39)
+_PAUSES_BETWEEN_NOTICES = 4
 
 
 @dataclass(eq=False)
@@ -20,9 +23,19 @@ class Caller:
 
     deadline: float
     began: float = field(default_factory=time.monotonic)
+    sent_at: float = -math.inf
+    first_failed_at: float = math.inf
+    tries_failed: int = 0
     alone: bool = False
     halvings_at_entry: int = 0
     turned_away_by: Fault | None = None
+
+
+@dataclass
+class _Outage:
+    last_failure: float
+    pauses_taken: int = 0
+    has_lasted_too_long: bool = False
 
 
 class TurnedAwayError(Exception):
@@ -47,6 +60,23 @@ class Gate:
         self._pause: asyncio.Task[None] | None = None
         self._paused_by: Fault | None = None
         self._paused_until = self._refused_at = -math.inf
+        self._outage: _Outage | None = None
+        # When the latest call to be answered was sent.
+        self._worked_at = -math.inf
+
+    @property
+    def has_answered(self) -> bool:
+        return self._worked_at > -math.inf
+
+    @property
+    def is_waiting_for_server(self) -> bool:
+        if (
+            self._outage
+            and time.monotonic() - self._outage.last_failure > _QUIET_SECONDS
+            and not self._paused_by
+        ):
+            self._outage = None
+        return self._outage is not None and not self._outage.has_lasted_too_long
 
     async def enter(self, caller: Caller) -> None:
         """Wait for a turn, which `leave` must end. Raises TurnedAwayError."""
@@ -55,14 +85,18 @@ class Gate:
         if len(self._flying) == 1:
             next(iter(self._flying)).alone = False
         caller.alone, caller.halvings_at_entry = not self._flying, self._halvings
+        caller.sent_at = time.monotonic()
         self._flying.add(caller)
 
     def leave(self, caller: Caller) -> None:
         self._flying.remove(caller)
         self._wake()
 
-    def answered(self) -> None:
+    def answered(self, caller: Caller) -> None:
         """Allow one more call in flight after each round of answers."""
+        if self.is_waiting_for_server:
+            progress.say(f"{self._model} is answering again.")
+        self._outage, self._worked_at = None, max(self._worked_at, caller.sent_at)
         self._on_last_try.clear()
         self._answers += 1
         if self._answers >= max(self._width, _FEWEST_ANSWERS_TO_WIDEN):
@@ -90,6 +124,36 @@ class Gate:
         """The server may have refused only that one request, so the next in line tries for all who wait."""
         self._on_last_try = set(self._waiting)
 
+    def wait_for_server(self, caller: Caller, fault: Fault, said: str) -> bool:
+        """Lets one call through now and then, until one is answered. False if waiting is of no use."""
+        now = time.monotonic()
+        if not self.is_waiting_for_server:
+            # Where later calls were answered, the fault is this one's own.
+            if self._outage or not OUTAGE_PAUSES or self._worked_at > caller.first_failed_at:
+                if self._outage:
+                    self._outage.last_failure = now
+                return False
+            self._outage = _Outage(now)
+        outage = self._outage
+        assert outage
+        outage.last_failure = now
+        # To the back of the line, so that a request that always fails is not the only one to be tried.
+        caller.began = now
+        if self._paused_by and outage.pauses_taken:
+            return True
+        if outage.pauses_taken == len(OUTAGE_PAUSES):
+            outage.has_lasted_too_long = True
+            for other in self._waiting:
+                other.turned_away_by = fault
+            self._wake()
+            return False
+        if outage.pauses_taken % _PAUSES_BETWEEN_NOTICES == 0:
+            left = min(sum(OUTAGE_PAUSES[outage.pauses_taken :]), caller.deadline - now)
+            progress.say(f"{said} Waiting for it, for up to {math.ceil(left / 60)} more min.")
+        self.hold(fault, max(OUTAGE_PAUSES[outage.pauses_taken], fault.retry_after or 0))
+        outage.pauses_taken += 1
+        return True
+
     def hold(self, fault: Fault, seconds: float) -> None:
         """Let no call through for at least this long."""
         until = time.monotonic() + seconds
@@ -101,7 +165,8 @@ class Gate:
             self._wake()
 
     def _has_room(self) -> bool:
-        return self._paused_by is None and len(self._flying) < self._width
+        width = 1 if self.is_waiting_for_server else self._width
+        return self._paused_by is None and len(self._flying) < width
 
     async def _wait(self, caller: Caller) -> None:
         bisect.insort(self._waiting, caller, key=lambda one: one.began)

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
-from hardwon.models.names import CHARACTERS_PER_TOKEN, PROVIDERS, context_tokens, split_name
+from hardwon.models.names import PROVIDERS, split_name
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,6 @@ _EMBEDDED = Profile(
     concurrency=1,
     is_serial=True,
 )
-_MOST_CHARACTERS_PER_TOKEN, _MOST_CHARACTERS_SERVED = 6, 1_000_000
 _HOSTED = Profile()
 # A server on this machine often has one slot, and a queue behind it.
 _NEARBY = replace(_HOSTED, concurrency=1)
@@ -50,16 +49,6 @@ def profile_of(model: str) -> Profile:
     if provider == "ollama" or (provider == "compat" and not _is_remote(PROVIDERS[provider].url(os.environ))):
         return _NEARBY
     return _HOSTED
-
-
-def context_characters(model: str) -> int:
-    return context_tokens(model) * CHARACTERS_PER_TOKEN
-
-
-def most_characters(model: str) -> int:
-    """A size past which no text fits. A served model's context is only a cautious guess, so it gets more."""
-    known = context_tokens(model) * _MOST_CHARACTERS_PER_TOKEN
-    return known if split_name(model)[0] == "local" else max(known, _MOST_CHARACTERS_SERVED)
 
 
 def _is_remote(url: str) -> bool:

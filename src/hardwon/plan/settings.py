@@ -15,6 +15,7 @@ from hardwon.layout import SECRETS, SETTINGS
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.stand_ins import stood_in
 from hardwon.models.names import PROVIDERS
+from hardwon.models.stated import NOTHING_STATED, Stated, StatedModels
 from hardwon.plan.notify import Target
 from hardwon.plan.schedules import Schedule
 from hardwon.plan.servers import Server, ServerName, secret_names
@@ -70,6 +71,7 @@ class BrainSettings(Strict):
 class Settings(Strict):
     name: str = ""
     model: Text | None = None
+    models: StatedModels = {}
     use_knowledgebase: bool = True
     python: Text | None = None
     sandbox: Literal["on", "off"] = "on"
@@ -81,6 +83,9 @@ class Settings(Strict):
     write_back: list[WriteBack] = []
     registry: RegistrySettings | None = None
     brain: BrainSettings | None = None
+
+    def stated(self, model: str) -> Stated:
+        return self.models.get(model, NOTHING_STATED)
 
     @field_validator("notify", mode="before")
     @classmethod
@@ -109,7 +114,11 @@ def variables_in_file(root: Path | None) -> dict[str, str]:
 
 def hide_settings(settings: Settings | dict[str, Any], environ: Mapping[str, str]) -> None:
     """Keeps the models' keys, and the variables that the settings name, out of what this process records."""
-    names = {name for provider in PROVIDERS.values() for name in provider.key_variables}
+    names = {
+        name
+        for provider in PROVIDERS.values()
+        for name in (*provider.key_variables, *provider.secret_variables)
+    }
     text = json.dumps(settings) if isinstance(settings, dict) else settings.model_dump_json()
     names |= {"HARDWON_DATABASE_URL", "HARDWON_TOKEN", "HARDWON_SESSION_SECRET", "GOOGLE_CLIENT_SECRET"}
     names |= {"LANGFUSE_SECRET_KEY", *secret_names(text)}

@@ -7,15 +7,16 @@ from typing import Any
 from pydantic_ai.messages import ModelResponse
 
 from hardwon.agent import briefing, outputs
+from hardwon.agent.answers import json_in, text_in, text_or_json_in
 from hardwon.agent.budget import WorkflowBudget
 from hardwon.agent.deadline import Deadline
-from hardwon.agent.session import Session, json_in, text_in
+from hardwon.agent.session import Session
 from hardwon.agent.task import Task
 from hardwon.agent.tools import remote
 from hardwon.agent.tools.context import StepContext
 from hardwon.agent.tools.toolbox import GrantedTools
 from hardwon.errors import HardwonError, InputError, StepError
-from hardwon.models.profiles import context_characters
+from hardwon.ledger.runs import is_ask
 from hardwon.plan import rules
 from hardwon.plan.steps import AgentStep
 from hardwon.run import kept
@@ -111,33 +112,33 @@ def _open_session(
         stage=work.stage,
         deadline=Deadline(task.seconds, run.stop),
         index=lambda: run.index,
-        room=context_characters(task.model) // 4,
+        room=task.context_characters // 4,
     )
     session = Session(
         task.model,
         told["system"],
         told["examples"],
+        stated=task.stated,
         budget=budget_of(task),
         deadline=context.deadline,
         turns=task.config.limits.turns or run.workflow.settings.limits.turns,
         toolbox=GrantedTools(context, outside),
         journal=work.journal,
+        shared=told.get("shared", 0),
+        is_patient=not is_ask(run.id),
     )
     work.trail = session.trail
     return session, context, outside
 
 
 def _output(step: AgentStep, response: ModelResponse) -> Any:
-    text = text_in(response)
+    text, schema = text_in(response), step.output_schema
     if not step.gives_json and not step.for_each:
         return text
-    try:
-        return json_in(text)
-    except InputError:
-        # Plain text is an answer in its own right only where nothing asks for more.
-        if not step.gives_json or step.output_schema.definition.get("type") == "string":
-            return text
-        raise
+    # Plain text is an answer in its own right only where nothing asks for more.
+    if not step.gives_json or schema.definition.get("type") == "string":
+        return text_or_json_in(text, schema)
+    return json_in(text, schema)
 
 
 def _require_calls(task: Task[AgentStep], session: Session, outside: dict[str, remote.Remote]) -> None:

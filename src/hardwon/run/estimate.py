@@ -94,9 +94,9 @@ def _of_step(task: Task[AgentStep], notices: list[str]) -> dict[str, Any]:
         count = round(need.unsettled * len(asked) / len(need.sample) * habit.calls_an_item)
         sent = round(_prompt_tokens(task, inputs, asked))
         received = round(habit.answer_tokens)
-    price = estimate_usd(task.model, sent, received) if count else 0.0
+    price = estimate_usd(task.model, sent, received, task.stated) if count else 0.0
     if price is None:
-        notices.append(f"The price of {task.model} is not known.")
+        notices.append(f'The price of {task.model} is not known. State it under "models" in workflow.json.')
     return {
         "id": task.step.id,
         "group": task.plan.group,

@@ -1,7 +1,7 @@
 """Items that no call could answer, so that each fails alone and costs nothing."""
 
 from hardwon.agent.task import Task
-from hardwon.models.profiles import most_characters
+from hardwon.models.context import most_characters
 from hardwon.plan.steps import AgentStep
 from hardwon.run.ready import by_rules
 from hardwon.sources.items import UNREADABLE, Item, shown
@@ -18,7 +18,7 @@ def why_unanswerable(task: Task[AgentStep], item: Item) -> str | None:
     size = sum(sizes.values())
     if size <= _ALWAYS_FITS or item.carried:
         return None
-    most = most_characters(task.model)
+    most = most_characters(task.model, task.stated)
     if size <= most or by_rules(task, item):
         return None
     largest = max(sizes, key=sizes.__getitem__)

@@ -10,6 +10,7 @@ from hardwon.errors import InputError
 from hardwon.machine import data_folder
 from hardwon.models.names import DEFAULT_MODEL, check_name
 from hardwon.models.profiles import Profile, profile_of
+from hardwon.models.stated import NOTHING_STATED, Stated, StatedModels
 from hardwon.text.formats import Strict, Text, parse
 from hardwon.text.reading import read_json
 
@@ -22,6 +23,7 @@ class Guardrails(Strict):
     supported_skills: list[Text] | None = None
     max_scratchpad_versions: int = Field(default=50, ge=1, le=1000)
     usd_per_day: float = Field(default=5, ge=0)
+    models: StatedModels = {}
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,10 @@ class Settings:
             int(_number("HARDWON_HISTORY_WINDOW", 8, 1000)),
             int(_number("HARDWON_SUMMARIZE_AFTER", 20, 1000)),
         )
+
+    @property
+    def stated(self) -> Stated:
+        return self.guardrails.models.get(self.model, NOTHING_STATED)
 
     @property
     def profile(self) -> Profile:

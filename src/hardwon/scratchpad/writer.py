@@ -12,7 +12,8 @@ from typing import Any
 
 from hardwon.agent.deadline import Deadline
 from hardwon.agent.session import Session
-from hardwon.models.profiles import Profile, context_characters
+from hardwon.models.context import context_of
+from hardwon.models.profiles import Profile
 from hardwon.scratchpad.budget import DailyBudget
 from hardwon.scratchpad.pad import clean
 from hardwon.scratchpad.settings import Settings
@@ -47,7 +48,8 @@ class Writer:
     @property
     def room(self) -> int:
         """How many characters of the pad a prompt can have."""
-        return context_characters(self.settings.model) // (2 if self.profile.takes_batches else 6)
+        context = context_of(self.settings.model, self.settings.stated)
+        return context.characters // (2 if self.profile.takes_batches else 6)
 
     def write(
         self,
@@ -80,16 +82,19 @@ class Writer:
     def _session(
         self, system: str, examples: Sequence[Sequence[str]], most_if_short: int, **options: Any
     ) -> Iterator[Session]:
-        budget = DailyBudget(self.settings, _MOST_TOKENS if self.profile.takes_batches else most_if_short)
+        budget = DailyBudget(self.settings)
         deadline = Deadline(_SECONDS, threading.Event())
         try:
             yield Session(
                 self.settings.model,
                 system,
                 examples,
+                stated=self.settings.stated,
                 budget=budget,
                 deadline=deadline,
                 turns=_TRIES,
+                length=_MOST_TOKENS if self.profile.takes_batches else most_if_short,
+                is_patient=False,
                 **options,
             )
         finally:

@@ -1,10 +1,12 @@
 """A user's JSON Schema (2020-12): whether it is sound, and what a value breaks in it."""
 
 import json
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import islice
+from operator import getitem
 from typing import TYPE_CHECKING, Any
 
 from hardwon.errors import InputError, did_you_mean
@@ -90,6 +92,25 @@ class Schema:
         except RecursionError:
             return ["the value is nested too deeply, or the schema refers to itself without end"]
 
+    def respelled(self, value: Any) -> Any:
+        """With each choice that is wrong only in its letter case as the schema has it. Changes `value`."""
+        if not self.definition:
+            return value
+        meant: defaultdict[tuple[str | int, ...], set[str]] = defaultdict(set)
+        with suppress(RecursionError):
+            errors = list(self._validator.iter_errors(value))
+            for error in errors:
+                errors += error.context
+                if error.validator in ("enum", "const") and isinstance(error.instance, str):
+                    listed: Any = error.validator_value
+                    choices = listed if error.validator == "enum" else [listed]
+                    meant[(0, *error.absolute_path)].update(_alike(error.instance, choices))
+        root = [value]
+        for (*path, last), alike in meant.items():
+            if len(alike) == 1:
+                reduce(getitem, path, root)[last] = alike.pop()  # type: ignore[index,arg-type]
+        return root[0]
+
     def allows(self, field: str, value: Any) -> bool:
         part = self.fields.get(field, True)
         if part is True or (part == {"type": "string"} and isinstance(value, str)):
@@ -102,7 +123,7 @@ class Schema:
             return cell
         part = self.fields[field]
         choices = part.get("enum", ()) if isinstance(part, dict) else ()
-        alike = [one for one in choices if isinstance(one, str) and one.casefold() == cell.strip().casefold()]
+        alike = _alike(cell, choices)
         value = alike[0] if len(alike) == 1 else value_of(cell)
         return value if self.allows(field, value) else cell
 
@@ -123,6 +144,10 @@ def value_of(cell: str) -> Any:
 
 def text_of(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _alike(text: str, choices: Iterable[Any]) -> list[str]:
+    return [one for one in choices if isinstance(one, str) and one.casefold() == text.strip().casefold()]
 
 
 def _keywords() -> set[str]:

@@ -7,7 +7,6 @@ from hardwon.agent import effects
 from hardwon.agent.task import Task
 from hardwon.agent.tools.context import Result, StepContext
 from hardwon.errors import HaltError, RefusedError, UncertainError, did_you_mean
-from hardwon.models.profiles import context_characters
 from hardwon.plan.steps import Step
 from hardwon.plan.workflow import fingerprint
 from hardwon.secrecy import redacted
@@ -44,7 +43,7 @@ def instructions(task: Task[Step]) -> dict[str, str]:
     said = {name: text for name in servers if (text := redacted(task.run.servers.instructions(name)))}
     if not said:
         return {}
-    most = min(_LONGEST_INSTRUCTIONS, context_characters(task.model) // 10 // len(said))
+    most = min(_LONGEST_INSTRUCTIONS, task.context_characters // 10 // len(said))
     return {
         name: text if len(text) <= most else f"{text[:most]}\n[Cut here, of {len(text):,} characters.]"
         for name, text in said.items()

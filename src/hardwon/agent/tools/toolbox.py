@@ -99,6 +99,8 @@ def parsed(tool: type[Model], name: str, given: Any) -> Model:
 
 @cache
 def definition(tool: Any) -> dict[str, Any]:
+    # This takes pydantic's lock. Left to build the class itself, the next line races with other lanes.
+    tool.model_rebuild()
     schema = tool.model_json_schema()
     for part in (schema, *schema["properties"].values()):
         part.pop("title")

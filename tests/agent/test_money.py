@@ -43,6 +43,21 @@ def test_calls_in_flight_pass_the_limit_by_at_most_one_call_once_a_cost_is_known
     assert project.run(code=1)["usd"] == 2.8
 
 
+def test_one_dear_call_does_not_stop_a_run_that_can_afford_the_rest(project, hosted):
+    project.triage(count=12, for_each={"concurrency": 8})
+
+    def costing(usd):
+        def reply(_):
+            hosted.usage = hosted.usage | {"cost": usd}
+            return {"label": "a"}
+
+        return reply
+
+    hosted.says(costing(0.3))
+    hosted.always(costing(0.01))
+    assert project.run()["usd"] == 0.41
+
+
 def test_spent_day_lets_no_new_run_call_a_gateway(project, hosted):
     project.triage(count=5)
     project.write("workflow.json", {"limits": {"usd_per_day": 1}})

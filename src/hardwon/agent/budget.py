@@ -95,18 +95,21 @@ class WorkflowBudget:
         return reserved
 
     def settle(self, reserved: Reservation, reply: Reply, answer_tokens: int) -> None:
-        tokens, usd = self._costs(reserved.model).add(reserved.prompt_tokens, reply, answer_tokens)
+        costs = self._costs(reserved.model)
         counts = {"input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens, "usd": reply.usd}
-        self._settle(reserved, tokens, usd, {"status": "answered", **counts})
+        # Under one lock, or a lane could learn that the call has ended and not yet see what it cost.
+        with self.database.write(sync=False) as connection:
+            costs.in_flight.pop(reserved.call, None)
+            tokens, usd = costs.add(reserved.prompt_tokens, reply, answer_tokens)
+            _settle(connection, reserved, tokens, usd, {"status": "answered", **counts})
 
     def release(self, reserved: Reservation, billed: bool) -> None:
-        self._costs(reserved.model).first_call = None
-        if billed:
-            self._settle(reserved, reserved.tokens, reserved.usd, {"status": "failed"})
-        else:
-            self._settle(
-                reserved, 0, 0.0, {"status": "failed", "input_tokens": 0, "output_tokens": 0, "usd": 0.0}
-            )
+        costs = self._costs(reserved.model)
+        tokens, usd = (reserved.tokens, reserved.usd) if billed else (0, 0.0)
+        counts = {} if billed else {"input_tokens": 0, "output_tokens": 0, "usd": 0.0}
+        with self.database.write(sync=False) as connection:
+            costs.in_flight.pop(reserved.call, None)
+            _settle(connection, reserved, tokens, usd, {"status": "failed", **counts})
 
     def share_spent(self) -> float:
         """Of whichever limit is the nearest to being reached."""
@@ -184,12 +187,15 @@ class WorkflowBudget:
                 return pause
             answer, expected = seen.longest_answer, seen.expected(prompt_tokens)
             # The first call that may cost money goes alone, so that many are not let through on a guess.
-            if expected != 0 and seen.awaits_first_answer:
+            if expected != 0 and not seen.has_answered and seen.awaits_an_answer:
                 return _SECONDS_BETWEEN_LOOKS
             tokens, usd, spent = prompt_tokens + answer, expected or 0.0, _spent(connection, list(caps))
             of_a_token = seen.price_of_a_token if usd else 0
             for scope, cap in caps.items():
                 used_tokens, used_usd = spent[scope]
+                # What is set aside for the calls in flight may be far more than they turn out to cost.
+                if cap.usd is not None and passes(cap.usd, used_usd, expected) and seen.awaits_an_answer:
+                    return _SECONDS_BETWEEN_LOOKS
                 self._require_room(cap, used_tokens, used_usd, tokens, expected)
                 if cap.tokens is not None:
                     room.append(cap.tokens - used_tokens - prompt_tokens)
@@ -206,7 +212,7 @@ class WorkflowBudget:
             )
             upsert(connection, spend, ["scope"], *totals)
             call_id = _RESERVE.insert(connection, {**call, "time": now()})
-            seen.first_call = self.stop
+            seen.in_flight[call_id] = self.stop
         return Reservation(model, prompt_tokens, tokens, usd, min(room), call_id, tuple(caps))
 
     def _require_room(
@@ -223,11 +229,11 @@ class WorkflowBudget:
                 f" ({cap.setting.format('usd')}; ${used_usd:.4f} spent). {self._cure}"
             )
 
-    def _settle(self, reserved: Reservation, tokens: int, usd: float, record: dict[str, Any]) -> None:
-        more = {"more_tokens": tokens - reserved.tokens, "more_usd": usd - reserved.usd}
-        with self.database.write(sync=False) as connection:
-            _ADD.run(connection, *({"within": scope, **more} for scope in reserved.scopes))
-            _SETTLE.run(connection, {"call": reserved.call, **record})
+
+def _settle(connection: sa.Connection, reserved: Reservation, tokens: int, usd: float, record: dict[str, Any]) -> None:
+    more = {"more_tokens": tokens - reserved.tokens, "more_usd": usd - reserved.usd}
+    _ADD.run(connection, *({"within": scope, **more} for scope in reserved.scopes))
+    _SETTLE.run(connection, {"call": reserved.call, **record})
 
 
 def passes(limit: float, spent: float, expected: float | None) -> bool:

@@ -1,7 +1,7 @@
 """What a model's calls have cost so far, by which the next is judged where no price list is right."""
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 from hardwon import progress
@@ -30,12 +30,12 @@ class Costs:
     has_cost: bool = False
     has_charged: bool = False
     reports_none: bool = False
-    # While the first call is out, the stop of the work that made it.
-    first_call: threading.Event | None = None
+    # Each call that is out, with the stop of the work that made it.
+    in_flight: dict[int, threading.Event] = field(default_factory=dict)
 
     @property
-    def awaits_first_answer(self) -> bool:
-        return not self.has_answered and self.first_call is not None and not self.first_call.is_set()
+    def awaits_an_answer(self) -> bool:
+        return any(not stop.is_set() for stop in list(self.in_flight.values()))
 
     @property
     def price_of_a_token(self) -> float:

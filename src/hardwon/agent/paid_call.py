@@ -5,6 +5,7 @@ from dataclasses import replace
 from hardwon.agent.budget import Budget
 from hardwon.agent.conversation import size_of
 from hardwon.agent.deadline import Deadline
+from hardwon.errors import StoppedError
 from hardwon.models import client
 from hardwon.models.names import CHARACTERS_PER_TOKEN
 
@@ -41,6 +42,12 @@ def _try(request: client.Request, prompt_tokens: int, budget: Budget, deadline: 
             budget.settle(reserved, error.lost, _answer_tokens(error.lost))
         else:
             budget.release(reserved, error.billed)
+        raise
+    except StoppedError:
+        raise
+    except Exception:
+        # Other calls may be waiting to hear what this one cost.
+        budget.release(reserved, True)
         raise
     budget.settle(reserved, reply, _answer_tokens(reply))
     return reply

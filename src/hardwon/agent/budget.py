@@ -230,7 +230,9 @@ class WorkflowBudget:
             )
 
 
-def _settle(connection: sa.Connection, reserved: Reservation, tokens: int, usd: float, record: dict[str, Any]) -> None:
+def _settle(
+    connection: sa.Connection, reserved: Reservation, tokens: int, usd: float, record: dict[str, Any]
+) -> None:
     more = {"more_tokens": tokens - reserved.tokens, "more_usd": usd - reserved.usd}
     _ADD.run(connection, *({"within": scope, **more} for scope in reserved.scopes))
     _SETTLE.run(connection, {"call": reserved.call, **record})

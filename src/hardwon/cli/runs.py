@@ -244,7 +244,8 @@ def _tell(told: dict[str, Any], in_full: bool) -> None:
             line(f"{name}: {counted(audits, 'audit')} of the student; {step['audits_differed']:,} differed.")
         if calls := step["record_calls"]:
             line(f"{name}: {counted(calls, 'call')} on confirmed rows, to learn how right the model is.")
-        remarks = [*(f"item {f['item']}: {f['error']}" for f in step["failures"]), *step["notices"]]
+        failures = [one for one in step["failures"] if in_full or one["error"] != step["error"]]
+        remarks = [*(f"item {f['item']}: {f['error']}" for f in failures), *step["notices"]]
         line(*(f"{name}: {remark}" for remark in remarks[: None if in_full else _MOST_LINES]))
         if not in_full and remarks[_MOST_LINES:]:
             line(f"{name}: `hardwon show {told['run_id']}` has {len(remarks) - _MOST_LINES:,} more.")

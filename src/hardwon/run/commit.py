@@ -174,7 +174,9 @@ def fail(task: Task[Any], work: Work[Any] | None, error: HardwonError) -> None:
         if work.verdict:
             outcome.details["verdict"] = work.verdict
     guarded(task.run.segment.lease, partial(_record_failure, task, outcome))
-    say(f"{task.name}: cancelled" if status == "cancelled" else f"{task.name}: {status}: {error}")
+    # What halts a run is met by every lane, and the step says it once.
+    if not (task.item and isinstance(error, HaltError)):
+        say(f"{task.name}: cancelled" if status == "cancelled" else f"{task.name}: {status}: {error}")
 
 
 def keep_lesson(change: Change, work: Work[AgentStep], output: Any) -> None:

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import postgres_server
 import pytest
 import typer.testing
+import warmed  # noqa: F401
 from fake_model import FakeModel
 from forked import Forked
 from project import Project

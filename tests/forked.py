@@ -30,6 +30,11 @@ processes.set_forkserver_preload(
         "openai.resources.chat",
         "psycopg",
         "pydantic_ai.models.openai",
+        "pydantic_ai.providers.openai_compatible",
+        "hardwon.models.chat_client",
+        "hardwon.models.chat_model",
+        "anyio._backends._asyncio",
+        "tests.warmed",
     ]
 )
 # A process's exit code can be read only once, and starting any process may read it.

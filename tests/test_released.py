@@ -149,7 +149,7 @@ def test_pending_proposal_is_applied(opened):
     assert [one["kind"] for one in workspace.inbox()] == ["question", "decision"]
 
 
-def test_pending_decision_of_pulse_is_applied_in_the_next_pass(opened, model):
+def test_pending_decision_of_pulse_is_applied(opened, model):
     workspace, then = opened("used")
     workspace.pulse.decide(waiting(workspace, "decision")["id"], "approve")
     assert workspace.pulse.run()["status"] == "completed"

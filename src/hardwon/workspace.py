@@ -366,6 +366,8 @@ class Workspace:
 
     def respond(self, item: int | str, value: str, *, wait: bool = False) -> dict[str, Any]:
         """Answer a question, a proposal or a decision from the inbox. By default it waits for no run."""
+        if self.pulse.find_decision(str(item)):
+            return self.pulse.decide(str(item), value)
         answered = inbox.answer(self._ledger, str(item), value)
         if "write_back" in answered.outcome:
             return answered.outcome | {"targets": self.write_back.send()}

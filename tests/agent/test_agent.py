@@ -64,7 +64,7 @@ def test_next_run_is_told_the_last_verdict_until_the_step_passes(project, model)
     project.plan({"id": "work", "validation_schema": LABEL})
     model.always({"label": "wrong"})
     first, _ = project.run(code=1), project.run(code=1)
-    assert "'wrong' is not one of" in sent(model.requests[3])
+    assert "label must be one of" in sent(model.requests[3])
     project.run(first["run_id"], command="resume", code=1)
     assert len(list((project.folder(first) / "logs").iterdir())) == 6
     model.always({"label": "a"})

@@ -222,7 +222,7 @@ def test_learning_curator_sees_failures_and_its_lesson_goes_stale_unless_confirm
     model.says({"label": "wrong"})
     curating(model, lesson, {"label": "a"})
     project.run()
-    assert "'wrong' is not one of" in model.requests[-1]["messages"][1]["content"]
+    assert "label must be one of" in model.requests[-1]["messages"][1]["content"]
     assert '"The lookup tool does not work."\n' in project.workspace.prompt("work")["messages"][0]["content"]
     curating(model, "Done", {"label": "a"})
     project.run()

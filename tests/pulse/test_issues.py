@@ -1,6 +1,7 @@
 """No finding is lost, repeated or settled on too little evidence."""
 
 import pytest
+from fake_model import item_of
 from reviews import CURE, LAID_OUT, Cast, bloat, finding, killed_at, review
 
 from hardwon.pulse.findings import subject_in
@@ -127,25 +128,49 @@ def test_odd_finding_is_recorded_and_changes_nothing(project, model, database_ur
 def test_failure_from_before_an_approved_diff_does_not_reopen_its_issue(cast):
     cast.fail()
     cast.reviews["technical"] = review(finding(signal="S1", kind="rule", text=CURE, replaces="Be brief."))
-    cast.pulse.decide(cast.passes()["decisions"][0]["id"], "approve")
+    (decision,) = cast.passes()["decisions"]
     cast.fail()
-    told = cast.passes()
-    assert [one["status"] for one in told["issues"]] == ["closed"] and told["model_calls"] == 0
+    cast.pulse.decide(decision["id"], "approve")
+    assert cast.passes()["model_calls"] == 0 and cast.pulse.issues("open") == []
 
 
-def test_repair_of_a_pass_that_was_cut_short_is_recorded_by_the_next(project, model, database_url):
+def test_kill_just_after_a_repair_loses_no_finding(project, model, database_url):
     cast = Cast(project, model)
     cast.fail()
-    cast.reviews["technical"] = review(finding(signal="S1", kind="rule", text=CURE))
+    cast.reviews["technical"] = review(
+        finding(signal="S1", kind="rule", text=CURE), finding("Nobody reads it.")
+    )
     with killed_at("after-commit"):
         run_pass(project.workspace._ledger, None, [])
-    assert cast.pulse.issues() == []
-    cast.passes()
-    cast.passes()
+    cast.reviews["technical"] = review()
+    for _ in range(2):
+        (repaired,), (other,) = cast.pulse.issues("closed"), cast.pulse.issues("open")
+        assert CURE in repaired["action_taken"] and "Nobody reads it." in other["description"]
+        cast.passes()
     assert CURE in cast.description()
-    (issue,), (killed,) = cast.pulse.issues(), cast.pulse.reviews()
-    assert CURE in issue["action_taken"] and killed["status"] == "failed"
-    assert len(cast.pulse.metrics(2)) == 2
+
+
+def test_findings_that_fit_nowhere_are_open_issues(cast, monkeypatch):
+    monkeypatch.setattr("hardwon.pulse.identity._ALIKE", 2)
+    cast.fail()
+    many = [finding(f"Fault {number}.") for number in range(12)]
+    twice = [finding(signal="S1"), finding("It is slow too.", signal="S1")]
+    cast.reviews["technical"] = review(*twice, finding("It is lost.", step="ghost"), *many)
+    told = cast.passes()
+    described = [one["description"] for one in cast.pulse.issues("open")]
+    assert len(described) == 15 and len(told["decisions"]) == 11
+    assert 'The workflow: About "ghost", which is no step: It is lost.' in described
+
+
+def test_rarer_faults_of_a_step_are_an_issue_too(cast, project, model):
+    names = list("abcde")
+    project.triage(count=5, validation_schema={"properties": dict.fromkeys(names, {"type": "string"})})
+    play = model.otherwise
+    model.always(lambda asked: {names[int(item_of(asked)["id"]) - 1]: 1})
+    project.run(code=1)
+    model.always(play)
+    told = " ".join(one["evidence"] for one in cast.passes()["issues"])
+    assert all(f"{name} must be text" in told for name in names)
 
 
 def test_consolidation_keeps_its_issue_though_the_pass_died_after_its_commit(cast, project):

@@ -2,14 +2,16 @@
 
 import json
 import threading
+from dataclasses import replace
 
 import pytest
-from fake_model import Raw
+from fake_model import Raw, calls, results
 from reviews import CURE, LAID_OUT, Cast, finding, review, states
 
 from hardwon import InputError
 from hardwon.ledger import claims
 from hardwon.ledger.leases import Lease
+from hardwon.models import profiles
 from hardwon.pulse import passes
 
 GUIDE = "learnings/_global/references/work.md"
@@ -27,7 +29,9 @@ def test_failure_is_repaired_tested_and_closed(project, model, database_url):
     (issue,) = told["issues"]
     assert (issue["status"], issue["review_id"]) == ("closed", told["reviews"][0]["id"])
     assert issue["id"].startswith("PUL-") and CURE in issue["action_taken"]
-    assert "'AA' is not one of" in cast.asked[0][1] and "Be brief." in cast.asked[0][1]
+    assert (
+        'label must be one of "a", "b", but it is "AA"' in cast.asked[0][1] and "Be brief." in cast.asked[0][1]
+    )
     assert f"- Be brief.\\n- {CURE}" in project.read("planning/plan.json")
     change = project.workspace.log()[0]
     assert change["actor"] == "pulse" and "3 failed" in change["reason"]
@@ -105,35 +109,123 @@ def test_script_repair_is_asked_about_and_applied(cast, project):
     (decision,) = cast.passes()["decisions"]
     assert "KeyError: 'total'" in decision["question"]
     cast.pulse.decide(decision["id"], "approve")
-    cast.passes()
     assert project.run()["status"] == "completed"
 
 
-def test_approved_diff_is_applied_first_in_the_next_pass(cast, project):
+def test_approved_diff_is_applied_at_once(cast, project):
     (decision,) = proposes(cast, kind="change", text='{"max_visits": 9}')["decisions"]
-    assert "stays open" in project.cli("answer", decision["id"], "yes").out
-    assert "max_visits" not in project.read("planning/plan.json") and project.workspace.inbox() == []
     # Another step's edit is to the same file, and is no reason to ask again.
     project.workspace.plan.add_step({"id": "more", "description": LAID_OUT}, reason="More")
-    cast.reviews["drift"] = lambda _: review() if "max_visits" in project.read("planning/plan.json") else "no"
-    told = cast.passes()
-    assert decision["id"] in told["issues"][0]["action_taken"] and states(told) == {"drift": "due"}
-    assert [step["id"] for step in json.loads(project.read("planning/plan.json"))["steps"]] == [
-        "work",
-        "more",
-    ]
+    assert "is closed. Applied the approved diff" in project.cli("answer", decision["id"], "yes").out
+    work, more = json.loads(project.read("planning/plan.json"))["steps"]
+    assert (work["max_visits"], more["id"], project.workspace.inbox()) == (9, "more", [])
+    assert decision["id"] in cast.pulse.issues()[0]["action_taken"]
+    assert [one["answer"] for one in cast.pulse.decisions()] == ["approve"]
 
 
 def test_approved_diff_on_a_changed_step_is_asked_again(cast, project):
     (first,) = proposes(cast, kind="rule", text=CURE, replaces="Be brief.")["decisions"]
-    cast.pulse.decide(first["id"], "approve")
     cast.describe(LAID_OUT.replace("Label it.", "Label each."))
-    (second,) = cast.passes()["decisions"]
+    assert project.run("decide", first["id"], "approve", command="pulse")["answer"] == "withdrawn"
+    (second,) = cast.pulse.decisions("pending")
     assert second["issue_id"] == first["issue_id"] and "changed since" in second["question"]
     assert CURE not in cast.description()
-    cast.pulse.decide(second["id"], "approve")
+    project.cli("pulse", "decide", second["id"], "approve")
+    assert CURE in cast.description() and "Label each." in cast.description()
+
+
+def test_approved_diff_that_breaks_confirmed_rows_is_shown_with_its_score(cast, project, model):
+    project.triage(count=12, description=LAID_OUT)
+    project.run()
+    project.workspace.tables.upsert("rows", project.rows(), confirm=True)
+    cast.reviews["drift"] = review(finding(kind="rule", text="Prefer b."))
+    (first,) = cast.passes("--reviewer", "plan_drift")["decisions"]
+    model.always(lambda asked: {"label": "b" if "Prefer b." in asked["messages"][0]["content"] else "a"})
+    done = project.run("decide", first["id"], "approve", command="pulse")
+    assert done["issue_status"] == "open" and "breaks 12" in done["outcome"]
+    (second,) = cast.pulse.decisions("pending")
+    assert "breaks 12" in second["question"] and "Prefer b." not in cast.description()
+    assert project.run("decide", second["id"], "approve", command="pulse")["issue_status"] == "closed"
+    assert "Prefer b." in cast.description()
+
+
+@pytest.mark.parametrize("is_closed", [False, True])
+def test_approval_during_a_pass_is_applied_by_a_pass_or_reads_withdrawn(cast, project, is_closed):
+    (decision,) = proposes(cast, kind="change", text='{"max_visits": 9}')["decisions"]
+    with Lease(project.workspace._ledger.database) as lease, claims.held(lease, passes.CLAIM):
+        assert "under way" in project.cli("pulse", "decide", decision["id"], "approve").out
+    if is_closed:
+        cast.pulse.close(decision["issue_id"], "Did it another way.")
+    cast.passes()
+    assert cast.pulse.decisions()[0]["answer"] == ("withdrawn" if is_closed else "approve")
+    assert ("max_visits" in project.read("planning/plan.json")) != is_closed
+
+
+def test_reviewer_looks_at_runs_rows_scores_and_files_and_can_change_nothing(cast, project, model):
+    project.run()
+    project.workspace.tables.upsert("rows", [{"id": "001", "label": "b"}], confirm=True)
+    project.write(".env", "KEY=hush")
+    looks = [("show_run", {}), ("read_rows", {"table": "rows", "limit": 1}), ("score", {"step": "work"})]
+    looks += [("read_file", {"path": path}) for path in ("inbox.csv", ".env")]
+    model.says(calls(*looks, ("note_add", {"topic": "a", "text": "b"})))
+    assert cast.passes("--reviewer", "technical")["status"] == "completed"
+    run, rows, score, file, secret, write = results(model.requests[-1])
+    assert 'message 1"}\nAnswer: {"label": "a"}' in run and "The owner confirmed label" in rows
+    assert "right on 0 of 1" in score and "message 3" in file
+    assert secret.startswith("Refused") and "no tool" in write
+
+
+def test_reviewer_is_told_each_test_and_tries_again(cast, project):
+    def repair(text):
+        return {"kind": "rule", "text": text, "moves": "", "replaces": ""}
+
+    replies = iter(
+        [review(finding(signal="S1", kind="rule", text="Try harder.")), repair("Hm."), repair(CURE)]
+    )
+    cast.fail()
+    cast.reviews["technical"] = lambda _: next(replies)
+    assert CURE in cast.passes()["issues"][0]["action_taken"]
+    assert cast.asked[2][1].count('Answer: {"label": "AA"}') == 2 and "Try harder." in cast.asked[2][1]
+    assert "Try harder." not in cast.description() and "Hm." not in cast.description()
+
+
+def test_repair_is_tested_without_the_hint_that_only_a_failed_item_gets(cast, model):
+    play = model.otherwise
+    model.always(lambda asked: {"label": "a"} if "last try at this" in str(asked) else play(asked))
+    assert proposes(cast, kind="rule", text="Try harder.")["issues"][0]["status"] == "open"
+
+
+def test_edit_that_the_owner_makes_during_a_review_stays(cast, project):
+    def meanwhile(_):
+        cast.describe(LAID_OUT.replace("Label it.", "Label each."))
+        return review(finding(signal="S1", kind="rule", text=CURE))
+
+    cast.fail()
+    cast.reviews["technical"] = meanwhile
     cast.passes()
     assert CURE in cast.description() and "Label each." in cast.description()
+
+
+@pytest.mark.parametrize(("answer", "status"), [(0.4, "closed"), (0.99, "open")])
+def test_small_model_is_told_the_demand_and_may_not_make_a_number_up(
+    project, model, monkeypatch, answer, status
+):
+    monkeypatch.setattr(profiles, "_NEARBY", replace(profiles._NEARBY, weighs_evidence=False))
+    project.triage(description=LAID_OUT, validation_schema={"properties": {"paid": {"maximum": 1}}})
+
+    def reply(asked):
+        system = asked["messages"][0]["content"]
+        if "one new rule" in system:
+            return {"rule": "Again, paid must be at most 1."}
+        return {"paid": answer if "paid must be at most 1." in system else 40}
+
+    model.always(reply)
+    project.run(code=1)
+    told = project.run("run", command="pulse")
+    assert told["issues"][0]["status"] == status
+    assert ["0.99 in place of 40" in one["question"] for one in told["decisions"]] == [True] * (
+        status == "open"
+    )
 
 
 def test_rejection_closes_the_issue_and_is_remembered(cast, project):
@@ -167,7 +259,6 @@ def test_fault_that_comes_back_reopens_its_issue_without_the_old_approval(cast, 
     [
         "Looks fine to me!",
         {"summary": "x"},
-        review(finding(step="ghost")),
         Raw({"error": {"message": "down"}}, 500),
     ],
 )
@@ -197,7 +288,8 @@ def test_slow_reviewer_times_out_and_a_second_pass_is_refused(cast, project):
     cast.reviews["technical"] = slow
     told = cast.passes(code=1)
     release.set()
-    assert "seconds" in told["reviews"][0]["summary"] and second == ["held"] and told["issues"] == []
+    assert "seconds" in told["reviews"][0]["summary"] and second == ["held"]
+    assert [one["status"] for one in told["issues"]] == ["open"]
 
 
 def test_two_passes_never_overlap(cast, project):

@@ -87,8 +87,7 @@ def test_consolidation_that_cannot_be_tested_is_one_decision(cast, project):
     cast.passes()
     (waiting,) = project.workspace.inbox()
     assert waiting["kind"] == "decision" and "cannot be tested" in waiting["question"]
-    cast.pulse.decide(waiting["issue_id"], "yes")
-    assert cast.passes()["metrics"]["consolidations_applied"] == 1
+    assert cast.pulse.decide(waiting["issue_id"], "yes")["issue_status"] == "closed"
     assert "report 39" in project.read("learnings/_global/references/work.md")
 
 

@@ -131,7 +131,7 @@ def test_row_schema_is_checked_on_the_merged_row(project):
     project.workspace.tables.upsert("rows", [{"id": "a", "size": 1}])
     project.workspace.tables.upsert("rows", [{"id": "a", "city": "Oslo"}])
     done = upsert_file(project, "id,size\nb,2\nc,many\n")
-    assert (done.code, "line 3: $.size" in done.err, len(project.rows())) == (2, True, 1)
+    assert (done.code, "line 3: size must" in done.err, len(project.rows())) == (2, True, 1)
 
 
 def test_csv_cells_take_their_fields_types_and_keys_stay_text(project):

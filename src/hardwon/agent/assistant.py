@@ -67,8 +67,15 @@ class Assistant:
     def deadline(self) -> Deadline:
         return Deadline(self.seconds, self.stop)
 
-    def fill(self, system: str, request: str, form: dict[str, Any], examples: Examples = ()) -> Any:
-        with self._session(system, examples, None) as session:
+    def fill(
+        self,
+        system: str,
+        request: str,
+        form: dict[str, Any],
+        examples: Examples = (),
+        toolbox: Toolbox | None = None,
+    ) -> Any:
+        with self._session(system, examples, toolbox) as session:
             return session.fill(request, form)
 
     def work(self, system: str, request: str, toolbox: Toolbox, examples: Examples = ()) -> str:

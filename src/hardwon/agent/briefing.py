@@ -46,7 +46,8 @@ def brief(
     """
     step, phases = task.step, [phase.message for phase in task.step.items]
     with task.run.ledger.database.read() as connection:
-        verdict = outcomes.last_verdict(connection, task.key)
+        # Pulse tests whether a repair does without this hint, which no new item will have.
+        verdict = None if task.run.options.pulse else outcomes.last_verdict(connection, task.key)
         given = deliver(connection, task.grant, step.id)
     entries = sharing.handed(task, [outputs.get(name) for name in handed(step)], item.fields if item else {})
     request = render(

@@ -1,6 +1,5 @@
 """`Workspace.plan`: typed edits to the plan, each with a reason, and checked before it commits."""
 
-import json
 from collections.abc import Callable, Collection, Mapping
 from copy import deepcopy
 from pathlib import Path
@@ -17,6 +16,7 @@ from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.rows import to_json
 from hardwon.memory import knowledge
 from hardwon.plan.guides import guides_of
+from hardwon.plan.json_files import write_json
 from hardwon.plan.options import Options
 from hardwon.plan.variables import Variables
 from hardwon.plan.workflow import Plan, Snapshot, Workflow, fingerprint, load, read_snapshot
@@ -205,9 +205,9 @@ def draft_of(root: Path, before: Snapshot, after: Snapshot) -> knowledge.Draft:
     for path in {**before, **after}:
         if path not in after:
             draft.write(path, None)
-        elif to_json(before.get(path)) != to_json(value := after[path]):
-            text = json.dumps(value, indent=2, ensure_ascii=False) + "\n" if path.endswith(".json") else value
-            knowledge.write(draft, path, text)
+        elif to_json(before.get(path)) != to_json(after[path]):
+            write = write_json if path.endswith(".json") else knowledge.write
+            write(draft, path, after[path])
     return draft
 
 

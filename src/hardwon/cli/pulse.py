@@ -104,7 +104,7 @@ def decisions(call: Call) -> Output:
 
 @command(commands, takes_text=True)
 def decide(call: Call, decision: Annotated[str, typer.Argument(metavar="ID")], answer: str) -> Output:
-    """Approve or reject. An approved diff is applied at the start of the next pass."""
+    """Approve or reject. An approved diff is scored on your confirmed rows, and applied."""
     return decided(call.workspace.pulse.decide(decision, answer))
 
 
@@ -124,14 +124,14 @@ def metrics(call: Call, limit: Limit = None) -> Output:
 
 
 def decided(done: dict[str, Any]) -> Output:
-    has_diff = any(option.get("edit") and option["id"] == done["answer"] for option in done["options"])
-    until = (
-        "`hardwon pulse run` applies the diff"
-        if has_diff
-        else "it is dealt with; `hardwon pulse close` records that"
-    )
-    state = "is closed" if done["issue_status"] == "closed" else f"stays open until {until}"
-    return Output(done, lambda: line(f"{done['id']}: {done['answer']}. {done['issue_id']} {state}."))
+    if done["issue_status"] == "closed":
+        state = "is closed"
+    elif done["outcome"]:
+        state = "stays open"
+    else:
+        state = "stays open until it is dealt with; `hardwon pulse close` records that"
+    told = f"{done['id']}: {done['answer']}. {done['issue_id']} {state}. {done['outcome']}"
+    return Output(done, lambda: line(told.strip()))
 
 
 def _tell_gate(gate: list[dict[str, Any]]) -> None:

@@ -11,7 +11,7 @@ from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.rows import to_json
 from hardwon.ledger.schema import Prose, now, pulse_decisions, pulse_issues
 
-APPROVE, REJECT = "approve", "reject"
+APPROVE, REJECT, _WITHDRAWN = "approve", "reject", "withdrawn"
 REJECTED = "Rejected by the owner"
 # The words that options written by older programs use for a no.
 _NO = {REJECT, "rejected", "no", "decline", "deny", "dismiss"}
@@ -33,7 +33,7 @@ def waiting(connection: sa.Connection) -> list[Entry]:
 
 
 def answer(ledger: Ledger, name: str, text: str) -> Answered:
-    """A rejection closes the issue. An approved diff is applied at the start of Pulse's next pass."""
+    """A rejection closes the issue. An approved diff is Pulse's to apply."""
     with ledger.database.write() as connection:
         return Answered(_decide(connection, name, text))
 
@@ -64,9 +64,9 @@ def _decide(connection: sa.Connection, name: str, answer: str) -> dict[str, Any]
     return {**(find(connection, decision["id"]) or {}), "issue_status": status}
 
 
-def close_issue(connection: sa.Connection, issue_id: str, action: str) -> None:
-    """Whatever the owner was asked about it needs no answer now."""
-    spend(connection, issue_id)
+def close_issue(connection: sa.Connection, issue_id: str, action: str, applied: str = "") -> None:
+    """Whatever the owner was asked about it needs no answer now. `applied` is the decision that closes it."""
+    spend(connection, issue_id, applied)
     closing = sa.update(pulse_issues).values(status="closed", action_taken=action, updated_at=now())
     connection.execute(closing.filter_by(id=issue_id, status="open"))
 
@@ -90,15 +90,23 @@ def is_named(column: sa.ColumnElement[str], name: str) -> sa.ColumnElement[bool]
     return sa.func.upper(column) == sa.func.upper(sa.literal(name.strip(), Prose))
 
 
-def spend(connection: sa.Connection, issue_id: str) -> None:
-    """An approval holds once: not for the same issue when it comes back."""
-    for decision in connection.execute(sa.select(pulse_decisions).filter_by(issue_id=issue_id)).all():
-        _answer(connection, decision.id, "withdrawn")
-        options = json.loads(decision.options)
-        spent = [{**one, "spent": True} if one["id"] == APPROVE else one for one in options]
-        connection.execute(
-            sa.update(pulse_decisions).filter_by(id=decision.id).values(options=to_json(spent))
-        )
+def spend(connection: sa.Connection, issue_id: str, applied: str = "") -> None:
+    """An approval holds once: not for the same issue when it comes back.
+
+    One whose diff was not applied is withdrawn, so that "approve" never stands for a change that was not made.
+    """
+    for decision in select(connection, pulse_decisions.c.issue_id == issue_id):
+        _answer(connection, decision["id"], _WITHDRAWN)
+        spent = [{**one, "spent": True} if one["id"] == APPROVE else one for one in decision["options"]]
+        values = {"options": to_json(spent)}
+        if waits_to_apply(decision) and decision["id"] != applied:
+            values["answer"] = _WITHDRAWN
+        connection.execute(sa.update(pulse_decisions).filter_by(id=decision["id"]).values(values))
+
+
+def waits_to_apply(decision: dict[str, Any]) -> bool:
+    approval = approval_in(decision)
+    return decision["answer"] == APPROVE and bool(approval.get("edit")) and not approval.get("spent")
 
 
 def _chosen(options: list[dict[str, Any]], answer: str) -> str:

@@ -13,11 +13,10 @@ def waiting(ledger: Ledger) -> list[Entry]:
 
 
 def answer(ledger: Ledger, name: str, text: str) -> Answered:
-    """Raises InputError, and changes nothing, if nothing of that name waits or the answer does not fit."""
-    with ledger.database.read() as connection:
-        is_decision = decisions.find(connection, name) is not None
-    if is_decision:
-        return decisions.answer(ledger, name, text)
+    """Raises InputError, and changes nothing, if nothing of that name waits or the answer does not fit.
+
+    A decision is answered through Pulse, which applies it.
+    """
     if deliveries.is_id(name):
         return deliveries.answer(ledger, name, text)
     if proposals.is_id(name):

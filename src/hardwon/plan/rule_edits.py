@@ -1,11 +1,11 @@
 """Adds a rule to the plan as it is by then, or removes one, so proposals apply in any order."""
 
-import json
 from typing import Any, NamedTuple
 
 from hardwon.errors import ConflictError
 from hardwon.layout import PLAN
 from hardwon.memory import knowledge
+from hardwon.plan.json_files import write_json
 from hardwon.text.reading import parse_json
 
 RawRule = dict[str, Any]
@@ -25,7 +25,7 @@ class RuleEdit(NamedTuple):
         step = next((one for one in plan["steps"] if one.get("id") == self.step), None)
         if step is None:
             raise ConflictError(f'The plan no longer has the step "{self.step}". Nothing was changed.')
-        rules = step.pop("rules", [])
+        rules = step.get("rules", [])
         others = [one for one in rules if not _is_same(one, self.rule)]
         if self.removes:
             rules = others
@@ -36,7 +36,9 @@ class RuleEdit(NamedTuple):
             rules.insert(next(behind, len(rules)), self.rule)
         if rules:
             step["rules"] = rules
-        knowledge.write(files, PLAN, json.dumps(plan, indent=2, ensure_ascii=False) + "\n")
+        else:
+            step.pop("rules", None)
+        write_json(files, PLAN, plan)
 
 
 def _is_same(one: RawRule, other: RawRule) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.agent.assistant import Assistant
+from hardwon.authoring.looking import View
 from hardwon.errors import HardwonError
 from hardwon.ledger.journal import TaskKey
 from hardwon.ledger.rows import to_json
@@ -13,18 +14,19 @@ from hardwon.ledger.schema import REVIEWERS
 from hardwon.memory.soul import read_soul
 from hardwon.plan.workflow import fingerprint
 from hardwon.pulse import records
-from hardwon.pulse.findings import WORKFLOW, Finding, Pass, Repair, bullets
+from hardwon.pulse.findings import WORKFLOW, Finding, Pass, Repair, Try, bullets
+from hardwon.pulse.tools import ReviewerTools
 from hardwon.text.json_schema import form_of
 from hardwon.text.markdown import fenced
 from hardwon.text.rendering import render
 
 PROMPTS = Path(__file__).parent / "prompts"
-_MOST_FINDINGS, _MOST_EVIDENCE = 12, 80_000
+_MOST_REPAIRED, _MOST_EVIDENCE = 12, 80_000
 _TEXT = {"type": "string"}
 _REPAIRS = ["none", "technique", "rule", "fact", "change", "script", "soul"]
+_REPAIR = form_of(kind={"enum": _REPAIRS}, text=_TEXT, moves=_TEXT, replaces=_TEXT)
 _FINDING = form_of(
-    **dict.fromkeys(["signal", "same_as", "step", "problem", "evidence"], _TEXT),
-    repair=form_of(kind={"enum": _REPAIRS}, text=_TEXT, moves=_TEXT, replaces=_TEXT),
+    **dict.fromkeys(["signal", "same_as", "step", "problem", "evidence"], _TEXT), repair=_REPAIR
 )
 _FORM = form_of(
     summary=_TEXT,
@@ -41,7 +43,10 @@ class Answer:
 
 
 class Reviewer:
-    """`kind` begins the causes of the findings that are the model's own."""
+    """`kind` begins the causes of the findings that are the model's own.
+
+    A model that fails in `ask` leaves its `fault` here and raises nothing, so that what code found is still filed.
+    """
 
     def __init__(self, current: Pass, name: str, kind: str) -> None:
         self._current, self._name, self._kind = current, name, kind
@@ -49,8 +54,13 @@ class Reviewer:
         self._assistant = Assistant(current.ledger, settings, current.options, key, job=REVIEWERS.index(name))
         # A model that does not is asked for one sentence at a time, and opens no issue on its own word.
         self.weighs_evidence = self._assistant.profile.weighs_evidence
+        self.fault = ""
+        self._system = render(PROMPTS / "reviewer.md", reviewer=name, form=_FORM)
+        # The evidence and the review, for a model that is asked to think again.
+        self._earlier: list[list[str]] = []
 
     def sentence(self, task: str, request: str, examples: Sequence[tuple[str, str]]) -> str:
+        """Raises HardwonError if the model fails."""
         shown = [[asked, to_json({task: given})] for asked, given in examples]
         system = render(PROMPTS / "sentence.md", task=task)
         filled = self._assistant.fill(system, request, form_of(**{task: _SHORT}), shown)
@@ -76,39 +86,61 @@ class Reviewer:
             "Known issues": bullets(known),
             **evidence,
         }
-        system = render(PROMPTS / "reviewer.md", reviewer=self._name, form=_FORM)
-        room = min(_MOST_EVIDENCE, self._assistant.context_characters // 2)
-        filled = self._assistant.fill(system, _fitted(sections, room), _FORM)
+        request = _fitted(sections, min(_MOST_EVIDENCE, self._assistant.context_characters // 2))
+        try:
+            filled = self._fill(request, _FORM)
+        except HardwonError as error:
+            self.fault = str(error)
+            return Answer("", list(signals))
         if not filled["summary"].strip():
-            raise HardwonError("The model's review has no summary.")
+            self.fault = "The model's review has no summary."
+        self._earlier = [[request, to_json(filled)]]
         found = {name: one for name, one in named.items() if one in signals}
-        for number, given in enumerate(filled["findings"][:_MOST_FINDINGS]):
-            signal = given["signal"].strip().upper()
-            found[signal if signal in named else str(number)] = self._finding(given, named.get(signal))
-        left_out = (
-            [f"{len(more)} more findings were left out."]
-            if (more := filled["findings"][_MOST_FINDINGS:])
-            else []
-        )
+        for number, given in enumerate(filled["findings"]):
+            name = given["signal"].strip().upper()
+            signal = named.pop(name, None)
+            if signal or given["problem"].strip() or given["evidence"].strip():
+                finding = self._finding(given, signal)
+                # The rest stay as open issues, so that one review cannot flood the inbox.
+                if number >= _MOST_REPAIRED:
+                    finding = signal or replace(finding, repair=None, question="")
+                found[name if signal else str(number)] = finding
         challenged = [f"Assumption challenged: {text}" for text in filled["assumptions"]]
-        return Answer("\n".join([filled["summary"].strip(), *challenged, *left_out]), list(found.values()))
+        return Answer("\n".join([filled["summary"].strip(), *challenged]), list(found.values()))
+
+    def another_repair(self, finding: Finding, tries: Sequence[Try]) -> Repair | None:
+        request = render(PROMPTS / "again.md", problem=finding.problem, tries=tries, form=_REPAIR)
+        return _repair(finding.subject, self._fill(request, _REPAIR))
+
+    def _fill(self, request: str, form: dict[str, Any]) -> Any:
+        current, assistant = self._current, self._assistant
+        view = View(current.ledger, current.workflow, current.options, assistant.context_characters)
+        tools = ReviewerTools(view, assistant.folder, assistant.deadline())
+        return assistant.fill(self._system, request, form, self._earlier, tools)
 
     def _finding(self, given: dict[str, Any], signal: Finding | None) -> Finding:
         step, problem = given["step"].strip(), " ".join(given["problem"].split())
-        if not signal and (not problem or (step and step not in self._current.plan.steps)):
-            raise HardwonError(f'The model\'s review names no problem, or the unknown step "{step:.80}".')
-        subject = signal.subject if signal else step or WORKFLOW
-        repair = Repair(subject=subject, **given["repair"]) if given["repair"]["kind"] != "none" else None
         if signal:
             evidence = f"{signal.evidence}\nThe reviewer's diagnosis: {problem} {given['evidence']}".strip()
-            return replace(
-                signal, evidence=evidence, same_as=given["same_as"], repair=signal.repair or repair
-            )
-        cause = f"{self._kind}:{subject}:{fingerprint(problem)}"
-        question = f"{problem}\nShould this be pursued?"
+            repair = signal.repair or _repair(signal.subject, given["repair"])
+            return replace(signal, evidence=evidence, same_as=given["same_as"], repair=repair)
+        subject = step if step in self._current.plan.steps else WORKFLOW
+        problem = problem or " ".join(given["evidence"].split())[:300]
+        if step and step != subject:
+            problem = f'About "{step:.80}", which is no step: {problem}'
         return Finding(
-            subject, problem, given["evidence"], cause, False, given["same_as"], repair, None, question
+            subject,
+            problem,
+            given["evidence"],
+            f"{self._kind}:{subject}:{fingerprint(problem)}",
+            same_as=given["same_as"],
+            repair=_repair(subject, given["repair"]),
+            question=f"{problem}\nShould this be pursued?",
         )
+
+
+def _repair(subject: str, given: dict[str, Any]) -> Repair | None:
+    return None if given["kind"] == "none" else Repair(subject=subject, **given)
 
 
 def _fitted(sections: Mapping[str, str], room: int) -> str:

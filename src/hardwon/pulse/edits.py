@@ -35,6 +35,8 @@ class Edit:
     doubts: list[str] = field(default_factory=list)
     # What it was worked out from. Other steps may change meanwhile, since it does not touch them.
     base: str = ""
+    # Whether the doubts hold the gate's verdict, so that a yes overrules it.
+    is_scored: bool = False
 
     @property
     def step(self) -> str:

@@ -1,6 +1,6 @@
 """What passes between the parts of Pulse: the pass itself, a verdict of the Gate, and a review."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -8,6 +8,7 @@ from hardwon.ledger.ledger import Ledger
 from hardwon.plan.workflow import Plan, Workflow, load
 from hardwon.pulse import records
 from hardwon.run import trial
+from hardwon.run.exchanges import Exchange
 
 WORKFLOW = "The workflow"
 
@@ -71,6 +72,14 @@ class Repair:
     replaces: str = ""
 
 
+@dataclass(frozen=True)
+class Try:
+    """A repair that was not kept, and what its test showed."""
+
+    repair: Repair
+    result: str
+
+
 @dataclass
 class Finding:
     """`subject` is a step's id, a file's path or WORKFLOW. `by_code` ones rest on no model's word."""
@@ -86,6 +95,10 @@ class Finding:
     reproduce: dict[str, Any] | None = None
     # What to ask the owner, where there is no diff to show.
     question: str = ""
+    # Some of the answers that were rejected.
+    rejected: Sequence[Exchange] = ()
+    # Gives another repair, once those so far have failed.
+    rethink: Callable[["Finding", Sequence[Try]], Repair | None] | None = None
 
 
 @dataclass
@@ -96,6 +109,8 @@ class Review:
     findings: list[Finding] = field(default_factory=list)
     # Causes that are gone, with what happened.
     cleared: dict[str, str] = field(default_factory=dict)
+    # Why its model failed. What code found is among the findings all the same.
+    fault: str = ""
 
 
 def subject_in(cause: str) -> str:

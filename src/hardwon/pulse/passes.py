@@ -1,9 +1,9 @@
-"""One pass: approved diffs first, then each reviewer that the Gate lets through, then the metrics."""
+"""One pass: what an earlier one left, then each reviewer that the Gate lets through, then the metrics."""
 
 from collections.abc import Sequence
-from copy import deepcopy
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 
@@ -16,10 +16,13 @@ from hardwon.ledger.schema import now, passes
 from hardwon.plan.notifications import wishes
 from hardwon.progress import say
 from hardwon.pulse import identity, metrics, records
-from hardwon.pulse.findings import Due, Pass, Review
+from hardwon.pulse.findings import Due, Finding, Pass, Review
 from hardwon.pulse.learning import learn_where_due
 from hardwon.pulse.reviewers import architecture, drift, strategic, technical
 from hardwon.signals import interrupted
+
+if TYPE_CHECKING:
+    from hardwon.pulse.repairs import Outcome
 
 CLAIM, _BUSY = "pulse", "Another pass of Pulse is under way in this workspace."
 REVIEWERS: dict[str, Any] = {one.NAME: one for one in (drift, technical, architecture, strategic)}
@@ -49,6 +52,7 @@ def run_pass(ledger: Ledger, model: str | None, forced: list[str]) -> dict[str, 
             if due.state == "due":
                 say(f"{name}: {due.why}")
                 _hold(current, name, due)
+        applied |= _apply_approved(current)
         measured = metrics.of_pass(current, receipts, started)
         with ledger.database.write() as connection:
             ended = sa.update(passes).values(gate=receipts, seen=current.seen, metrics=measured)
@@ -61,7 +65,7 @@ def run_pass(ledger: Ledger, model: str | None, forced: list[str]) -> dict[str, 
         "status": "failed" if any(one["status"] == "failed" for one in reviews) else "completed",
         "model_calls": measured["model_calls"],
         "gate": receipts,
-        "applied": applied,
+        "applied": [f"{issue_id}: {outcome}" for issue_id, outcome in applied.items()],
         "learned": learned,
         "reviews": sorted(reviews, key=lambda one: list(REVIEWERS).index(one["reviewer_type"])),
         "issues": issues,
@@ -71,6 +75,17 @@ def run_pass(ledger: Ledger, model: str | None, forced: list[str]) -> dict[str, 
     with alerts.harmless():
         alert(ledger, told, started)
     return told
+
+
+def apply_now(ledger: Ledger) -> dict[str, str]:
+    """What came of each approved diff, by issue. A pass that is under way applies them itself, as it ends."""
+    with suppress(claims.TakenError), Lease(ledger.database) as lease, claims.held(lease, CLAIM, seconds=2):
+        current = _begun(ledger, None)
+        outcomes = _apply_approved(current)
+        with ledger.database.write() as connection:
+            connection.execute(sa.update(passes).where(passes.c.number == _LATEST).values(seen=current.seen))
+        return outcomes
+    return {}
 
 
 def alert(ledger: Ledger, told: dict[str, Any], started: str) -> None:
@@ -118,15 +133,15 @@ def _receipt(reviewer: str, due: Due) -> dict[str, Any]:
     return {"reviewer": reviewer, "state": due.state, "why": due.why, "focus": due.focus}
 
 
-def _note_intent(current: Pass, review: dict[str, str], made: Sequence[Any], trying: dict[str, Any]) -> None:
-    """Before each repair, since a kill can fall between its commit and any record of it."""
-    current.seen[_UNRECORDED] = {"review": review, "repairs": made, "trying": trying}
+def _note_intent(current: Pass, review: dict[str, str], trying: dict[str, Any]) -> None:
+    """Since a kill can fall between such a repair's commit and the closing of its issue."""
+    current.seen[_UNRECORDED] = {"review": review, "repairs": [], "trying": trying}
     with current.ledger.database.write() as connection:
         _remember(connection, current)
 
 
 def _record_leftovers(current: Pass) -> None:
-    """The repairs that a killed pass had made, and whose review it did not live to write."""
+    """The repairs that a killed pass had made, and whose issues it did not live to close."""
     if not (left := current.seen.pop(_UNRECORDED, None)):
         return
     made = left["repairs"]
@@ -150,86 +165,106 @@ def _remember(connection: sa.Connection, current: Pass) -> None:
     connection.execute(sa.update(passes).filter_by(id=current.id).values(seen=current.seen))
 
 
-def _apply_approved(current: Pass) -> list[str]:
+def _apply_approved(current: Pass) -> dict[str, str]:
     with current.ledger.database.read() as connection:
         waiting = sorted(records.undone(connection).values(), key=lambda one: one["answered_at"] or "")
-    done = []
+    outcomes = {}
     for decision in waiting:
         if decision["answer"] == decisions.APPROVE and (edit := records.edit_of(decision)):
             from hardwon.pulse import edits, repairs
 
             try:
-                told = repairs.apply_approved(current, decision, edits.Edit(**edit)).action
+                outcome = repairs.apply_approved(current, decision, edits.Edit(**edit))
+                outcomes[decision["issue_id"]] = outcome.action or outcome.remark
             except HardwonError as error:
-                told = f"It is left for the next pass. {error}"
-            done.append(f"{decision['issue_id']}: {told or 'Its base has changed, so you are asked again.'}")
-    return done
+                outcomes[decision["issue_id"]] = f"It is left for the next pass. {error}"
+    return outcomes
 
 
 def _hold(current: Pass, name: str, due: Due) -> None:
-    """A review, its repairs, and then its one write. One that fails reads the same evidence next time."""
-    from hardwon.pulse import repairs
-
-    memory, faults = deepcopy(current.seen.get(name, {})), []
+    """A review is filed whole before any repair. One that fails reads the same evidence next time."""
     try:
         review: Review = REVIEWERS[name].review(current, due)
     except HardwonError as error:
-        review, faults = Review("", due.why, memory), [str(error)]
-    with current.ledger.database.read() as connection:
-        earlier = (current.seen.get("causes", {}).get(finding.cause, "") for finding in review.findings)
-        issues = {one["id"]: one for one in records.standing(connection, earlier)}
-        asked = records.undone(connection)
+        review = Review("", due.why, {}, fault=str(error))
     columns = {"pulse_run_id": current.id, "reviewer_type": name, "evidence": review.evidence}
-    settled: list[tuple[str, str, str, repairs.Outcome]] = []
-    for finding in review.findings:
-        issue_id = identity.issue_of(current, finding, issues) or records.new_id("PUL")
-        description = identity.description_of(finding)
-        fresh = {"description": description, "status": "open", "evidence": "", "action_taken": ""}
-        issue = issues.setdefault(issue_id, {"id": issue_id, **fresh})
-        decision = asked.get(issue_id)
-        # The owner's yes to a question with no diff is not asked for again, and holds up no repair.
-        is_waiting = decision and (decision["status"] == "pending" or records.edit_of(decision))
-        is_in_hand = any(one.action or one.question for other, *_, one in settled if other == issue_id)
-        current.seen["causes"][finding.cause], outcome = issue_id, repairs.Outcome()
-        if not (issue["action_taken"].startswith(decisions.REJECTED) or is_waiting or is_in_hand or faults):
-            try:
-                if finding.repair:
-                    made = [(*issue_row, one.action) for *issue_row, one in settled if one.action]
-                    about = {"issue": (issue_id, description, finding.evidence)}
-                    _note_intent(current, columns, made, repairs.intent(current, finding.repair) | about)
-                outcome = repairs.attempt(
-                    current, replace(finding, question="") if decision else finding, issue
-                )
-            except HardwonError as error:
-                faults.append(str(error))
-        settled.append((issue_id, description, f"{finding.evidence}\n{outcome.remark}".strip(), outcome))
+    review_id, filed = _file(current, review, columns)
+    fault, told, in_hand = review.fault, [], set()
+    for finding, issue in filed:
         if interrupted.is_set():
-            faults.append("Interrupted.")
-
+            fault = "Interrupted."
+        if fault or issue["id"] in in_hand or issue["action_taken"].startswith(decisions.REJECTED):
+            continue
+        try:
+            outcome = _repair(current, finding, issue, columns)
+        except HardwonError as error:
+            fault = str(error)
+            continue
+        if outcome.action or outcome.question:
+            in_hand.add(issue["id"])
+        if outcome.action or outcome.remark:
+            told.append(f"{issue['id']}: {outcome.action or outcome.remark}")
     with current.ledger.database.write() as connection:
-        told = [
-            f"{issue}: {one.action or one.remark}" for issue, *_, one in settled if one.action or one.remark
-        ]
-        review_id = records.add_review(
-            connection,
-            status="failed" if faults else "completed",
-            summary="\n".join(filter(None, [*faults[:1], review.summary, *told])),
-            **columns,
-        )
-        for issue_id, description, evidence, _ in settled:
-            records.report(connection, issue_id, review_id, description, evidence)
-        for issue_id, *_, outcome in settled:
-            if outcome.action:
-                decisions.close_issue(connection, issue_id, outcome.action)
-            elif outcome.question:
-                records.ask(connection, issue_id, outcome.question)
-        if not faults:
-            _clear(connection, current, review.cleared, {one[0] for one in settled})
+        summary = "\n".join(filter(None, [fault, review.summary, *told]))
+        records.amend_review(connection, review_id, "failed" if fault else "completed", summary)
+        if not fault:
+            _clear(connection, current, review.cleared, {issue["id"] for _, issue in filed})
             current.seen[name] = review.seen
-        current.seen.pop(_UNRECORDED, None)
         _remember(connection, current)
     if interrupted.is_set():
         raise StoppedError("Interrupted.")
+
+
+def _file(
+    current: Pass, review: Review, columns: dict[str, str]
+) -> tuple[str, list[tuple[Finding, dict[str, Any]]]]:
+    """In one transaction. Gives the review's id, and each finding with its issue as that was before."""
+    causes, filed = current.seen.setdefault("causes", {}), []
+    with current.ledger.database.read() as connection:
+        earlier = (causes.get(finding.cause, "") for finding in review.findings)
+        issues = {one["id"]: one for one in records.standing(connection, earlier)}
+    for finding in review.findings:
+        issue_id = identity.issue_of(current, finding, issues) or records.new_id("PUL")
+        causes[finding.cause] = issue_id
+        fresh = {"id": issue_id, "status": "open", "evidence": "", "action_taken": ""}
+        issue = issues.setdefault(issue_id, fresh | {"description": identity.description_of(finding)})
+        filed.append((finding, issue))
+    with current.ledger.database.write() as connection:
+        status = "failed" if review.fault else "completed"
+        review_id = records.add_review(
+            connection, status=status, summary=review.fault or review.summary, **columns
+        )
+        for finding, issue in filed:
+            records.report(
+                connection, issue["id"], review_id, identity.description_of(finding), finding.evidence
+            )
+        _remember(connection, current)
+    return review_id, filed
+
+
+def _repair(current: Pass, finding: Finding, issue: dict[str, Any], columns: dict[str, str]) -> "Outcome":
+    """Attempts it, and records what came of that."""
+    from hardwon.pulse import repairs
+
+    with current.ledger.database.read() as connection:
+        decision = records.undone(connection).get(issue["id"])
+    if decision and (decision["status"] == "pending" or records.edit_of(decision)):
+        return repairs.Outcome()
+    if finding.repair and finding.repair.kind in ("consolidate", "curate"):
+        about = {"issue": (issue["id"], identity.description_of(finding), finding.evidence)}
+        _note_intent(current, columns, repairs.intent(current, finding.repair) | about)
+    # The owner's yes to a question with no diff is not asked for again, and holds up no repair.
+    outcome = repairs.attempt(current, replace(finding, question="") if decision else finding, issue)
+    with current.ledger.database.write() as connection:
+        if outcome.remark:
+            records.add_remark(connection, issue["id"], outcome.remark)
+        if outcome.action:
+            decisions.close_issue(connection, issue["id"], outcome.action)
+        elif outcome.question and issue["id"] in records.open_ids(connection):
+            records.ask(connection, issue["id"], outcome.question)
+        current.seen.pop(_UNRECORDED, None)
+        _remember(connection, current)
+    return outcome
 
 
 def _clear(connection: sa.Connection, current: Pass, cleared: dict[str, str], reported: set[str]) -> None:

@@ -59,8 +59,21 @@ class Pulse:
             return metrics.over_time(connection, limit)
 
     def decide(self, decision: str, answer: str) -> dict[str, Any]:
-        """A rejection closes the issue. An approved diff is applied at the start of the next pass."""
-        return decisions.answer(self._ledger, decision, answer).outcome
+        """A rejection closes the issue. An approved diff is applied now, and "outcome" says how that went."""
+        from hardwon.pulse.passes import apply_now
+
+        done = decisions.answer(self._ledger, decision, answer).outcome
+        if not decisions.waits_to_apply(done):
+            return done | {"outcome": ""}
+        catch_up(self._ledger)
+        killed = "Applying it was cut short. `hardwon pulse run` takes it up."
+        outcomes = self._launcher.result_of(apply_now, if_killed=killed)
+        with self._ledger.database.read() as connection:
+            done = decisions.find(connection, done["id"]) or done
+            issue = records.find_issue(connection, done["issue_id"]) or {}
+        later = "A pass of Pulse is under way, and applies it before it ends."
+        outcome = outcomes.get(issue["id"]) or issue["action_taken"] or later
+        return done | {"issue_status": issue["status"], "outcome": outcome}
 
     def close(self, issue: str, action: str) -> dict[str, Any]:
         """Close an issue that you have dealt with yourself."""

@@ -12,7 +12,7 @@ from hardwon.inbox.decisions import APPROVE, REJECT, REJECTED, approval_in, is_n
 from hardwon.ledger.rows import to_json
 from hardwon.ledger.schema import Prose, now, pulse_decisions, pulse_issues, pulse_reviews
 
-_EVIDENCE_KEPT = 8_000
+_EVIDENCE_KEPT, _EARLIER = 8_000, "\n\nEarlier:\n"
 _LARGEST_LIMIT = 2**31 - 1
 
 
@@ -91,6 +91,12 @@ def add_review(connection: sa.Connection, **columns: str) -> str:
     return review_id
 
 
+def amend_review(connection: sa.Connection, review_id: str, status: str, summary: str) -> None:
+    connection.execute(
+        sa.update(pulse_reviews).filter_by(id=review_id).values(status=status, summary=summary)
+    )
+
+
 def report(connection: sa.Connection, issue_id: str, review_id: str, description: str, evidence: str) -> None:
     """Open an issue, or put new evidence on top of an earlier one's. It reopens, unless it was rejected."""
     known = connection.execute(sa.select(pulse_issues).filter_by(id=issue_id)).first()
@@ -114,7 +120,15 @@ def add_evidence(connection: sa.Connection, issue_id: str, evidence: str) -> Non
     earlier = connection.scalar(sa.select(pulse_issues.c.evidence).filter_by(id=issue_id)) or ""
     if len(earlier) > _EVIDENCE_KEPT:
         earlier = earlier[:_EVIDENCE_KEPT] + "\n(Older evidence is in the reviews.)"
-    both = earlier if earlier.startswith(evidence) else f"{evidence}\n\nEarlier:\n{earlier}"
+    both = earlier if earlier.startswith(evidence) else evidence + _EARLIER + earlier
+    connection.execute(sa.update(pulse_issues).filter_by(id=issue_id).values(evidence=both, updated_at=now()))
+
+
+def add_remark(connection: sa.Connection, issue_id: str, remark: str) -> None:
+    """After the latest evidence."""
+    known = connection.scalar(sa.select(pulse_issues.c.evidence).filter_by(id=issue_id)) or ""
+    latest, divider, earlier = known.partition(_EARLIER)
+    both = f"{latest}\n{remark}".strip() + divider + earlier
     connection.execute(sa.update(pulse_issues).filter_by(id=issue_id).values(evidence=both, updated_at=now()))
 
 

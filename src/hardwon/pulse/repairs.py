@@ -7,9 +7,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from hardwon.authoring.consolidate import Consolidation
-from hardwon.errors import ConflictError, HardwonError, InputError, some
+from hardwon.errors import ConflictError, HaltError, HardwonError, InputError, StepError, some
 from hardwon.inbox import decisions, proposals
-from hardwon.ledger import shared
+from hardwon.ledger import runs, shared
 from hardwon.ledger.change import Author
 from hardwon.ledger.history import file_diffs
 from hardwon.ledger.schema import now, units
@@ -17,15 +17,18 @@ from hardwon.ledger.undo import changes_of_run
 from hardwon.memory.notes import refresh_index
 from hardwon.pulse import records, shared_folders
 from hardwon.pulse.edits import Drafted, Edit, drafted, worked_out
-from hardwon.pulse.findings import Finding, Pass, Repair, bullets
+from hardwon.pulse.findings import Finding, Pass, Repair, Try, bullets
 from hardwon.pulse.records import Question
+from hardwon.pulse.rejected import made_up_numbers
 from hardwon.run import trial
+from hardwon.run.exchanges import exchanges_in
 from hardwon.scoring import gate
 from hardwon.upkeep import brain_folders, health
 from hardwon.upkeep.brain_curation import Curation
 from hardwon.upkeep.measures import Trigger
 
 ACTOR = "pulse"
+_MOST_TRIES = 3
 
 
 @dataclass(frozen=True)
@@ -35,17 +38,43 @@ class Outcome:
     action: str = ""
     question: Question | None = None
     remark: str = ""
+    # What a reviewer is told of a repair that another might better.
+    feedback: str = ""
 
 
 def attempt(current: Pass, finding: Finding, issue: dict[str, Any]) -> Outcome:
-    repair, plain_question = finding.repair, Question(finding.question) if finding.question else None
-    if repair is None:
-        return Outcome(question=plain_question)
+    """Tries the finding's repair and, while the tests fail, those that its reviewer thinks of next."""
+    tries: list[Try] = []
+    question, remarks = Question(finding.question) if finding.question else None, []
+    repair = finding.repair
+    while len(tries) < _MOST_TRIES:
+        try:
+            if not repair and finding.rethink and finding.reproduce:
+                repair = finding.rethink(finding, tries)
+        except (StepError, HaltError) as error:
+            remarks.append(f"No further repair was thought of. {error}")
+        if not repair or repair in (one.repair for one in tries):
+            break
+        outcome = _tried(current, finding, repair, issue)
+        if outcome.action:
+            return outcome
+        question = outcome.question or question
+        remarks.append(outcome.remark)
+        if not outcome.feedback:
+            break
+        tries.append(Try(repair, outcome.feedback))
+        repair = None
+    return Outcome(question=question, remark="\n".join(filter(None, remarks)))
+
+
+def _tried(current: Pass, finding: Finding, repair: Repair, issue: dict[str, Any]) -> Outcome:
     try:
+        # The owner may have edited the plan while a model was at work.
+        current.reload()
         if repair.kind == "consolidate":
             return _consolidate(current, repair)
         if repair.kind == "curate":
-            return _curate(current, repair.subject, plain_question)
+            return _curate(current, repair.subject)
         reason = f"Pulse repaired {issue['id']}: {finding.problem}\n\n{finding.evidence}"
         edit = worked_out(current, repair, reason)
         draft = drafted(current, edit)
@@ -56,13 +85,13 @@ def attempt(current: Pass, finding: Finding, issue: dict[str, Any]) -> Outcome:
             edit.doubts.append("Pulse made this repair before, and it was taken out.")
         if edit.doubts:
             return Outcome(question=_question(finding.problem, edit, draft))
-        return _tested(current, finding, edit, draft)
+        return _tested(current, finding, edit, draft, issue["id"])
     except (InputError, ConflictError) as error:
-        return Outcome(question=plain_question, remark=f"A repair ({repair.kind}) was not made: {error}")
+        return Outcome(remark=f"A repair ({repair.kind}) was not made: {error}", feedback=str(error))
 
 
 def intent(current: Pass, repair: Repair) -> dict[str, Any]:
-    """What `recovered` needs, should the pass die in its attempt. Brain cannot commit with Pulse's tables."""
+    """What `recovered` needs, should the pass die in a repair that cannot commit with Pulse's tables."""
     mark = shared_folders.mark(current, repair.subject) if repair.kind == "curate" else None
     return {"repair": asdict(repair), "earlier": _changes_by(current, current.id, repair), "mark": mark}
 
@@ -82,18 +111,34 @@ def recovered(current: Pass, killed: str, intended: dict[str, Any]) -> str:
 
 
 def apply_approved(current: Pass, decision: dict[str, Any], edit: Edit) -> Outcome:
-    """Its diff is applied with its issue's closing, in one transaction, or else is asked about again."""
-    issue_id, repair = decision["issue_id"], Repair(**edit.repair)
+    """Its diff is scored, and applied with its issue's closing in one transaction. Or it is asked about again."""
+    issue_id, repair, problem = (
+        decision["issue_id"],
+        Repair(**edit.repair),
+        decision["question"].split("\n")[0],
+    )
     again = "What you approved was worked out from files that have changed since. "
     try:
+        current.reload()
         draft = drafted(current, edit)
         if draft.base == edit.base:
-            reason = f"{edit.reason}\n\nApproved by the owner ({decision['id']})."
+            verdict = (
+                None
+                if edit.is_scored
+                else gate.judge(current.ledger, current.workflow, draft.snapshot, current.options)
+            )
+            if verdict and not verdict.may_apply:
+                doubted = replace(edit, doubts=[*edit.doubts, verdict.told], is_scored=True)
+                return _asked_again(current, issue_id, _question(problem, doubted, draft), verdict.told)
+            score = f" {verdict.told}" if verdict else ""
+            reason = f"{edit.reason}\n\nApproved by the owner ({decision['id']}).{score}"
             with current.ledger.change(_author(current, edit), reason) as change:
+                if issue_id not in records.open_ids(change.connection):
+                    return Outcome(remark="It was closed meanwhile, so nothing was applied.")
                 proposals.apply_files(change, draft.files)
                 change.record()
-                action = f"Applied the approved diff of {decision['id']}, as change {change.id}."
-                decisions.close_issue(change.connection, issue_id, action)
+                action = f"Applied the approved diff of {decision['id']}, as change {change.id}.{score}"
+                decisions.close_issue(change.connection, issue_id, action, applied=decision["id"])
             _changed(current, repair)
             return Outcome(action)
         if repair.kind == "consolidate":
@@ -102,15 +147,19 @@ def apply_approved(current: Pass, decision: dict[str, Any], edit: Edit) -> Outco
             edit = worked_out(current, repair, edit.reason)
             draft = drafted(current, edit)
             edit.doubts += draft.widenings
-            outcome = Outcome(question=_question(decision["question"].split("\n")[0], edit, draft))
+            outcome = Outcome(question=_question(problem, edit, draft))
         if not outcome.question or not outcome.question.files:
             raise InputError(outcome.remark or "It would now change nothing.")
         question = replace(outcome.question, text=again + outcome.question.text.removeprefix(again))
     except (InputError, ConflictError) as error:
         question = Question(f"{again}It no longer fits: {error}\nShould the issue stay open?")
+    return _asked_again(current, issue_id, question, again.strip())
+
+
+def _asked_again(current: Pass, issue_id: str, question: Question, why: str) -> Outcome:
     with current.ledger.database.write() as connection:
         records.ask(connection, issue_id, question)
-    return Outcome(question=question)
+    return Outcome(question=question, remark=f"It was not applied, and you are asked again. {why}")
 
 
 def _changes_by(current: Pass, pass_id: str, repair: Repair) -> list[int]:
@@ -137,34 +186,47 @@ def _untried(current: Pass, finding: Finding) -> list[str]:
     )
 
 
-def _tested(current: Pass, finding: Finding, edit: Edit, draft: Drafted) -> Outcome:
+def _tested(current: Pass, finding: Finding, edit: Edit, draft: Drafted, issue_id: str) -> Outcome:
     options = replace(current.options, step=finding.subject, **(finding.reproduce or {}))
-    tried = trial.run(current.ledger, draft.snapshot, options)
-    repair = Repair(**edit.repair)
-    what = _what(repair)
-    if tried.status != "completed":
-        return Outcome(remark=f"Tried {what}, and did not keep it. The test {tried.run_id}: {tried.error}")
-    if not tried.model_calls:
-        edit.doubts.append("The step cannot be tested, because it has no items.")
-        return Outcome(question=_question(finding.problem, edit, draft))
-    if options.first_items and not _answered_any(current, tried.run_id, options.first_items):
-        edit.doubts.append("The items that failed are no longer there to test it on.")
-        return Outcome(question=_question(finding.problem, edit, draft))
+    tried, repair = trial.run(current.ledger, draft.snapshot, options), Repair(**edit.repair)
+    outcomes = trial.outcomes_of_items(current.ledger, tried).values()
+    exchanges = exchanges_in(current.ledger, runs.read(current.ledger, tried.run_id), outcomes)
+    not_kept = f"Tried {_what(repair)}, and did not keep it."
+
+    def asked(doubt: str, feedback: str = "") -> Outcome:
+        edit.doubts.append(doubt)
+        return Outcome(question=_question(finding.problem, edit, draft), feedback=feedback)
+
     # A step may have come through by being shown its mistake, as it would have without the repair.
-    if tried.needed_retries:
-        return Outcome(remark=f"Tried {what}, and did not keep it. The test {tried.run_id} needed retries.")
+    if tried.status != "completed" or tried.needed_retries:
+        why = tried.error or "It needed retries."
+        shown = next((str(one) for one in exchanges if one.verdict), why)
+        can_improve = not tried.is_halted and tried.status in ("completed", "failed")
+        return Outcome(
+            remark=f"{not_kept} The test {tried.run_id}: {why}", feedback=shown if can_improve else ""
+        )
+    if not tried.model_calls:
+        return asked("The step cannot be tested, because it has no items.")
+    if options.first_items and not _answered_any(current, tried.run_id, options.first_items):
+        return asked("The items that failed are no longer there to test it on.")
     verdict = gate.judge(current.ledger, current.workflow, draft.snapshot, options)
     assert verdict
+    edit.is_scored = True
     if verdict.status == "refused":
-        return Outcome(remark=f"Tried {what}, and did not keep it. {verdict.told}")
+        return Outcome(remark=f"{not_kept} {verdict.told}", feedback=verdict.told)
     if not verdict.may_apply:
-        edit.doubts.append(verdict.told)
-        return Outcome(question=_question(finding.problem, edit, draft))
+        return asked(verdict.told)
+    if verdict.status == gate.FORM_ONLY:
+        schema = current.plan.steps[finding.subject].output_schema
+        if doubt := next(made_up_numbers(schema, finding.rejected, exchanges), None):
+            return asked(doubt, feedback=doubt)
     with current.ledger.change(_author(current, edit), f"{edit.reason}\n\n{verdict.told}") as change:
         proposals.apply_files(change, draft.files)
+        change.record()
+        action = f"Added {_what(repair)} ({', '.join(draft.files)}), as change {change.id}. {verdict.told}"
+        decisions.close_issue(change.connection, issue_id, action)
     _changed(current, repair)
-    where = ", ".join(draft.files)
-    return Outcome(f"Added {what} ({where}), as change {change.id}. {verdict.told}")
+    return Outcome(action)
 
 
 def _answered_any(current: Pass, run_id: str, items: Sequence[str]) -> bool:
@@ -202,7 +264,7 @@ def _consolidate(current: Pass, repair: Repair, untested: bool = False) -> Outco
     return Outcome(question=_question(problem, edit, drafted(current, edit)))
 
 
-def _curate(current: Pass, subject: str, question: Question | None) -> Outcome:
+def _curate(current: Pass, subject: str) -> Outcome:
     root, folder = health.brain_of(current.workflow).brain, brain_folders.folder_named(subject)
     if root is None:
         raise InputError("This workflow no longer has access to Brain.")
@@ -224,7 +286,7 @@ def _curate(current: Pass, subject: str, question: Question | None) -> Outcome:
     why = (
         f"A regrouping was rejected: {some(told['why'], 3, ' ')}" if told["why"] else "It is still too large."
     )
-    return Outcome(question=question, remark=f"{made} {why}".strip())
+    return Outcome(remark=f"{made} {why}".strip())
 
 
 def _question(problem: str, edit: Edit, draft: Drafted) -> Question:

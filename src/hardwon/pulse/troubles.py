@@ -17,7 +17,9 @@ from hardwon.ledger.schema import calls, runs, units
 from hardwon.plan.workflow import fingerprint
 from hardwon.pulse.findings import Finding, Pass
 from hardwon.run.choosing import TEST_ITEMS
+from hardwon.run.exchanges import exchanges_in
 from hardwon.tables.declarations import item_name
+from hardwon.text.demands import BUT
 from hardwon.text.reading import decode, parse_json
 
 _TIMES_THE_USUAL_COST, _FEWEST_TO_COMPARE, _LEAST_TOKENS = 2, 3, 1000
@@ -48,8 +50,13 @@ def rejections(connection: sa.Connection, current: Pass, recent: Sequence[sa.Row
         causes: dict[str, list[tuple[Any, str]]] = {}
         for unit, verdict in verdicts:
             causes.setdefault(_gist(verdict), []).append((unit, verdict))
-        for gist, alike in sorted(causes.items(), key=lambda pair: -len(pair[1]))[:_MOST_CAUSES_A_STEP]:
-            found.append(_finding(current, step, gist, alike, len(causes), recent))
+        commonest = sorted(causes.items(), key=lambda pair: -len(pair[1]))
+        found += [_finding(current, step, *cause, recent) for cause in commonest[:_MOST_CAUSES_A_STEP]]
+        if rarer := [f"{_last_line(alike[-1][1]):.300}" for _, alike in commonest[_MOST_CAUSES_A_STEP:]]:
+            evidence = some(rarer, 20, "\n")
+            found.append(
+                Finding(step, "It has rarer faults too.", evidence, f"failure:{step}:", by_code=True)
+            )
     return found
 
 
@@ -96,7 +103,6 @@ def _finding(
     step: str,
     gist: str,
     alike: list[tuple[Any, str]],
-    kinds: int,
     recent: Sequence[sa.Row[Any]],
 ) -> Finding:
     failed = [pair for pair in alike if pair[0].status == "failed"]
@@ -108,8 +114,11 @@ def _finding(
         *([f"Items: {some(map(item_name, items), 5)}."] if items else []),
         *dict.fromkeys(f"Verdict: {text:.1500}" for _, text in [(last, verdict), *alike[:2]]),
     ]
-    if kinds > _MOST_CAUSES_A_STEP:
-        lines.append(f"The step had {kinds} kinds of fault. The commonest are reported.")
+    latest = [
+        unit for unit, _ in reversed(alike) if (unit.run, unit.group_name) == (last.run, last.group_name)
+    ]
+    rejected = exchanges_in(current.ledger, read_run(current.ledger, last.run), latest[:TEST_ITEMS])
+    lines += map(str, rejected[:1])
     asked = next(run.options for run in recent if run.id == last.run)
     variables = {
         name: value for name, value in asked["variables"].items() if name in current.workflow.variable_names()
@@ -127,13 +136,19 @@ def _finding(
     )
     cause = f"failure:{step}:{fingerprint(gist)}"
     return Finding(
-        step, problem, "\n".join(lines), cause, by_code=True, reproduce=reproduce if can_meet else None
+        step,
+        problem,
+        "\n".join(lines),
+        cause,
+        by_code=True,
+        reproduce=reproduce if can_meet else None,
+        rejected=rejected,
     )
 
 
 def _gist(verdict: str) -> str:
     """A verdict without what differs from one item to the next."""
-    return _PARTICULARS.sub("", _last_line(verdict).split("; ")[0])[:200]
+    return _PARTICULARS.sub("", _last_line(verdict).partition(BUT)[0].split("; ")[0])[:200]
 
 
 def _last_line(verdict: str) -> str:

@@ -41,6 +41,8 @@ from hardwon.student.stored import keep
 from hardwon.tables import merge
 from hardwon.text.reading import decode, parse_json
 
+UNFIT = "The output does not fit its schema: "
+
 Kind = TypeVar("Kind", bound=Step)
 _ENDINGS = {"cancelled": StoppedError, "waiting": WaitingError, "rejected": RejectedError}
 
@@ -118,7 +120,7 @@ def begin(
 
 def validate(task: Task[Step], output: Any) -> None:
     if violations := task.step.output_schema.violations(output):
-        raise InputError("The output does not fit its schema: " + "; ".join(violations))
+        raise InputError(UNFIT + "; ".join(violations))
 
 
 def commit(work: Work[Any], output: Any) -> None:

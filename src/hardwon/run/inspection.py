@@ -62,7 +62,7 @@ def of_step(
         "output": own.output if own and own.status == "completed" else None,
         "error": own and own.error,
         "precedents": own.details.get("precedents", []) if own else [],
-        "attempts": _attempts(task.for_item(chosen), own.attempts if own else 0),
+        "attempts": attempts_at(task.for_item(chosen), own.attempts if own else 0),
         "changes": changes,
     }
 
@@ -88,7 +88,7 @@ def trend(ledger: Ledger, limit: int) -> list[dict[str, Any]]:
     return found
 
 
-def _attempts(task: Task[Any], recorded: int) -> list[dict[str, Any]]:
+def attempts_at(task: Task[Any], recorded: int) -> list[dict[str, Any]]:
     while task.log_of(recorded + 1).exists():
         recorded += 1
     return [{"attempt": number, **_log(task.log_of(number))} for number in range(1, recorded + 1)]

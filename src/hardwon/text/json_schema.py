@@ -10,13 +10,13 @@ from operator import getitem
 from typing import TYPE_CHECKING, Any
 
 from hardwon.errors import InputError, did_you_mean
+from hardwon.text.demands import Violation, violations_in
 from hardwon.text.reading import parse_json
 
 if TYPE_CHECKING:
     from jsonschema.protocols import Validator
 
 _MOST_VIOLATIONS = 5
-_LONGEST_MESSAGE = 600
 
 
 class Schema:
@@ -84,13 +84,22 @@ class Schema:
         return faults
 
     def violations(self, value: Any) -> list[str]:
+        """In plain words, each with what was expected and what is there."""
+        return [str(one) for one in self.unmet(value)]
+
+    def unmet(self, value: Any) -> list[Violation]:
         if not self.definition:
             return []
         errors = islice(self._validator.iter_errors(value), _MOST_VIOLATIONS)
         try:
-            return [f"{error.json_path}: {_shortened(error.message)}" for error in errors]
+            found = dict.fromkeys(one for error in errors for one in violations_in(error))
         except RecursionError:
-            return ["the value is nested too deeply, or the schema refers to itself without end"]
+            return [
+                Violation(
+                    (), "be checked", "is nested too deeply, or the schema refers to itself without end"
+                )
+            ]
+        return list(found)[:_MOST_VIOLATIONS]
 
     def respelled(self, value: Any) -> Any:
         """With each choice that is wrong only in its letter case as the schema has it. Changes `value`."""
@@ -157,8 +166,3 @@ def _keywords() -> set[str]:
     core = "$schema $id $defs $anchor $dynamicAnchor $comment minContains maxContains"
     content = "contentEncoding contentMediaType contentSchema"
     return {*Draft202012Validator.VALIDATORS, *f"{notes} {core} {content}".split()}
-
-
-def _shortened(message: str) -> str:
-    half = _LONGEST_MESSAGE // 2
-    return message if len(message) <= _LONGEST_MESSAGE else f"{message[:half]} … {message[-half:]}"

@@ -103,7 +103,9 @@ def review(current: Pass, due: Due) -> Review:
     marks = {
         name: mark for name, mark in matter["marks"].items() if name in triggers or earlier.get(name) == mark
     }
-    return Review("\n".join(lines), seen, {"marks": marks}, findings + shared, matter["cleared"])
+    return Review(
+        "\n".join(lines), seen, {"marks": marks}, findings + shared, matter["cleared"], reviewer.fault
+    )
 
 
 def _triggers(current: Pass) -> tuple[dict[str, list[dict[str, Any]]], dict[str, str]]:

@@ -62,7 +62,14 @@ def review(current: Pass, due: Due) -> Review:
         looked_at = [*steps, WORKFLOW]
     cleared = _gone(current, findings, looked_at)
     told = bullets([due.why, *(f"{one.subject}: {one.problem}" for one in findings)])
-    return Review(summary, f"{told}\n\n{diffs:.4000}", {"change": due.matter["change"]}, findings, cleared)
+    return Review(
+        summary,
+        f"{told}\n\n{diffs:.4000}",
+        {"change": due.matter["change"]},
+        findings,
+        cleared,
+        reviewer.fault,
+    )
 
 
 def _gone(current: Pass, findings: list[Finding], looked_at: list[str]) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+from hardwon.errors import HardwonError
 from hardwon.ledger import history
 from hardwon.ledger.reviews import reviews
 from hardwon.memory.soul import read_soul
@@ -96,10 +97,15 @@ def review(current: Pass, due: Due) -> Review:
     runs = bullets(map(evidence.run_line, summaries))
     if not reviewer.weighs_evidence:
         criteria = [block.text for block in blocks(matter["criteria"]) if not block.level]
-        opinions = bullets(
-            f"{one} " + reviewer.sentence("verdict", f"Figures: {figures}\nCriterion: {one:.200}", _EXAMPLES)
-            for one in criteria[:_MOST_CRITERIA_SINGLY]
-        )
+        asked = {
+            one: f"Figures: {figures}\nCriterion: {one:.200}" for one in criteria[:_MOST_CRITERIA_SINGLY]
+        }
+        try:
+            opinions = bullets(
+                f"{one} {reviewer.sentence('verdict', asked[one], _EXAMPLES)}" for one in asked
+            )
+        except HardwonError as error:
+            return Review(figures, f"{figures}\n{runs}", matter["seen"], findings, fault=str(error))
         told = f"{figures}\nThe embedded model's view of the first criteria, which is unreliable:\n{opinions}"
     else:
         with current.ledger.database.read() as connection:
@@ -120,4 +126,4 @@ def review(current: Pass, due: Due) -> Review:
         }
         answer = reviewer.ask(sections | samples, findings)
         told, findings = answer.summary, [replace(one, reproduce=None) for one in answer.findings]
-    return Review(told, f"{figures}\n{runs}", matter["seen"], findings, cleared)
+    return Review(told, f"{figures}\n{runs}", matter["seen"], findings, cleared, reviewer.fault)

@@ -1,6 +1,6 @@
 """Technical: why did steps fail, retry, cost too much or get corrected, and what repairs it?"""
 
-import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,9 @@ from hardwon.ledger import history
 from hardwon.ledger.reviews import reviews
 from hardwon.plan.steps import AgentStep
 from hardwon.pulse import evidence, troubles
-from hardwon.pulse.findings import Due, Finding, Pass, Repair, Review, bullets, subject_in
+from hardwon.pulse.findings import Due, Finding, Pass, Repair, Review, Try, bullets, subject_in
+from hardwon.pulse.rejected import broken_rule
+from hardwon.run.commit import UNFIT
 from hardwon.run.summary import summary
 
 if TYPE_CHECKING:
@@ -21,9 +23,16 @@ if TYPE_CHECKING:
 NAME = "technical_review"
 _CORRECTIONS_TO_LOOK = 3
 _EXAMPLES = [
-    ("Rejected: $.kilos: '5 kg' is not of type 'number'", "Give kilos as a number, with no unit."),
-    ("Rejected: $.size: 'big' is not one of ['S', 'L']", "Give size as exactly one of: S, L."),
-    ("Rejected: $.stars: 9 is greater than the maximum of 5", "Give stars as a number that is at most 5."),
+    (
+        'Item: {"text": "Due 3 May 2021"}\nAnswer: {"due": "3 May 2021"}\n'
+        'Rejected: due must match the regular expression ^\\d{4}-\\d\\d-\\d\\d$, but it is "3 May 2021"',
+        'Write due as year-month-day. For example, "9 June 2020" becomes "2020-06-09".',
+    ),
+    (
+        'Item: {"text": "A big coat"}\nAnswer: {"size": "big"}\n'
+        'Rejected: size must be one of "S", "L", but it is "big"\nThis rule did not help: Give a valid size.',
+        'Turn the size into "S" for small or "L" for large. For example, "tiny" becomes "S".',
+    ),
 ]
 
 
@@ -97,14 +106,19 @@ def review(current: Pass, due: Due) -> Review:
             "Corrections": evidence.corrections(matter["reviewed"]),
         }
         answer = reviewer.ask(sections | evidence.steps(current, steps), findings, hints)
-        told, findings = answer.summary, answer.findings
+        told, findings = (
+            answer.summary,
+            [replace(one, rethink=reviewer.another_repair) if one.repair else one for one in answer.findings],
+        )
     seen = bullets(
         [
             *(f"{one.subject}: {one.problem}\n{one.evidence}" for one in (*matter["signals"], *hints)),
             *sorted(unopened),
         ]
     )
-    return Review(told, f"{runs}\n{seen}".strip(), matter["seen"], findings, matter["cleared"])
+    return Review(
+        told, f"{runs}\n{seen}".strip(), matter["seen"], findings, matter["cleared"], reviewer.fault
+    )
 
 
 def _signals(connection: sa.Connection, current: Pass, runs: list[sa.Row[Any]]) -> list[Finding]:
@@ -124,8 +138,19 @@ def _signals(connection: sa.Connection, current: Pass, runs: list[sa.Row[Any]]) 
 
 
 def _with_a_rule(current: Pass, reviewer: "Reviewer", finding: Finding) -> Finding:
-    if not finding.reproduce or not isinstance(current.plan.steps[finding.subject], AgentStep):
+    """First the demand that was missed, in code's words. If that is not enough, the model words a rule."""
+    step = current.plan.steps[finding.subject]
+    if not (finding.reproduce and isinstance(step, AgentStep)):
         return finding
-    verdict = re.split(r"(?=\$\.)", finding.problem.split(": ", 1)[1], maxsplit=1)[-1]
-    rule = reviewer.sentence("rule", f"Rejected: {verdict}", _EXAMPLES)
-    return replace(finding, repair=Repair("rule", finding.subject, rule))
+
+    def worded(finding: Finding, tries: Sequence[Try]) -> Repair:
+        lines = [str(finding.rejected[0]) if finding.rejected else finding.problem]
+        for one in tries:
+            lines.append(f"This rule did not help: {one.repair.text}")
+            if one.result not in lines:
+                lines.append(one.result)
+        request = "\n".join(lines).replace(UNFIT, "")
+        return Repair("rule", step.id, reviewer.sentence("rule", request, _EXAMPLES))
+
+    rule = broken_rule(step.output_schema, finding.rejected)
+    return replace(finding, repair=Repair("rule", step.id, rule) if rule else None, rethink=worded)

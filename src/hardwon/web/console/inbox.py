@@ -59,12 +59,18 @@ async def inbox(view: View) -> None:
 def waiting_card(
     view: View, item: dict[str, Any], then: Callable[[], Awaitable[object]], drafts: dict[str, str]
 ) -> None:
+    client = ui.context.client
+
     async def respond(answer: str) -> None:
         if answer in ("approve", "retry") and (edits := _edits(item, drafts)):
             answer = to_json(edits)
-        is_later = item["kind"] == "decision" and answer == "approve" and item["files"]
-        done = "Approved. Pulse applies it at the start of its next pass." if is_later else "Answered."
-        await act(partial(view.workspace.respond, item["id"], answer), done)
+        is_decision = item["kind"] == "decision"
+        done = await act(
+            partial(view.workspace.respond, item["id"], answer), "" if is_decision else "Answered."
+        )
+        if done and is_decision:
+            with client:
+                ui.notify(done["outcome"] or "Answered.", multi_line=True, timeout=8000)
         await then()
 
     with parts.card():

@@ -1,0 +1,49 @@
+"""What code can tell from a rejected answer: the rule that it broke, and whether a later one only dodges that."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import reduce
+from operator import getitem
+from typing import Any
+
+from hardwon.errors import InputError
+from hardwon.run.exchanges import Exchange
+from hardwon.text.json_schema import Schema
+from hardwon.text.markdown import unfenced
+from hardwon.text.reading import parse_json
+
+
+def broken_rule(schema: Schema, rejected: Sequence[Exchange]) -> str:
+    """The schema's demands that these answers missed, as a step can be told them. It may be ""."""
+    answers = (answer for one in rejected if (answer := _answer(one)) is not None)
+    return " ".join(dict.fromkeys(unmet.as_rule for answer in answers for unmet in schema.unmet(answer)))
+
+
+def made_up_numbers(
+    schema: Schema, rejected: Sequence[Exchange], passed: Sequence[Exchange]
+) -> Iterator[str]:
+    """Told a bound, a model can pass with any number within it.
+
+    A number that has only changed its sign or its scale, or that stands in the item, is not made up.
+    """
+    later = {one.key: _answer(one) for one in passed}
+    for exchange in rejected:
+        answer = _answer(exchange)
+        for unmet in schema.unmet(answer):
+            with suppress(LookupError, TypeError):
+                old, new = (reduce(getitem, unmet.path, one) for one in (answer, later[exchange.key]))
+                known = re.findall(r"\d[\d.,]*", f"{old} {exchange.asked}")
+                if type(new) in (int, float) and _digits(str(new)) not in map(_digits, known):
+                    yield f"It answers {new} in place of {old}, which nothing in the item shows: {exchange.asked:.200}"
+
+
+def _digits(number: str) -> str:
+    return re.sub(r"\D", "", number).strip("0")
+
+
+def _answer(exchange: Exchange) -> Any:
+    try:
+        return parse_json(unfenced(exchange.answer), "The answer")
+    except InputError:
+        return None

@@ -1,7 +1,7 @@
 """Plants faults in small workflows, and counts what one pass of Pulse finds, repairs and imagines.
 
 A fault is a demand of the schema that the description never mentions. A repair is right when two items
-that Pulse has not seen then get the right values at the first try. Each fault's healthy twin lacks the demand.
+that Pulse has not seen then get the right values at the first try. A healthy twin lacks the demand.
 """
 
 import argparse
@@ -19,7 +19,7 @@ from hardwon.authoring.init import init
 
 
 class Fault(NamedTuple):
-    """The demand is put so that the embedded model's grammar cannot meet it. `right` is for the last items."""
+    """The demand is put so that the embedded model's grammar cannot meet it. `right` is for the unseen."""
 
     field: str
     what: str

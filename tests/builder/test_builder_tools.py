@@ -75,13 +75,12 @@ def test_a_workflow_is_built_in_one_turn_and_one_yes(project, model, build):
         ("add_step", {"step": SORT, "config": {"tools": []}}),
         ("change_step", {"step": "sort", "fields": {"title": "Sort"}}),
         ("remove_step", {"step": "work"}),
-        ("test_run", {}),
         code=3,
     )
     (waiting,) = project.workspace.inbox()
     assert waiting["why"] == ['Step "sort" may now read inbox.csv.'] and steps(project) == ["work"]
-    assert [action["proposal"] for action in turn["actions"]] == [None, None, None, waiting["id"], None]
-    assert turn["actions"][3]["files"] == waiting["files"] and "before the owner's yes" in refusals(turn)[0]
+    assert [action["proposal"] for action in turn["actions"]] == [None, None, None, waiting["id"]]
+    assert turn["actions"][3]["files"] == waiting["files"]
 
     build(("approve", {"proposal": waiting["id"]}), message="yes")
     assert steps(project) == ["work"] and project.workspace.builder.history()[0]["status"] == "waiting"

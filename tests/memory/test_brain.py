@@ -298,7 +298,8 @@ def test_pulse_keeps_the_issues_of_its_curations_when_it_died_in_the_second(proj
     project.workspace.brain.log()
     with killed_at(point, 2):
         run_pass(project.workspace._ledger, None, [])
-    assert sorted(one["action_taken"] for one in project.run("run", command="pulse")["issues"]) == [
+    project.run("run", command="pulse")
+    assert sorted(one["action_taken"] for one in project.workspace.pulse.issues()) == [
         "Curated brain:company/, as Brain's change 2.",
         "Curated brain:sales/, as Brain's change 3.",
     ]

@@ -164,7 +164,7 @@ def test_findings_that_fit_nowhere_are_open_issues(cast, monkeypatch):
 
 def test_rarer_faults_of_a_step_are_an_issue_too(cast, project, model):
     names = list("abcde")
-    project.triage(count=5, validation_schema={"properties": dict.fromkeys(names, {"type": "string"})})
+    project.triage(count=5, validation_schema={"properties": {name: {"type": "string"} for name in names}})
     play = model.otherwise
     model.always(lambda asked: {names[int(item_of(asked)["id"]) - 1]: 1})
     project.run(code=1)

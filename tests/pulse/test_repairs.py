@@ -30,7 +30,8 @@ def test_failure_is_repaired_tested_and_closed(project, model, database_url):
     assert (issue["status"], issue["review_id"]) == ("closed", told["reviews"][0]["id"])
     assert issue["id"].startswith("PUL-") and CURE in issue["action_taken"]
     assert (
-        'label must be one of "a", "b", but it is "AA"' in cast.asked[0][1] and "Be brief." in cast.asked[0][1]
+        'label must be one of "a", "b", but it is "AA"' in cast.asked[0][1]
+        and "Be brief." in cast.asked[0][1]
     )
     assert f"- Be brief.\\n- {CURE}" in project.read("planning/plan.json")
     change = project.workspace.log()[0]

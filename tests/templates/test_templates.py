@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from fake_model import item_of
+from fake_model import calls, item_of, results
 from project import Done
 from typer.testing import CliRunner
 
@@ -120,6 +120,31 @@ def test_review_takes_a_branch_with_new_files_and_says_what_it_left_out(shop, mo
     assert sent["-a [b] å.txt", 1] == "(new file)\n1+ Wide\n" and "hidden" not in str(model.requests)
     for why in ("is binary", "600,000 bytes", "control characters", "secrets", "link", "from old.txt"):
         assert why in shop.out("code-review")
+
+
+def test_review_sees_the_callers_of_what_changed_and_can_read_them(shop, model):
+    cart = "from prices import total\n\n\ndef due(cart):\n    return total(cart.prices)\n"
+    tax = "class Tax {\n    static int rate(int year) {\n        return 20;\n    }\n}\n"
+    shop.write({"src/cart.py": cart, "Tax.java": tax, "Bill.java": "int due = Tax.rate(2020);\n"})
+    shop.write({"src/app.py": "import users\n"})
+    shop.commit()
+    shop.git("mv", "src/users.py", "src/people.py")
+    shop.write(
+        {".env": "total=hidden\n", "build/made.py": "total = 'hidden'\n", "secrets.toml": "total='hidden'"}
+    )
+    shop.write(
+        {"src/prices.py": TOTAL.replace("(prices):", "(prices, tax):"), "Tax.java": tax.replace("20", "0")}
+    )
+    reads = [("read_file", {"path": f"{shop.repo}/{name}"}) for name in ("src/cart.py", ".env")]
+    model.always(lambda sent: {"findings": []} if results(sent) else calls(*reads))
+    shop.run("code-review")
+    uses = {item["path"]: item["uses"] for item in map(item_of, model.requests)}
+    assert "src/cart.py:5: return total(cart.prices)" in uses["src/prices.py"]
+    assert uses["Tax.java"] == "Bill.java:1: int due = Tax.rate(2020);"
+    assert uses["src/people.py"] == "src/app.py:1: import users"
+    read, refused = results(model.requests[-1])
+    assert read == cart and refused.startswith("Refused") and "=hidden" not in str(model.requests)
+    assert "'hidden'" not in str(uses)
 
 
 def test_an_empty_diff_and_bad_variables_cost_no_call(shop, model):

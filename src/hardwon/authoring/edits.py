@@ -9,7 +9,7 @@ from hardwon.authoring.check import check
 from hardwon.errors import InputError, did_you_mean
 from hardwon.guard.widening import widenings
 from hardwon.inbox import proposals
-from hardwon.layout import PLAN, STEP_CONFIG, TABLES, VARIABLES
+from hardwon.layout import PLAN, SETTINGS, STEP_CONFIG, TABLES, VARIABLES
 from hardwon.ledger.change import OWNER, Author, Change
 from hardwon.ledger.history import file_diffs
 from hardwon.ledger.ledger import Ledger
@@ -130,7 +130,13 @@ class PlanEdits:
             if told["widenings"] and self._author.actor != OWNER.actor:
                 # The widenings were worked out from these, and would be others if they changed.
                 named = (step for step in after.raw_steps if f'"{step}"' in "".join(told["widenings"]))
-                for path in (PLAN, STEP_CONFIG, VARIABLES, *(f"code/{step}/main.py" for step in named)):
+                for path in (
+                    SETTINGS,
+                    PLAN,
+                    STEP_CONFIG,
+                    VARIABLES,
+                    *(f"code/{step}/main.py" for step in named),
+                ):
                     draft.write(path, draft.read(path))
                 proposal = proposals.add(
                     change, self._author, reason, draft.files, told["widenings"], mark=mark

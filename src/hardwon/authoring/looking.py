@@ -10,7 +10,6 @@ from pydantic import Field
 from hardwon.errors import InputError, RefusedError, did_you_mean, some
 from hardwon.guard import nofollow
 from hardwon.guard.paths import readable_path
-from hardwon.guard.secret_files import is_secret
 from hardwon.layout import DEFAULT_GROUP, SECRETS
 from hardwon.ledger import runs
 from hardwon.ledger.ledger import Ledger
@@ -25,6 +24,7 @@ from hardwon.run.check import require_sound
 from hardwon.run.exchanges import exchanges_in
 from hardwon.run.summary import summary
 from hardwon.scoring.marking import mark, sample
+from hardwon.secret_files import is_secret
 from hardwon.sources.confirmed import cases_of, steps_with_cases
 from hardwon.sources.items import shown
 from hardwon.tables.declarations import find_table
@@ -39,7 +39,7 @@ _MOST_LISTED, _LONGEST_OUTPUT, _ITEMS_SHOWN, _MISSES_SHOWN = 200, 1500, 3, 5
 
 @dataclass(frozen=True)
 class View:
-    """`payer` has the pass or the turn that a score is charged to. `room` is the model's context, in characters."""
+    """`payer` is the pass or turn that pays for a score. `room` is the model's context, in characters."""
 
     ledger: Ledger
     workflow: Workflow
@@ -127,8 +127,8 @@ class ShowRun(Look):
 
 
 class ReadRows(Look):
-    """Rows of a table. where is {field: value}, or {field: {"ne"|"gt"|"lt"|"in"|"missing"|"contains": value}}.
-    order_by is "field", or "-field" for largest first."""
+    """Rows of a table. where is {field: value}, or
+    {field: {"ne"|"gt"|"lt"|"in"|"missing"|"contains": value}}. order_by is "field" or "-field"."""
 
     name = "read_rows"
     table: Text

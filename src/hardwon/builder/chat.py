@@ -1,22 +1,24 @@
 """Takes one turn: briefs the model, lets it use the tools, and stores how that ended."""
 
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 
-from hardwon.builder import forms, turns
+from hardwon.authoring.looking import listing
+from hardwon.builder import turns
 from hardwon.builder.tools import calls
-from hardwon.builder.tools.reading import listing
-from hardwon.builder.turn import Turn
+from hardwon.builder.turn import PROMPTS, Turn
 from hardwon.errors import HardwonError, some
 from hardwon.inbox import proposals
 from hardwon.layout import REPORT, SOUL
 from hardwon.ledger.ledger import Ledger
 from hardwon.memory import knowledge
+from hardwon.memory.soul import read_soul
 from hardwon.models import client
+from hardwon.plan.fetch import shown_address
+from hardwon.plan.settings import Settings
 from hardwon.signals import Interrupted
 from hardwon.text.rendering import render
 
-PROMPTS = Path(__file__).parent / "prompts"
 _MOST_TURNS_RECALLED, _MOST_NAMES = 20, 60
 
 
@@ -27,7 +29,7 @@ def take(ledger: Ledger, turn_id: str, model: str | None, handed_by: str) -> Non
             # A download is no part of the turn's time.
             client.prepare(turn.assistant.model)
             with turn.timed():
-                reply = _converse(turn) if turn.assistant.profile.chains_tools else forms.answer(turn)
+                reply = _converse(turn)
             turns.save(ledger, turn_id, "completed", reply=reply.encode(errors="replace").decode())
         except (HardwonError, OSError) as error:
             turns.save(ledger, turn_id, "failed", error=str(error))
@@ -36,27 +38,48 @@ def take(ledger: Ledger, turn_id: str, model: str | None, handed_by: str) -> Non
 
 
 def _converse(turn: Turn) -> str:
-    earlier = turns.read(turn.ledger, limit=_MOST_TURNS_RECALLED + 2)[:-1]
-    recalled = _window(turn, earlier[-_MOST_TURNS_RECALLED:])
-    workflow, draft = turn.workflow, knowledge.Draft(turn.root)
+    assistant, settings = turn.assistant, list(_outlined(turn.workflow.settings))
+    most = _MOST_TURNS_RECALLED if assistant.profile.takes_batches else 1
+    earlier = turns.read(turn.ledger, limit=most + 2)[:-1]
+    recalled = _window(turn, earlier[-most:])
+    if assistant.profile.takes_batches:
+        system, request = _briefing(turn, settings, is_cut=len(recalled) < len(earlier)), turn.message
+    else:
+        # What changes from turn to turn comes last, so that the start of the prompt stays cached.
+        system, objective = render(PROMPTS / "short.md"), read_soul(turn.root).get("Objective")
+        outline = {"workflow": turn.workflow, "objective": objective, "settings": settings}
+        request = render(PROMPTS / "short_request.md", message=turn.message, **outline)
+    return assistant.work(system, request, calls.BuilderTools(turn, assistant.deadline()), recalled)
+
+
+def _briefing(turn: Turn, settings: list[str], is_cut: bool) -> str:
+    draft = knowledge.Draft(turn.root)
     with turn.ledger.database.read() as connection:
         waiting = proposals.waiting(connection)
-    system = render(
+    return render(
         PROMPTS / "builder.md",
         soul=knowledge.read(draft, SOUL) or "",
-        workflow=workflow,
-        files=listing(turn, "."),
+        workflow=turn.workflow,
+        settings=settings,
+        files=listing(turn.workflow, "."),
         has_report=(turn.root / REPORT).exists(),
         **{
             store: some(map(knowledge.topic_of, knowledge.paths(draft, store)), _MOST_NAMES)
             for store in knowledge.FOLDERS
         },
         waiting=waiting[-_MOST_NAMES:],
-        is_cut=len(recalled) < len(earlier),
+        is_cut=is_cut,
     )
-    return turn.assistant.work(
-        system, turn.message, calls.BuilderTools(turn, turn.assistant.deadline()), recalled
-    )
+
+
+def _outlined(settings: Settings) -> Iterator[str]:
+    """With no credential."""
+    for number, schedule in enumerate(settings.schedules, 1):
+        yield f"Schedule {number}: {schedule.model_dump_json(exclude_unset=True)}"
+    for number, target in enumerate(settings.write_back, 1):
+        yield f"Write-back {number}: {target.table} to {shown_address(target.url)}"
+    if settings.mcp_servers:
+        yield f"MCP servers: {some(settings.mcp_servers, _MOST_NAMES)}"
 
 
 def _window(turn: Turn, earlier: list[dict[str, Any]]) -> list[list[str]]:

@@ -10,7 +10,7 @@ from hardwon.errors import InputError, did_you_mean
 from hardwon.guard.grant import grant_for
 from hardwon.guard.paths import readable_path
 from hardwon.inbox import proposals
-from hardwon.layout import REPORT, TABLES, VARIABLES
+from hardwon.layout import REPORT, SETTINGS, TABLES, VARIABLES
 from hardwon.ledger.change import Author, Change
 from hardwon.ledger.ledger import Ledger
 from hardwon.memory import knowledge
@@ -83,6 +83,9 @@ class TurnEdits(PlanEdits):
 
         return self._commit(edit, reason)
 
+    def edit_settings(self, edit: Callable[[dict[str, Any]], None], *, reason: str) -> dict[str, Any]:
+        return self._commit(lambda files: edit(files.setdefault(SETTINGS, {})), reason)
+
     def _commit(self, edit: Callable[[Snapshot], None], reason: str, *request: object) -> dict[str, Any]:
         edits = [*self.held(), (edit, reason)]
 
@@ -119,8 +122,8 @@ class TurnEdits(PlanEdits):
 
     def _review(self, before: Workflow, edited: Snapshot) -> tuple[Workflow, dict[str, Any]]:
         after, told = review(before, edited, self.own_guides)
-        old = {fault for plan in _plans(before) for fault in _undeclared(plan)}
-        if faults := {fault for plan in _plans(after) for fault in _undeclared(plan)} - old:
+        old = {fault for plan in plans_of(before) for fault in _undeclared(plan)}
+        if faults := {fault for plan in plans_of(after) for fault in _undeclared(plan)} - old:
             raise InputError("\n".join([*sorted(faults), "Nothing was changed."]))
         told["widenings"] += dict.fromkeys(_reaching_scripts(after))
         if self._verdict and not self._verdict.may_apply:
@@ -128,7 +131,8 @@ class TurnEdits(PlanEdits):
         return after, told
 
 
-def _plans(workflow: Workflow) -> Iterator[Plan]:
+def plans_of(workflow: Workflow) -> Iterator[Plan]:
+    """That of each group, where it has no faults."""
     for group in workflow.groups([group.name for group in workflow.variables.groups]):
         try:
             yield plan_of(workflow, group)
@@ -164,7 +168,7 @@ def _undeclared(plan: Plan) -> Iterator[str]:
 
 def _reaching_scripts(after: Workflow) -> Iterator[str]:
     """Code cannot tell what a script does, so a new one waits wherever undo could not reverse it."""
-    for plan in _plans(after):
+    for plan in plans_of(after):
         for step, config in plan.configs.items():
             path = f"code/{step}/main.py"
             if path not in after.snapshot or after.snapshot[path] == knowledge.readable(

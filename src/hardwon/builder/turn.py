@@ -4,9 +4,11 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, ClassVar
 
 from hardwon.agent.assistant import Assistant
+from hardwon.authoring.looking import View
 from hardwon.builder import turns
 from hardwon.builder.plan_edits import TurnEdits
 from hardwon.curation.curator import NO_STEP, key_for
@@ -21,6 +23,7 @@ from hardwon.plan.workflow import Plan, load
 from hardwon.progress import say
 from hardwon.text.formats import Strict
 
+PROMPTS = Path(__file__).parent / "prompts"
 _LONGEST_REASON = 300
 _SECONDS_BETWEEN_LOOKS = 0.2
 
@@ -54,6 +57,12 @@ class Turn:
     def curators_assistant(self) -> Assistant:
         key, job = key_for(TaskKey(self.id, DEFAULT_GROUP, NO_STEP), "knowledgebase"), len(self.actions) + 1
         return Assistant(self.ledger, self.workflow.settings, self._options, key, job=job, stop=self.stop)
+
+    def view(self) -> View:
+        """Of the workflow as it would be with the owner's yes. A score uses each step's own model."""
+        return View(
+            self.ledger, self.plan.workflow(), Options(turn=self.id), self.assistant.context_characters
+        )
 
     def reason(self, given: str) -> str:
         asked = " ".join(self.message.split())

@@ -1,5 +1,6 @@
 """What a plan lets its steps do that it did not before an edit."""
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -9,9 +10,15 @@ from hardwon.guard.paths import readable_path
 from hardwon.models.names import DEFAULT_MODEL, split_name
 from hardwon.plan.fetch import Fetch, is_address, shown_address
 from hardwon.plan.servers import secret_names
+from hardwon.plan.settings import Settings
 from hardwon.plan.steps import STDIN, AgentConfig, AgentStep, ScriptedStep, Step
 from hardwon.plan.workflow import Plan
 from hardwon.tables.declarations import table_name
+
+_IDLE_IN_A_TRIAL = re.compile(
+    r'Rows of "|The workflow may now run unattended|Step "[^"]*" may now'
+    r" (write |have a curator |have its rows sent |add to the registry|use (?!shell)\w+\.$)"
+)
 
 
 def widenings(before: Plan, after: Plan, own_guides: Collection[str] = ()) -> list[str]:
@@ -30,14 +37,41 @@ def widenings(before: Plan, after: Plan, own_guides: Collection[str] = ()) -> li
             )
         gains = _gains(earlier, after, step, {after.workflow.root / path for path in own_guides})
         found += [f'Step "{step.id}" may now {gain}.' for gain in dict.fromkeys(gains)]
-    found += [
-        f'Rows of "{target.table}" may now be sent to {shown_address(target.url)}.'
-        for target in after.workflow.settings.write_back
-        if target not in before.workflow.settings.write_back
-    ]
+    found += _of_settings(before.workflow.settings, after.workflow.settings)
     guarded = {*before.reached()} - {*before.reached(past_people=False)}
     unasked = (name for name in after.reached(past_people=False) if name in guarded)
     return found + [f'Step "{name}" may now run without waiting for a person.' for name in unasked]
+
+
+def is_idle_in_a_trial(widening: str) -> bool:
+    """Whether a test run makes no use of it, since that saves nothing, sends nothing and has no schedule."""
+    return bool(_IDLE_IN_A_TRIAL.match(widening))
+
+
+def _of_settings(before: Settings, after: Settings) -> Iterator[str]:
+    for target in after.write_back:
+        if target not in before.write_back:
+            address = shown_address(target.url)
+            yield f'Rows of "{target.table}" may now be sent to {address}{_secrets_in(target)}.'
+    for name, server in after.mcp_servers.items():
+        if server != before.mcp_servers.get(name):
+            how = (
+                f"reached at {shown_address(server.url)}"
+                if server.url
+                else f"run outside the sandbox, by {server.command}"
+            )
+            yield f'The MCP server "{name}" may now be {how}{_secrets_in(server)}.'
+    for schedule in after.schedules:
+        if schedule not in before.schedules:
+            when = (
+                "when a source changes" if schedule.watch else f'at "{schedule.line}" ({schedule.timezone})'
+            )
+            yield f"The workflow may now run unattended, {when}."
+
+
+def _secrets_in(value: object) -> str:
+    names = ", ".join(sorted(secret_names(repr(value))))
+    return f", with the secret {names}" if names else ""
 
 
 def _gains(before: Plan, after: Plan, step: Step, own_guides: set[Path]) -> Iterator[str]:
@@ -70,8 +104,7 @@ def _gains(before: Plan, after: Plan, step: Step, own_guides: set[Path]) -> Iter
         yield "add to the registry"
     yield from (f"read the secret {name}" for name in new.secrets if name not in old.secrets)
     if (request := _request(step)) and request != _request(old_step):
-        secrets = ", ".join(sorted(secret_names(repr(request))))
-        yield f"fetch {shown_address(request[0])}" + (f", with the secret {secrets}" if secrets else "")
+        yield f"fetch {shown_address(request[0])}{_secrets_in(request)}"
     saved, saved_before = (table_name(one.save_to or "") for one in (step, old_step))
     for target in after.workflow.settings.write_back:
         if table_name(target.table) == saved != saved_before:

@@ -93,7 +93,7 @@ def is_named(column: sa.ColumnElement[str], name: str) -> sa.ColumnElement[bool]
 def spend(connection: sa.Connection, issue_id: str, applied: str = "") -> None:
     """An approval holds once: not for the same issue when it comes back.
 
-    One whose diff was not applied is withdrawn, so that "approve" never stands for a change that was not made.
+    One whose diff was not applied is withdrawn, so that "approve" always stands for a change.
     """
     for decision in select(connection, pulse_decisions.c.issue_id == issue_id):
         _answer(connection, decision["id"], _WITHDRAWN)

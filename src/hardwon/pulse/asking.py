@@ -45,7 +45,7 @@ class Answer:
 class Reviewer:
     """`kind` begins the causes of the findings that are the model's own.
 
-    A model that fails in `ask` leaves its `fault` here and raises nothing, so that what code found is still filed.
+    A model that fails in `ask` only leaves its `fault` here, so that what code found is still filed.
     """
 
     def __init__(self, current: Pass, name: str, kind: str) -> None:

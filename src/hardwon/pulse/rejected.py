@@ -1,4 +1,4 @@
-"""What code can tell from a rejected answer: the rule that it broke, and whether a later one only dodges that."""
+"""What a rejected answer shows: the rule that it broke, and whether a later answer only dodges that."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -35,7 +35,7 @@ def made_up_numbers(
                 old, new = (reduce(getitem, unmet.path, one) for one in (answer, later[exchange.key]))
                 known = re.findall(r"\d[\d.,]*", f"{old} {exchange.asked}")
                 if type(new) in (int, float) and _digits(str(new)) not in map(_digits, known):
-                    yield f"It answers {new} in place of {old}, which nothing in the item shows: {exchange.asked:.200}"
+                    yield f"It answers {new} in place of {old}, which is not in {exchange.asked:.200}"
 
 
 def _digits(number: str) -> str:

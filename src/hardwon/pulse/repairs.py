@@ -111,7 +111,7 @@ def recovered(current: Pass, killed: str, intended: dict[str, Any]) -> str:
 
 
 def apply_approved(current: Pass, decision: dict[str, Any], edit: Edit) -> Outcome:
-    """Its diff is scored, and applied with its issue's closing in one transaction. Or it is asked about again."""
+    """Its diff is scored, and applied in the transaction that closes its issue, or asked about again."""
     issue_id, repair, problem = (
         decision["issue_id"],
         Repair(**edit.repair),

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 _WIDTH = 110
@@ -53,7 +54,7 @@ class _Layout:
     def _refilled(self, old: _Part, value: dict[str, Any] | list[Any]) -> str:
         text, parts = self._text, self._parts(old)
         opening, closing = text[old.value_start : parts[0].start], text[parts[-1].end : old.end]
-        gaps = [text[one.end : following.start] for one, following in zip(parts, parts[1:], strict=False)]
+        gaps = [text[one.end : following.start] for one, following in pairwise(parts)]
         usual_gap = gaps[-1] if gaps else (f",{opening[1:]}" if "\n" in opening else self._comma)
         indent = usual_gap.rpartition("\n")[2].replace(",", " ") if "\n" in usual_gap else None
         if isinstance(value, dict):

@@ -8,7 +8,7 @@ from hardwon.builder.turn import Outcome, Tool, Turn, changed
 from hardwon.text.formats import Text
 
 
-class _Edit(Tool):
+class Edit(Tool):
     reason: str = ""
 
     def edit(
@@ -25,7 +25,7 @@ class _Edit(Tool):
         return changed(done, past, verb, what, remarks)
 
 
-class AddStep(_Edit):
+class AddStep(Edit):
     """Add a step, at the end or after another. `step` has the step's fields, `config` its settings, and
     `script` is the Python of a scripted step."""
 
@@ -42,7 +42,7 @@ class AddStep(_Edit):
         return self.edit(turn, make, "Added", "add", f'the step "{self.step.get("id")}"')
 
 
-class ChangeStep(_Edit):
+class ChangeStep(Edit):
     """Set fields of a step. Each is replaced whole, so read the step first. null removes a field."""
 
     name = "change_step"
@@ -54,7 +54,28 @@ class ChangeStep(_Edit):
         return self.edit(turn, make, "Changed", "change", f'the {_names(self.fields)} of step "{self.step}"')
 
 
-class MoveStep(_Edit):
+class SetSource(Edit):
+    """Have a step run once for each item of a source: a file, sheet, folder, glob, table or step, or an
+    https or imaps address. `key` names the fields that identify an item."""
+
+    name = "set_source"
+    step: Text
+    source: Text
+    key: list[Text] | None = None
+    sheet: Text | None = None
+    fetch: dict[str, Any] | None = None
+
+    def run(self, turn: Turn) -> Outcome:
+        earlier = turn.plan.workflow().raw_steps.get(self.step, {}).get("for_each") or {}
+        given = self.model_dump(exclude={"step", "reason"}, exclude_none=True)
+        # How the old source was read does not carry over to another, least of all its credentials.
+        own = () if earlier.get("source") == self.source else ("sheet", "encoding", "fetch")
+        for_each = {name: value for name, value in earlier.items() if name not in own} | given
+        make = partial(turn.plan.change_step, self.step, {"for_each": for_each})
+        return self.edit(turn, make, "Set", "set", f'the source of step "{self.step}"')
+
+
+class MoveStep(Edit):
     """Put a step after another, or with null, first."""
 
     name = "move_step"
@@ -67,7 +88,7 @@ class MoveStep(_Edit):
         return self.edit(turn, make, "Moved", "move", f'the step "{self.step}" {place}')
 
 
-class RemoveStep(_Edit):
+class RemoveStep(Edit):
     """Remove a step, with its description and settings. Its script and rows stay."""
 
     name = "remove_step"
@@ -78,8 +99,9 @@ class RemoveStep(_Edit):
         return self.edit(turn, make, "Removed", "remove", f'the step "{self.step}"')
 
 
-class UpdateStepConfig(_Edit):
-    """Set settings of a step, such as knowledgebase_access. null puts one back to its default."""
+class UpdateStepConfig(Edit):
+    """Set a step's retries, model or network, or its access to the notes (knowledgebase_access), learnings
+    (learnings_access) or tables (db_access): "none", "read", "write" or "read-write". null is the default."""
 
     name = "update_step_config"
     step: Text
@@ -90,7 +112,7 @@ class UpdateStepConfig(_Edit):
         return self.edit(turn, make, "Set", "set", f'the {_names(self.config)} of step "{self.step}"')
 
 
-class SetDbSchema(_Edit):
+class SetDbSchema(Edit):
     """Declare a table, or change it. `key` identifies a row, and may be empty only with append or replace.
     `per_group` keeps each group's rows apart. `writers` are the only steps that may write it."""
 
@@ -109,7 +131,7 @@ class SetDbSchema(_Edit):
         return self.edit(turn, make, "Declared", "declare", f'the table "{self.table}"')
 
 
-class WriteScript(_Edit):
+class WriteScript(Edit):
     """Replace the whole Python script of a scripted step."""
 
     name = "write_script"
@@ -121,7 +143,7 @@ class WriteScript(_Edit):
         return self.edit(turn, make, "Wrote", "write", f'the script of step "{self.step}"')
 
 
-class SetVariable(_Edit):
+class SetVariable(Edit):
     """Declare a variable or set its value, or remove it. Never put a key or password in one."""
 
     name = "set_variable"
@@ -135,7 +157,7 @@ class SetVariable(_Edit):
         return _set_entry(self, turn, "variable", self.variable, None if self.remove else fields)
 
 
-class SetGroup(_Edit):
+class SetGroup(Edit):
     """Add, change or remove a group. A run goes through the plan once for each enabled group, with its
     `values` in place of the variables' own."""
 
@@ -150,7 +172,7 @@ class SetGroup(_Edit):
         return _set_entry(self, turn, "group", self.group, None if self.remove else fields)
 
 
-class SetReportPlan(_Edit):
+class SetReportPlan(Edit):
     """Replace the whole of reports/report_plan.md. One with a fault is refused."""
 
     name = "set_report_plan"
@@ -161,7 +183,7 @@ class SetReportPlan(_Edit):
         return self.edit(turn, make, "Wrote", "write", "the report plan")
 
 
-def _set_entry(tool: _Edit, turn: Turn, kind: str, name: str, fields: dict[str, Any] | None) -> Outcome:
+def _set_entry(tool: Edit, turn: Turn, kind: str, name: str, fields: dict[str, Any] | None) -> Outcome:
     past, verb = ("Removed", "remove") if fields is None else ("Set", "set")
     return tool.edit(
         turn, partial(turn.plan.set_entry, f"{kind}s", name, fields), past, verb, f'the {kind} "{name}"'

@@ -1,77 +1,82 @@
-"""The tools that only look: at a step, the workspace's files, the knowledge and a run."""
+"""The builder's own ways to look: at a source's items, an MCP server's tools and the knowledge."""
 
+from collections import defaultdict
 from contextlib import closing
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
+from itertools import islice
 
-import sqlalchemy as sa
-from pydantic import Field
-
+from hardwon.agent.task import Run, Task
 from hardwon.builder.turn import Outcome, Tool, Turn
-from hardwon.errors import InputError, RefusedError, did_you_mean, some
-from hardwon.guard import nofollow
-from hardwon.guard.paths import readable_path
-from hardwon.layout import SECRETS
+from hardwon.builder.untried import open_source, require_triable
+from hardwon.errors import HaltError, InputError, RefusedError, did_you_mean
 from hardwon.ledger.rows import to_json
-from hardwon.ledger.schema import units
-from hardwon.memory import knowledge
-from hardwon.plan.workflow import open_index
-from hardwon.run.summary import summary
-from hardwon.secret_files import is_secret
+from hardwon.plan.fetch import is_address
+from hardwon.plan.steps import AgentStep, ForEach
+from hardwon.plan.workflow import load, open_index
+from hardwon.run import trial
+from hardwon.run.reading import read_items
+from hardwon.secrecy import redacted
+from hardwon.sources.items import Items
 from hardwon.text.formats import Text
 from hardwon.text.json_schema import text_of
-from hardwon.text.reading import MAX_FILE_BYTES, decode
+from hardwon.text.wording import counted
 
-_MOST_LISTED, _LONGEST_OUTPUT = 200, 1500
+_ITEMS_SHOWN, _ITEMS_COUNTED, _FIELDS_SHOWN, _CHOICES_SHOWN, _LONGEST_VALUE = 3, 2000, 60, 10, 200
 
 
-class ReadStep(Tool):
-    """A step's fields, description, settings and script."""
+class SampleSource(Tool):
+    """The fields and first items of a file, sheet or folder, or of the source of the step with this id."""
 
-    name = "read_step"
-    step: Text
+    name = "sample_source"
+    source: Text
+    sheet: Text | None = None
 
     def run(self, turn: Turn) -> Outcome:
         workflow = turn.plan.workflow()
-        if self.step not in workflow.raw_steps:
-            raise InputError(
-                f'The plan has no step "{self.step}".' + did_you_mean(self.step, workflow.raw_steps)
+        options = replace(trial.usual_options(turn.ledger, workflow), test=True, turn=turn.id)
+        run = Run(turn.id, turn.ledger, workflow, options, stop=turn.stop)
+        plan = run.plans[options.groups[0]]
+        step = plan.steps.get(self.source)
+        if isinstance(step, AgentStep) and step.for_each:
+            require_triable(turn.plan)
+        elif is_address(self.source):
+            raise RefusedError(
+                "An address is fetched only with the owner's yes. Make it a step's source, and sample that"
+                " step once it is approved."
             )
-        raw, path = dict(workflow.raw_steps[self.step]), f"code/{self.step}/main.py"
-        texts = {"Description": raw.pop("description", "")}
-        if raw.get("type") == "scripted":
-            texts["Script"] = workflow.snapshot.get(path) or knowledge.read(knowledge.Draft(turn.root), path)
-        config = workflow.raw_configs.get(self.step, {}).get("agent_configs", {})
-        parts = [f"Fields: {to_json(raw)}", f"Settings: {to_json(config)}"]
-        parts += [f"{title}:\n{text}" for title, text in texts.items() if text]
-        return Outcome(f'Read the step "{self.step}".', "\n".join(parts))
+        else:
+            open_source(workflow, self.source)
+            step = AgentStep(id="sample", for_each=ForEach(source=self.source, sheet=self.sheet))
+        items, notices = read_items(Task(run, plan, step, 1))
+        told = f"Sampled {self.source}, which has {counted(len(items), 'item')}."
+        return Outcome(told, "\n".join([*notices, *_described(items)]))
 
 
-class ReadFile(Tool):
-    """Part of a text file in the workspace, from a character `offset`. Of data, the start is enough."""
+class ListServerTools(Tool):
+    """The tools of an MCP server that the owner has approved."""
 
-    name = "read_file"
-    path: Text
-    offset: int = Field(default=0, ge=0)
-    length: int = Field(default=8000, ge=1, le=50_000)
+    name = "list_server_tools"
+    server: Text
 
     def run(self, turn: Turn) -> Outcome:
-        text = decode(nofollow.read_bytes(_open_to_builder(turn, self.path), MAX_FILE_BYTES), self.path)
-        end = self.offset + min(self.length, turn.assistant.context_characters // 8)
-        more = f"\n[It has {len(text):,} characters. Read on from offset {end}.]" if end < len(text) else ""
-        return Outcome(f"Read {self.path}.", text[self.offset : end] + more)
-
-
-class ListFiles(Tool):
-    """The files in a folder of the workspace."""
-
-    name = "list_files"
-    path: str = "."
-
-    def run(self, turn: Turn) -> Outcome:
-        return Outcome(
-            f"Listed {'the workspace' if self.path in '.' else self.path}.", listing(turn, self.path)
+        workflow = load(turn.root)
+        if self.server not in (servers := workflow.settings.mcp_servers):
+            raise InputError(
+                f'No MCP server "{self.server}" is approved.' + did_you_mean(self.server, servers)
+            )
+        options = trial.usual_options(turn.ledger, workflow)
+        with closing(Run(turn.id, turn.ledger, workflow, options, stop=turn.stop)) as run:
+            run.hide_secrets()
+            try:
+                tools = run.servers.tools(self.server)
+            except HaltError as error:
+                raise RefusedError(str(error)) from None
+        lines = (
+            f"{self.server}:{one['name']}({', '.join(one['schema'].get('properties', ()))}),"
+            f" {'read-only' if one['read_only'] else 'with effects'}: {one['description']:.300}"
+            for one in tools
         )
+        return Outcome(f'Listed the tools of "{self.server}".', redacted("\n".join(lines)))
 
 
 class Search(Tool):
@@ -87,58 +92,31 @@ class Search(Tool):
         return Outcome(f'Searched for "{self.query:.80}".', "\n".join([*found, *notices]))
 
 
-class ShowRun(Tool):
-    """How a run went, step by step, with errors and the start of each output."""
-
-    name = "show_run"
-    run_id: Text = "last"
-
-    def run(self, turn: Turn) -> Outcome:
-        told = summary(turn.ledger, self.run_id)
-        return Outcome(f"Read the run {told['run_id']}, which is {told['status']}.", account(turn, told))
-
-
-def account(turn: Turn, run: dict[str, Any]) -> str:
-    query = sa.select(units).filter_by(run=run["run_id"], item="", status="completed")
-    with turn.ledger.database.read() as connection:
-        outputs = {(one.group_name, one.step, one.visit): one.output for one in connection.execute(query)}
-    lines = [run["error"]] if run["error"] else []
-    for step in run["steps"]:
-        items = f", {step['items']:,} items, {step['failed']:,} failed" if step["items"] else ""
-        lines += [
-            f"{step['id']}: {step['status']}{items}. Its files are in {step['folder']}.",
-            *step["notices"],
-        ]
-        lines += [f"Item {one['item']}: {one['error']}" for one in step["failures"][:3]]
-        if output := outputs.get((step["group"], step["id"], step["visit"])):
-            text = text_of(output)
-            if len(text) > _LONGEST_OUTPUT:
-                text = f"{text[:_LONGEST_OUTPUT]} [...]"
-            lines.append(f"Output: {text}")
-    return "\n".join(lines)
+def _described(items: Items) -> list[str]:
+    """What it takes to choose a key and a schema."""
+    rows = [item.fields for item in islice(items, _ITEMS_COUNTED)]
+    values: dict[str, list[str]] = defaultdict(list)
+    for row in rows:
+        for name, value in row.items():
+            values[name] += [] if value in (None, "") else [text_of(value)]
+    names = list(values)[:_FIELDS_SHOWN]
+    lines = [f"Fields, in the first {len(rows):,} items:"] if rows else []
+    for name in names:
+        filled, distinct = len(values[name]), list(dict.fromkeys(values[name]))
+        if len(distinct) == len(rows):
+            kinds = "all different"
+        elif len(distinct) <= _CHOICES_SHOWN:
+            kinds = f"with {to_json([one[:40] for one in distinct])}"
+        else:
+            kinds = f"{len(distinct):,} different"
+        lines.append(f"- {name}: {filled:,} filled, {kinds}")
+    if len(values) > len(names):
+        lines.append(f"{len(values) - len(names):,} more fields are left out.")
+    for row in rows[:_ITEMS_SHOWN]:
+        lines.append(to_json({name: _shortened(row[name]) for name in names if name in row}))
+    return lines
 
 
-def listing(turn: Turn, folder: str) -> str:
-    path = _open_to_builder(turn, folder)
-    found = (one for one in nofollow.list_folder(path) if not one[0].startswith("."))
-    names = [f"{name}/" if is_folder else f"{name} ({size:,} bytes)" for name, is_folder, size in found]
-    return some(names, _MOST_LISTED) or "It is empty."
-
-
-def _open_to_builder(turn: Turn, text: str) -> Path:
-    """What no step may read is closed, and so is whatever is hidden or lies outside."""
-    if not text.isprintable():
-        raise RefusedError("A path cannot hold control characters.")
-    path, secrets = readable_path(turn.bare_plan, text), turn.root / SECRETS
-    if not path.is_relative_to(turn.root):
-        raise RefusedError(f'"{text}" lies outside the workspace.')
-    is_hidden = any(
-        part.startswith(".") or part.endswith(SECRETS) for part in path.relative_to(turn.root).parts
-    )
-    if (
-        is_hidden
-        or is_secret(path, turn.root)
-        or (secrets.exists() and path.exists() and path.samefile(secrets))
-    ):
-        raise RefusedError(f'"{text}" is hidden from the builder.')
-    return path
+def _shortened(value: object) -> object:
+    text = text_of(value)
+    return f"{text[:_LONGEST_VALUE]} [...]" if len(text) > _LONGEST_VALUE else value

@@ -2,8 +2,9 @@
 
 from hardwon.authoring.check import check
 from hardwon.authoring.consolidate import Consolidation
-from hardwon.builder.tools.reading import account
+from hardwon.authoring.looking import account
 from hardwon.builder.turn import Outcome, Tool, Turn, changed
+from hardwon.builder.untried import require_triable
 from hardwon.errors import InputError
 from hardwon.ledger import runs
 from hardwon.plan.options import Options
@@ -55,19 +56,15 @@ class Consolidate(Tool):
 
 
 class TestRun(Tool):
-    """Try the workflow, or one step, in one group. It saves nothing, has no network or secrets, and takes
-    three items of a for_each."""
+    """Try the workflow, or one step, on three items. It saves nothing, and scripts get no network."""
 
     name = "test_run"
     step: str | None = None
     group: str | None = None
 
     def run(self, turn: Turn) -> Outcome:
-        if turn.plan.held():
-            raise InputError(
-                f"The edits in proposal {turn.plan.proposal} cannot be tested before the owner's yes."
-            )
-        workflow = load(turn.root)
+        require_triable(turn.plan)
+        workflow = turn.plan.workflow()
         groups = workflow.groups([self.group] if self.group else [])[:1]
         options = Options(groups, self.step or None, test=True, turn=turn.id)
         require_sound(turn.root, workflow.snapshot, options, warn=False)
@@ -78,5 +75,5 @@ class TestRun(Tool):
         what = f'step "{self.step}"' if self.step else "the workflow"
         return Outcome(
             f"The test run of {what} {ending.get(tried.status, 'failed')} ({tried.run_id}).",
-            account(turn, tried.summary),
+            account(turn.ledger, tried.summary),
         )

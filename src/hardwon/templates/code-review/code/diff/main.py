@@ -6,6 +6,7 @@ import sys
 
 import repository
 import step
+import uses
 from repository import UnfitError, git
 
 PART_CHARACTERS, LONGEST_LINE, CONTEXT_LINES = 10_000, 2_000, 10
@@ -25,49 +26,53 @@ def base():
 
 
 def changed_files(since):
-    """By name: its blob in the base, and what else there is to say. Some may prove unchanged."""
-    found = dict.fromkeys(repository.names("--others"), (None, ""))
+    """By name: its blob in the base, a remark, and any former name. Some may prove unchanged."""
+    found = dict.fromkeys(repository.names("--others"), (None, "", None))
     words = iter(map(os.fsdecode, git("diff-index", "-z", "-M", since, "--").split(b"\0")[:-1]))
     for record in words:
         old_mode, new_mode, blob, _, status = record[1:].split()
-        name, remarks = next(words), []
+        name, remarks, former = next(words), [], None
         if status.startswith("R"):
             remarks.append(f"renamed from {repository.shown(name)}")
-            name = next(words)
+            former, name = name, next(words)
         if old_mode != new_mode and int(old_mode) and int(new_mode):
             remarks.append(f"mode changed from {old_mode} to {new_mode}")
         if not repository.in_registry(name):
-            found[name] = (blob if old_mode.startswith("100") else None, ", ".join(remarks))
+            found[name] = (blob if old_mode.startswith("100") else None, ", ".join(remarks), former)
     return found
 
 
-def lines_of(name, blob, remark):
-    """The diff, each line after its number in the new file."""
+def lines_of(name, blob, remark, former):
+    """The diff, each line after its number in the new file, and the names whose meaning it may change."""
     after = repository.content(name)
     if blob:
         repository.check_size(int(git("cat-file", "-s", blob)))
     before = git("cat-file", "blob", blob) if blob else None
     if before == after and not remark:
-        return []
+        return [], []
     texts = (repository.plain(data or b"") for data in (before, after))
     old, new = (text.removesuffix("\n").split("\n") if text else [] for text in texts)
-    lines = []
+    lines, names = [], []
     for group in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(CONTEXT_LINES):
         if lines:
             lines.append("...")
         for kind, old_start, old_end, start, end in group:
+            names += uses.changed_names(old, old_start, old_end, new[start:end]) if kind != "equal" else []
             lines += [f"- {line}" for line in old[old_start:old_end] if kind != "equal"]
             lines += [f"{n + 1}{' ' if kind == 'equal' else '+'} {new[n]}" for n in range(start, end)]
-    if not lines:
+    # Those who import a file that is gone are broken, though no line of theirs or of its has changed.
+    gone = name if after is None else former
+    names = [uses.module_name(gone), *names] if gone else names
+    if not lines and not (former and uses.of(names, name, [])):
         detail = f" ({remark})" if remark else ""
         raise UnfitError(f"no line of it has changed{detail}")
-    if max(map(len, lines)) > LONGEST_LINE:
+    if max(map(len, lines), default=0) > LONGEST_LINE:
         raise UnfitError(f"it has a line of over {LONGEST_LINE:,} characters, as generated files do")
     if after is None:
         remark = "deleted"
     elif before is None:
         remark = "new file"
-    return [f"({remark})", *lines] if remark else lines
+    return [f"({remark})", *lines] if remark else lines, names
 
 
 def in_parts(lines):
@@ -81,10 +86,14 @@ def in_parts(lines):
 
 repository.require()
 since, most, changes, left_out = base(), step.number("MAX_PARTS"), [], {}
-for name, (blob, remark) in sorted(changed_files(since).items()):
+for name, found in sorted(changed_files(since).items()):
     try:
-        parts = in_parts(lines_of(name, blob, remark))
-        changes += [{"path": name, "part": n, "diff": part} for n, part in enumerate(parts, start=1)]
+        lines, names = lines_of(name, *found)
+        used = uses.of(names, name, lines)
+        changes += [
+            {"path": name, "part": n, "diff": part, "uses": used}
+            for n, part in enumerate(in_parts(lines), start=1)
+        ]
     except UnfitError as error:
         left_out[repository.shown(name)] = str(error)
     if len(changes) > most:

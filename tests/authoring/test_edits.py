@@ -102,7 +102,7 @@ def test_models_widening_waits_for_the_owner_and_never_lands_on_a_changed_file(p
         builder.set_config("work", config, **WHY) for config in ({"network": True}, {"tools": ["shell"]})
     )
     assert (first["change"], "network" in project.read("planning/step_config.json")) == (None, False)
-    assert '+        "network": true' in project.cli("diff", first["proposal"]).out
+    assert '{"network": true}' in project.cli("diff", first["proposal"]).out
     project.cli("answer", first["proposal"], "yes")
     assert ("network" in project.read("planning/step_config.json"), project.workspace.log()[0]["actor"]) == (
         True,

@@ -207,7 +207,7 @@ def test_edit_that_the_owner_makes_during_a_review_stays(cast, project):
     assert CURE in cast.description() and "Label each." in cast.description()
 
 
-@pytest.mark.parametrize(("answer", "status"), [(0.4, "closed"), (0.99, "open")])
+@pytest.mark.parametrize(("answer", "status"), [(-40, "closed"), (0.4, "open")])
 def test_small_model_is_told_the_demand_and_may_not_make_a_number_up(
     project, model, monkeypatch, answer, status
 ):
@@ -224,7 +224,7 @@ def test_small_model_is_told_the_demand_and_may_not_make_a_number_up(
     project.run(code=1)
     told = project.run("run", command="pulse")
     assert told["issues"][0]["status"] == status
-    assert ["0.99 in place of 40" in one["question"] for one in told["decisions"]] == [True] * (
+    assert ["0.4 in place of 40" in one["question"] for one in told["decisions"]] == [True] * (
         status == "open"
     )
 

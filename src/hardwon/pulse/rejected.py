@@ -25,7 +25,8 @@ def made_up_numbers(
 ) -> Iterator[str]:
     """Told a bound, a model can pass with any number within it.
 
-    A number that has only changed its sign or its scale, or that stands in the item, is not made up.
+    Only a number that stands in the item or the rejected answer, but for its sign, is not made up. One of
+    another scale is a guess at a unit.
     """
     later = {one.key: _answer(one) for one in passed}
     for exchange in rejected:
@@ -33,13 +34,19 @@ def made_up_numbers(
         for unmet in schema.unmet(answer):
             with suppress(LookupError, TypeError):
                 old, new = (reduce(getitem, unmet.path, one) for one in (answer, later[exchange.key]))
-                known = re.findall(r"\d[\d.,]*", f"{old} {exchange.asked}")
-                if type(new) in (int, float) and _digits(str(new)) not in map(_digits, known):
+                known = _numbers_in(f"{old} {exchange.asked}")
+                if type(new) in (int, float) and abs(new) not in known:
                     yield f"It answers {new} in place of {old}, which is not in {exchange.asked:.200}"
 
 
-def _digits(number: str) -> str:
-    return re.sub(r"\D", "", number).strip("0")
+def _numbers_in(text: str) -> set[float]:
+    """A comma may part thousands, or begin the decimals."""
+    numbers = set()
+    for written in re.findall(r"\d(?:[\d.,]*\d)?", text):
+        for plain in (written.replace(",", ""), written.replace(",", ".")):
+            with suppress(ValueError):
+                numbers.add(float(plain))
+    return numbers
 
 
 def _answer(exchange: Exchange) -> Any:

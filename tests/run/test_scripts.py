@@ -112,7 +112,7 @@ def test_link_that_a_step_plants_does_not_widen_a_later_grant(project, later):
     [
         ("out({'label': 'a'}); raise ValueError('no feed')", "ValueError: no feed"),
         ("pass", "did not write output.json"),
-        ("out({})", "'label' is a required"),
+        ("out({})", "label must be given"),
     ],
 )
 def test_script_that_fails_saves_nothing(project, script, message):

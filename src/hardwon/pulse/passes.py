@@ -210,6 +210,7 @@ def _hold(current: Pass, name: str, due: Due) -> None:
         if not fault:
             _clear(connection, current, review.cleared, {issue["id"] for _, issue in filed})
             current.seen[name] = review.seen
+        current.seen.pop(_UNRECORDED, None)
         _remember(connection, current)
     if interrupted.is_set():
         raise StoppedError("Interrupted.")

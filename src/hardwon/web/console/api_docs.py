@@ -31,13 +31,15 @@ def _inputs(document: dict[str, Any], route: dict[str, Any]) -> list[list[str]]:
     found = [(one["name"], one["in"], one["schema"], one["required"]) for one in route.get("parameters", ())]
     if "requestBody" in route:
         named = route["requestBody"]["content"]["application/json"]["schema"]
-        body = document["components"]["schemas"][named.get("anyOf", [named])[0]["$ref"].split("/")[-1]]
-        found += [
-            (name, "body", one, name in body.get("required", ())) for name, one in body["properties"].items()
-        ]
+        if reference := named.get("anyOf", [named])[0].get("$ref"):
+            body = document["components"]["schemas"][reference.split("/")[-1]]
+            needed = body.get("required", ())
+            found += [(name, "body", one, name in needed) for name, one in body["properties"].items()]
+        else:
+            found.append(("The whole body", "body", named, True))
     return [
-        [name, place, _type(schema), "yes" if needed else "", schema.get("description", "")]
-        for name, place, schema, needed in found
+        [name, place, _type(schema), "yes" if is_needed else "", schema.get("description", "")]
+        for name, place, schema, is_needed in found
     ]
 
 

@@ -59,6 +59,12 @@ EQUAL = {
         'Do not send >= 1,200 rows in three days. You cannot use twenty-five "x".',
         "Don\u2019t send ≥1200 rows in 3 days. You can't use 25 \u201cx\u201d.",
     ),
+    "signs in words": (
+        "Keep < 4 logs, > 2 dumps and <= $5. Stop at >= 3 or <=10%. Ask if n != 2.",
+        "Keep fewer than four logs, over 2 dumps and no more than $5. Stop at 3 or more or 10% or less."
+        " Ask if n not equal to 2.",
+    ),
+    "long sign": ("Less than or equal to 4 is fine.", "≤ 4 is fine."),
     "composed letters": ("Prüfe 규칙.", unicodedata.normalize("NFD", "Prüfe 규칙.")),
     "Chinese": ("不要删除文件。先备份。", "- 不要**删除**\n  文件。\n- 先备份。"),
     "Korean": ("백업은 필수입니다. 기록합니다.", "- 백업은 **필수**입니다.\n- 기록합니다."),
@@ -79,6 +85,11 @@ DIFFERENT = {
     "force": ("You must ask.", "You may ask."),
     "capitals of force": ("You MUST ask.", "You must ask."),
     "comparison": ("Stop at >= 5.", "Stop at > 5."),
+    "opposite words": ("Keep < 4 logs.", "Keep more than 4 logs."),
+    "opposite sign": ("Keep fewer than 4 logs.", "Keep > 4 logs."),
+    "bound included": ("Keep < 4 logs.", "Keep 4 or fewer logs."),
+    "negated words": ("Keep no more than 4 logs.", "Keep > 4 logs."),
+    "word that is no sign": ("Look under the bed.", "Look below the bed."),
     "decimal": ("Wait 1.5 s.", "Wait 15 s."),
     "decimal comma": ("Wait 1,5 s.", "Wait 15 s."),
     "leading point": ("Wait .5 s.", "Wait 5 s."),
@@ -202,6 +213,8 @@ def test_report_gives_places_and_words_as_written():
         ("negation", "a negation changed"),
         ("force", "the force changed"),
         ("comparison", "a comparison changed"),
+        ("opposite words", "a comparison changed"),
+        ("opposite sign", "a comparison changed"),
         ("roles swapped", "words changed places"),
         ("other heading", "moved under another heading"),
         ("other lead-in", "moved under another lead-in"),
@@ -252,6 +265,36 @@ def test_claimed_move_to_an_unchanged_text_is_a_loss():
         ["# a\n- Acme pays late.", "# b\n- Bo buys."], ["# a\nSee b.md", "# b\n- Bo buys."]
     )
     assert [one.text for one in report.lost] == ["Acme pays late."]
+
+
+OLD = "Sign it.\n\nBe brief in replies.\n\nNever wipe disks.\n\nKeep < 4 logs."
+NEW = "Be short in replies.\n\nKeep more than 4 logs.\n\nSmile."
+
+
+def test_findings_come_worst_first():
+    report = check_no_loss(OLD, NEW)
+    assert [one.finding.text for one in report.findings] == [
+        "Keep < 4 logs.",
+        "Never wipe disks.",
+        "Sign it.",
+        "Be brief in replies.",
+        "Smile.",
+    ]
+    assert [one.line for one in report.lost] == [5, 1]
+
+
+def test_accepting_a_finding_excuses_that_one_alone():
+    ids = [one.id for one in check_no_loss(OLD, NEW).findings]
+    report = check_no_loss(f"\n\n{OLD}", NEW, accept=ids[1:])
+    assert (report.ok, [one.id for one in report.findings]) == (False, ids[:1])
+    assert check_no_loss(OLD, NEW, accept=ids).ok
+    with pytest.raises(InputError, match=ids[0]):
+        check_no_loss(OLD, NEW.replace("4", "5"), accept=ids)
+
+
+def test_added_rule_with_the_opposite_sign_is_a_contradiction():
+    old = "Keep no more than 3 backups."
+    assert not check_no_loss(old, f"{old}\n\nKeep more than 3 backups.", allow_added=True).ok
 
 
 def test_oversized_text_is_refused():

@@ -1,3 +1,4 @@
+import json
 import os
 
 import pytest
@@ -110,4 +111,9 @@ def test_health_and_no_loss_need_no_workspace(tmp_path, monkeypatch):
         "old.md:3: changed" in bent.stdout,
         "50 -> 500" in bent.stdout,
     ) == (0, 1, True, True)
+    (finding,) = json.loads(CliRunner().invoke(app, ["no-loss", "old.md", "bent.md", "--json"]).stdout)[
+        "findings"
+    ]
+    accepted = CliRunner().invoke(app, ["no-loss", "old.md", "bent.md", "--accept", finding["id"]])
+    assert (f"[{finding['id']}]" in bent.stdout, accepted.exit_code) == (True, 0)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["bent.md", "old.md", "same.md"]

@@ -40,18 +40,27 @@ def no_loss(
     allow_added: Annotated[
         bool, typer.Option("--allow-added", help="Pass new rules that bend no old one.")
     ] = False,
+    accept: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="A finding that you meant. May be repeated.")
+    ] = None,
 ) -> Output:
     """Check, rule by rule, that the new files say all that the old one did."""
     from hardwon.no_loss.check import check_no_loss
     from hardwon.no_loss.telling import described
 
-    report = check_no_loss(read_text(old), [read_text(path) for path in new], allow_added=allow_added)
+    texts = [read_text(path) for path in new]
+    report = check_no_loss(read_text(old), texts, allow_added=allow_added, accept=accept or ())
     counts = f"{len(report.lost):,} lost, {len(report.changed):,} changed, {len(report.added):,} added."
-    findings = described(report, [str(old)], list(map(str, new)))
+    if not report.ok:
+        verdict = f"{counts} If you meant one, pass its id to --accept."
+    elif accept:
+        verdict = f"No rule is lost, but for the {counted(len({*accept}), 'finding')} that you accepted."
+    else:
+        verdict = "No rule is lost."
+    findings = described(report, [str(old)], list(map(str, new)), with_ids=True)
+    ranked = [{"id": one.id, "kind": one.kind, **asdict(one.finding)} for one in report.findings]
     return Output(
-        asdict(report),
-        lambda: line(*findings, "No rule is lost." if report.ok else counts),
-        0 if report.ok else 1,
+        asdict(report) | {"findings": ranked}, lambda: line(*findings, verdict), 0 if report.ok else 1
     )
 
 
@@ -94,6 +103,8 @@ def _tell_consolidation(told: dict[str, Any]) -> None:
     if sizes := told.get("sizes"):
         line(f"The description: {sizes['before']:,} -> {sizes['after']:,} characters.")
         line(*(f"{path}: {size:,} characters." for path, size in sizes["guides"].items()))
+        if sizes["as_needed"]:
+            line(f"{sizes['as_needed']:,} characters are sent only to the items that need them.")
     verdicts = {
         "applied": f"No rule is lost, and the test run passed.{change_made(told)}",
         "unchanged": "Nothing is worth moving.",

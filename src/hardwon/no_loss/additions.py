@@ -3,6 +3,7 @@
 from hardwon.no_loss import cues
 from hardwon.no_loss.resemblance import Lookalikes, terms, topic
 from hardwon.no_loss.rules import Rule
+from hardwon.no_loss.signs import SIGNS
 
 EXCEPTION = "looks like an exception"
 CONTRADICTION = "looks like a contradiction"
@@ -28,7 +29,8 @@ def conflicts(added: list[Rule], old: list[Rule]) -> dict[Rule, str]:
 
 
 def _stance(rule: Rule) -> tuple[int, frozenset[str]]:
-    """How often it negates, counting what it stands under, and its numbers and words of force."""
+    """How often it negates, counting what it stands under, and its numbers, signs and words of force."""
     forbids = any(cues.NEGATION.search(key[:200]) for key in rule.scope.firm)
-    marks = (term for term in terms(rule) if term[0].isdigit() or cues.FORCE.fullmatch(term))
+    marks = [term for term in terms(rule) if term[0].isdigit() or cues.FORCE.fullmatch(term)]
+    marks += SIGNS.intersection(word.form for word in rule.words)
     return forbids + len(cues.NEGATION.findall(rule.key)), frozenset(marks) - {"always", "must", "shall"}

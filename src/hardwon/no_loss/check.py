@@ -1,59 +1,37 @@
 """The no-loss check: whatever cannot be shown equal between an old and a new text is a finding."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Sequence
 
 from hardwon.errors import InputError
 from hardwon.no_loss import cues
 from hardwon.no_loss.additions import conflicts
 from hardwon.no_loss.document import Document, Titles
+from hardwon.no_loss.findings import REWORDED, Finding, Kind, NoLossReport, report_of
 from hardwon.no_loss.matching import match
 from hardwon.no_loss.order import misplaced_sequels, misplaced_steps
 from hardwon.no_loss.pointers import is_opener
 from hardwon.no_loss.resemblance import Lookalikes, difference, terms
 from hardwon.no_loss.rules import HIDDEN, Reader, Rule
-from hardwon.no_loss.words import Word
+from hardwon.no_loss.signs import Word
 
 MAX_CHARACTERS = 2_000_000
 _ALIKE = 0.5
 _LONGEST_SCOPE = 200
 
 
-@dataclass(frozen=True)
-class Finding:
-    """A lost or changed rule of the old side, or an added rule of the new side.
-
-    `line` counts from 1, and `source` is the index of the text on its side.
-    Only a changed rule has `new_line`, `new_source` and `new_text`.
-    """
-
-    line: int
-    source: int
-    text: str
-    why: str
-    removed_words: list[str] = field(default_factory=list)
-    added_words: list[str] = field(default_factory=list)
-    new_line: int | None = None
-    new_source: int | None = None
-    new_text: str | None = None
-
-
-@dataclass(frozen=True)
-class NoLossReport:
-    ok: bool
-    lost: list[Finding]
-    changed: list[Finding]
-    added: list[Finding]
-
-
 def check_no_loss(
-    old: str | Sequence[str], new: str | Sequence[str], *, allow_added: bool = False
+    old: str | Sequence[str],
+    new: str | Sequence[str],
+    *,
+    allow_added: bool = False,
+    accept: Collection[str] = (),
 ) -> NoLossReport:
     """Compares Markdown or plain text rule by rule. Each side may be several texts.
 
     Any lost, changed or added rule fails. With `allow_added`, an added rule fails only if it looks like
-    an exception to an old rule or a contradiction of one. Raises InputError if a side is too long.
+    an exception to an old rule or a contradiction of one. `accept` has the ids of findings to leave out.
+    Raises InputError if a side is too long, or if no finding has such an id.
     """
     sides = [_texts(old, "old"), _texts(new, "new")]
     documents = [[Document(text) for text in side] for side in sides]
@@ -88,20 +66,20 @@ def check_no_loss(
     lost = [rule for rule in gone if rule not in pairs and rule.kind != "title"]
     added = [rule for rule in come if rule not in taken and _is_addition(rule)]
     suspect, kept = conflicts(added, old_rules), {rule.key for rule in new_rules}
-    return NoLossReport(
-        ok=not (lost or changed or (suspect if allow_added else added)),
-        lost=[
+    found: dict[Kind, list[Finding]] = {
+        "lost": [
             Finding(rule.line, rule.source, rule.text, why, removed_words=_written(rule, rule.words))
             for rule in _once(lost)
             for why in ["kept only in another scope" if rule.key in kept else "not in the new text"]
         ],
-        changed=[changed[rule] for rule in sorted(changed, key=lambda rule: rule.position)],
-        added=[
+        "changed": [changed[rule] for rule in sorted(changed, key=lambda rule: rule.position)],
+        "added": [
             Finding(rule.line, rule.source, rule.text, why, added_words=_written(rule, rule.words))
             for rule in _once(added, first=suspect)
             for why in [suspect.get(rule, "not in the old text")]
         ],
-    )
+    }
+    return report_of(found, allow_added, accept)
 
 
 def _texts(side: str | Sequence[str], name: str) -> list[str]:
@@ -159,7 +137,7 @@ def _pairs(gone: list[Rule], come: list[Rule]) -> Iterator[tuple[Rule, Rule]]:
 def _reworded(old: Rule, new: Rule) -> Finding:
     removed, added = difference(old.words, new.words)
     forms = " ".join(word.form for word in (*removed, *added))
-    why = next((name for name, cue in cues.CHANGES.items() if cue.search(forms)), "the words changed")
+    why = next((name for name, cue in cues.CHANGES.items() if cue.search(forms)), REWORDED)
     if old.kind == "code":
         why = "the code changed"
     elif removed and sorted(word.form for word in removed) == sorted(word.form for word in added):

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from hardwon.no_loss import cues
 from hardwon.no_loss.rules import Rule
-from hardwon.no_loss.words import Word
+from hardwon.no_loss.signs import Word
 
 _RAREST = 6
 _MOST_PER_WORD = 4

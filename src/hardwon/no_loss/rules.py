@@ -10,7 +10,8 @@ from hardwon.no_loss import cues
 from hardwon.no_loss.document import Document, Node, Titles, title_key
 from hardwon.no_loss.pointers import is_pointer
 from hardwon.no_loss.scope import Scope
-from hardwon.no_loss.words import STOPS, Word, key, sentences, words
+from hardwon.no_loss.signs import Word
+from hardwon.no_loss.words import STOPS, key, sentences, words
 
 HIDDEN = "<!--"
 _HIDING = {"<!--": True, "<del>": True, "<s>": True, "<strike>": True}

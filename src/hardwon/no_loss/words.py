@@ -3,16 +3,8 @@
 import html
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
-
-class Word(NamedTuple):
-    """`form` is what is compared. The offsets lead back to what was written."""
-
-    form: str
-    start: int
-    end: int
-
+from hardwon.no_loss.signs import Word, with_signs
 
 # Takes the place of a mark that means nothing, so that offsets hold. The parser lets no NUL through.
 _GAP = "\0"
@@ -87,7 +79,7 @@ def words(text: str) -> list[Word]:
         else:
             for form in _forms(match["link"] or match[0]):
                 _append(found, Word(form, start, end), text)
-    return found
+    return with_signs(found)
 
 
 def sentences(text: str) -> Iterator[list[Word]]:

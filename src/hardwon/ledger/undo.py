@@ -7,10 +7,12 @@ from typing import Any
 import sqlalchemy as sa
 
 from hardwon.errors import ConflictError, some
+from hardwon.layout import NOTES
 from hardwon.ledger import history, hunks
 from hardwon.ledger.change import Change
 from hardwon.ledger.rows import INTERNAL, Row, fetch, same, unpack
 from hardwon.ledger.schema import changes, row_edits
+from hardwon.text.reading import decode
 
 
 def changes_of_run(connection: sa.Connection, run: str) -> list[int]:
@@ -24,6 +26,9 @@ def reverse(change: Change, ids: list[int]) -> None:
         for path in history.paths_of(change.connection, change_id):
             current = change.read(path)
             *later, edit = history.edits_since(change.connection, path, change_id)
+            if edit.before and edit.after is None and current and path.startswith(f"{NOTES}/"):
+                change.write(path, _rejoined(path, edit.before, current))
+                continue
             try:
                 change.edit(path, edit.after, _earlier(edit, current))
             except ConflictError:
@@ -43,6 +48,19 @@ def _earlier(edit: history.FileEdit, current: bytes | None) -> bytes | None:
     """A titled file that the edit made, and that others have added to, keeps its title for their lines."""
     title = re.match(rb"# .*\n\s*", edit.after or b"")
     return title[0] if title and edit.before is None and current not in (edit.after, None) else edit.before
+
+
+def _rejoined(path: str, removed: bytes, begun: bytes) -> bytes:
+    """A note that was removed, with what has been noted under its name since."""
+    old, new = decode(removed, path).rstrip("\n"), re.sub(r"\A# .*\n", "", decode(begun, path))
+    known = {line.rstrip() for line in old.split("\n")}
+    # A fact is an unindented line with the indented lines below it.
+    facts = [fact for fact in re.split(r"(?m)^(?=\S)", new) if fact.strip()]
+    added = "".join(fact for fact in facts if not (fact.startswith("- ") and fact.rstrip() in known))
+    if not added:
+        return removed
+    gap = "\n" if added.startswith("- ") and old.rpartition("\n")[2].startswith(("- ", "  ")) else "\n\n"
+    return (old + gap + added).replace("\n", "\r\n" if b"\r" in removed else "\n").encode()
 
 
 def _overlapping_edits(edit: history.FileEdit, later: list[history.FileEdit]) -> set[int]:

@@ -1,9 +1,10 @@
-"""Whether notes grow with distinct facts or with runs: 30 runs over clippings that overlap."""
+"""Whether notes grow with distinct facts or with runs, over clippings that put each fact in three ways."""
 
 import argparse
 import json
 import random
 import tempfile
+import time
 from pathlib import Path
 
 from typer.testing import CliRunner
@@ -24,6 +25,31 @@ WORDINGS = [
     ["{0} has {1} employees.", "{0} now has {1} employees, we hear.", "{0} employs {1} people."],
     ["{0} makes {1}.", "It is no secret that {0} makes {1}.", "{0} is a maker of {1}."],
 ]
+# A fact is the words that an entry must have to state it, and its wordings.
+Fact = tuple[list[str], list[str]]
+SUPPLIERS: list[Fact] = [
+    ([firm, value], [wording.format(firm, value) for wording in WORDINGS[kind]])
+    for firm, values in FIRMS.items()
+    for kind, value in enumerate(values)
+]
+# Model-written, and not looked at while tuning. Each pair of facts shares a value, and must stay two.
+HELD_OUT: list[Fact] = [
+    (["Alder Clinic", "40", "bed"], ["Alder Clinic has 40 beds.", "There are 40 beds at Alder Clinic."]),
+    (["Alder Clinic", "40", "nurse"], ["Alder Clinic has 40 nurses.", "40 nurses work at Alder Clinic."]),
+    (
+        ["Rowan Hospice", "Ines Baro", "found"],
+        ["Rowan Hospice was founded by Ines Baro.", "Ines Baro founded Rowan Hospice."],
+    ),
+    (
+        ["Rowan Hospice", "Ines Baro", "direct"],
+        ["Ines Baro directs Rowan Hospice.", "Rowan Hospice is directed by Ines Baro."],
+    ),
+    (["Fenby Lab", "Monday", "clos"], ["Fenby Lab is closed on Mondays.", "Fenby Lab closes on Mondays."]),
+    (
+        ["Fenby Lab", "Monday", "invoice"],
+        ["Fenby Lab sends its invoices on Mondays.", "Fenby Lab invoices on Mondays."],
+    ),
+]
 SCRIPT = 'import os\nopen("output.json", "w").write(os.environ["VAR_CLIPPINGS"])\n'
 
 
@@ -42,40 +68,46 @@ def make(root: Path) -> None:
     (root / "code/read/main.py").write_text(SCRIPT)
 
 
+def invoke(command: list[str], model: str | None) -> str:
+    """In this process, so that the model is loaded once."""
+    done = CliRunner().invoke(app, [*command, "--model", model] if model else command)
+    if done.exit_code:
+        raise SystemExit(done.output)
+    return done.stdout
+
+
+def read(root: str, clippings: list[str], model: str | None) -> int:
+    """Gives the tokens that the curator spent."""
+    given = json.dumps([{"text": text} for text in clippings])
+    done = invoke(["run", "-w", root, "--step", "read", "--var", f"CLIPPINGS={given}", "--json"], model)
+    return int(json.loads(done)["tokens"] or 0)
+
+
+def noted_in(root: str) -> list[str]:
+    with Workspace.open(root) as workspace:
+        notes = "".join(note["text"] for note in workspace.kb.export())
+    return [line for line in notes.split("\n") if line.startswith("- ")]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", help="default: the embedded model")
-    parser.add_argument("--runs", type=int, default=30)
+    parser.add_argument("--held-out", action="store_true", help="other facts, of which some look alike")
+    parser.add_argument("--a-run", type=int, default=6, help="clippings in a run")
     arguments = parser.parse_args()
-    facts = [
-        (firm, value, WORDINGS[kind]) for firm, values in FIRMS.items() for kind, value in enumerate(values)
-    ]
-    chance, seen = random.Random(0), set()
+    facts = HELD_OUT if arguments.held_out else SUPPLIERS
+    clippings = [wording for _, wordings in facts for wording in wordings]
+    random.Random(0).shuffle(clippings)
     with tempfile.TemporaryDirectory() as scratch:
         make(Path(scratch))
-        print("runs  facts shown  distinct  of those noted  entries in the notes")
-        for number in range(1, arguments.runs + 1):
-            drawn = chance.sample(facts, 3)
-            seen |= {(firm, value) for firm, value, _ in drawn}
-            clippings = [
-                {"text": chance.choice(wordings).format(firm, value)} for firm, value, wordings in drawn
-            ]
-            command = ["run", "-w", scratch, "--var", f"CLIPPINGS={json.dumps(clippings)}"]
-            # In this process, so that the model is loaded once.
-            done = CliRunner().invoke(app, command + ["--model", arguments.model] * bool(arguments.model))
-            if done.exit_code:
-                raise SystemExit(done.output)
-            if number % 5 == 0 or number in (1, arguments.runs):
-                with Workspace.open(scratch) as workspace:
-                    notes = "".join(note["text"] for note in workspace.kb.export())
-                entries = [line for line in notes.split("\n") if line.startswith("- ")]
-                noted = sum(
-                    any(firm in entry and value in entry for entry in entries) for firm, value in seen
-                )
-                print(
-                    f"{number:4}  {3 * number:11}  {len(seen):8}  {noted:14}  {len(entries):20}", flush=True
-                )
-        print(f"\n{notes}")
+        print("clippings  distinct facts  of those noted  entries in the notes")
+        for end in range(arguments.a_run, len(clippings) + arguments.a_run, arguments.a_run):
+            read(scratch, clippings[end - arguments.a_run : end], arguments.model)
+            entries = noted_in(scratch)
+            seen = [words for words, wordings in facts if {*wordings} & {*clippings[:end]}]
+            noted = sum(any(all(word in entry for word in words) for entry in entries) for words in seen)
+            print(f"{len(clippings[:end]):9}  {len(seen):14}  {noted:14}  {len(entries):20}", flush=True)
+        print(*entries, f"{time.process_time():.0f} s of CPU", sep="\n")
 
 
 if __name__ == "__main__":

@@ -246,7 +246,7 @@ def finished(project, model):
     return run["run_id"]
 
 
-@pytest.mark.parametrize(("options", "topics"), [([], ["acme", "old"]), (["--replace"], ["acme"])])
+@pytest.mark.parametrize(("options", "topics"), [([], ["acme", "old"]), (["--replace"], ["acme", "old"])])
 def test_update_extracts_again_as_one_undoable_change(project, model, finished, options, topics):
     before = snapshot(project)
     curating(model, noting("Acme's CEO is Ann."))

@@ -3,8 +3,7 @@
 from functools import partial
 from typing import Any
 
-from hardwon.curation import jobs, queue
-from hardwon.curation.sources import contributions
+from hardwon.curation import jobs, queue, sources
 from hardwon.errors import InputError
 from hardwon.inbox import proposals
 from hardwon.ledger import history, runs
@@ -22,19 +21,24 @@ class KnowledgeBase:
         self._ledger, self._drain = launcher.ledger, partial(launcher.call, queue.drain)
 
     def update(self, run: str, *, replace: bool = False, model: str | None = None) -> dict[str, Any]:
-        """Extract facts again from a finished run, by today's contributions. `replace` drops the old."""
+        """Extract facts again from a finished run, by today's contributions.
+
+        `replace` rebuilds the curator's facts from all the saved work. If any would go, it is "proposed".
+        """
         request = self._with_model(model, run=self._finished(run).id, replace=replace)
         return self._request("update", request)
 
     def enqueue_update(self, run: str, *, replace: bool = False, model: str | None = None) -> dict[str, Any]:
-        """The same, without waiting. "job_count" is the number of steps that have something to give."""
-        found = self._finished(run)
+        """The same, without waiting. "job_count" steps have something to give; if none, "why" says why."""
+        found, workflow = self._finished(run), load(self._ledger.root)
         request = self._with_model(model, run=found.id, replace=replace)
-        count, job = sum(1 for _ in contributions(self._ledger, load(self._ledger.root), found)), None
-        if count:
-            with self._ledger.database.write() as connection:
-                job = jobs.add(connection, "knowledgebase", "update", request)
-            behind(self._drain)
+        try:
+            count = len((sources.of_saved_work if replace else sources.of_run)(self._ledger, workflow, found))
+        except InputError as error:
+            return {"run_id": found.id, "job_count": 0, "job_id": None, "why": str(error)}
+        with self._ledger.database.write() as connection:
+            job = jobs.add(connection, "knowledgebase", "update", request)
+        behind(self._drain)
         return {"run_id": found.id, "job_count": count, "job_id": job}
 
     def requests(self, limit: int = 5) -> list[dict[str, Any]]:

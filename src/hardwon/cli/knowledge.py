@@ -108,8 +108,10 @@ def why(
 @command(kb)
 def update(
     call: Call,
-    run: str,
-    replace: Annotated[bool, typer.Option("--replace", help="Drop the old notes, if this succeeds.")] = False,
+    run: Annotated[str, typer.Argument()] = "last",
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Rebuild the curator's facts from all the saved work.")
+    ] = False,
     model: Model = None,
 ) -> Output:
     """Extract facts again from a finished run."""

@@ -13,7 +13,7 @@ from hardwon.agent.delivery import MOST_PER_GUIDE
 from hardwon.agent.tools.context import ToolContext
 from hardwon.agent.tools.knowledge import stage_edit
 from hardwon.agent.tools.toolbox import GrantedTools
-from hardwon.curation import statements
+from hardwon.curation import merging, statements
 from hardwon.errors import InputError, RefusedError
 from hardwon.guard.grant import WRITING_TOOLS, curators_grant
 from hardwon.layout import SKILL
@@ -52,13 +52,18 @@ class Curator:
         self._index = cache(partial(open_index, places.root))
 
     def extract(self, instruction: str, evidence: Sequence[str]) -> None:
+        since = len(self.stage.edits)
+        self._find(instruction, evidence)
+        if self._kind == "notes":
+            self.notices += merging.merge(self._assistant, self.stage, self._places.root, since)
+
+    def _find(self, instruction: str, evidence: Sequence[str]) -> None:
         for part in _parts(evidence, self._room if self._has_tools else statements.CHARACTERS_AT_ONCE):
             if self._has_tools:
                 tools = (*WRITING_TOOLS[self._store], "read_file", "search")
                 self._work(self._kind, instruction, self._request(part), tools)
                 continue
-            form = self._fill(self._kind, instruction, self._evidence(part), statements.FINDINGS)
-            for found in form["findings"]:
+            for found in self._findings(instruction, part):
                 try:
                     draft = self.stage.draft(self._places.root)
                     edit = statements.edit_for(draft, self._kind, found["topic"], found["text"], part)
@@ -68,6 +73,16 @@ class Curator:
                     self._stage(edit)
                 except (InputError, RefusedError) as error:
                     self.notices.append(f'Left out "{found["text"]}": {error}')
+
+    def _findings(self, instruction: str, evidence: str) -> list[dict[str, str]]:
+        """Such a model may end its list early, so the rows that it passed over are shown once more."""
+
+        def ask(text: str) -> list[dict[str, str]]:
+            return [*self._fill(self._kind, instruction, self._evidence(text), statements.FINDINGS)["findings"]]
+
+        found = ask(evidence)
+        rest = statements.passed_over(evidence, [one["text"] for one in found])
+        return found + ask(rest) if rest and self._kind == "notes" else found
 
     def reorganize(self, instruction: str) -> None:
         if self._has_tools:

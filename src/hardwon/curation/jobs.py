@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from hardwon.agent.task import Task
 from hardwon.errors import HardwonError
+from hardwon.inbox import proposals
 from hardwon.ledger import claims, outcomes
 from hardwon.ledger.leases import Lease
 from hardwon.ledger.ledger import Ledger
@@ -107,14 +108,24 @@ def requests(connection: sa.Connection, limit: int) -> list[dict[str, Any]]:
             "job_id": job.id,
             **{name: getattr(job, name) for name in ("kind", "status", "time")},
             "about": job.request.get("run") or job.request.get("instruction"),
+            "replace": bool(job.request.get("replace")),
             "model_calls": connection.scalar(made.filter_by(run=f"kb-{job.id}")),
             **{
                 name: (job.result or {}).get(name)
                 for name in ("done", "total", "change", "proposal", "error")
             },
+            **_held(connection, (job.result or {}).get("proposal")),
         }
         for job in connection.execute(query.limit(limit)).all()
     ]
+
+
+def _held(connection: sa.Connection, proposal: str | None) -> dict[str, Any]:
+    """A request whose edits were held back has the status of their proposal, and its findings."""
+    if proposal is None:
+        return {"why": []}
+    held = proposals.find(connection, proposal)
+    return {"status": held["status"], "why": held["why"]}
 
 
 def of_run(connection: sa.Connection, run: str) -> list[dict[str, Any]]:

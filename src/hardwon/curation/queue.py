@@ -124,7 +124,7 @@ def _apply(change: Change, curated: Curated) -> dict[str, Any]:
 
         draft = Stage(edits, opened=set(seen)).draft(change.root)
         draft.files |= in_brain(edits, f"{change.author.actor} of {change.root.name}")
-        if lost := losses(draft, edits, allow_added=not curated.whole):
+        if lost := losses(draft, edits, allow_added=curated.may_add):
             held = proposals.add(
                 change, curated.author, curated.reason, draft.files, lost, stage=edits, status=curated.on_loss
             )

@@ -16,3 +16,5 @@ class Curated:
     whole: bool = False
     # What becomes of it if it loses anything: "rejected", or "proposed". With None it is not checked.
     on_loss: str | None = None
+    # Whether new text is its job, or a fault.
+    may_add: bool = True

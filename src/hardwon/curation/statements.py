@@ -1,6 +1,7 @@
 """Curation by a model that cannot use tools: it proposes statements, and code weighs them."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from hardwon.errors import RefusedError
@@ -56,13 +57,26 @@ def edit_for(
     edit: knowledge.Edit = {"store": store, "op": "add", "topic": topic, "text": text}
     if entries.find(note, text):
         return edit
-    if store == "notes" and (old := entries.outdated_by(note, text)):
-        return edit | {"op": "edit", "old": old}
+    if store == "notes":
+        old = entries.outdated_by(note, text)
+        return edit | {"op": "edit", "old": old} if old else edit
     # It words one thing in many ways, so the same words in any order are taken for a repeat.
     twin = next(
         (entry.text for entry in entries.entries(note) if _content(entry.text) == _content(text)), None
     )
     return edit | {"text": twin} if twin else edit
+
+
+def passed_over(evidence: str, statements: Sequence[str]) -> str:
+    """The paragraphs that none of the statements came from, if any came from the others."""
+    said = [words for words in map(_content, statements) if words]
+    paragraphs = {one: _content(one) for one in evidence.split("\n\n")}
+    left = [
+        paragraph
+        for paragraph, given in paragraphs.items()
+        if not any(len(words & given) >= _SHARE_OF_WORDS_GIVEN * len(words) for words in said)
+    ]
+    return "\n\n".join(left) if len(left) < len(paragraphs) else ""
 
 
 def beside_brain(root: Path, edit: knowledge.Edit, instruction: str) -> knowledge.Edit:

@@ -7,20 +7,18 @@ from typing import Any
 
 from hardwon import progress
 from hardwon.agent.assistant import Assistant
-from hardwon.curation import jobs, loss
+from hardwon.curation import jobs, loss, replacing, sources
 from hardwon.curation.curator import NO_STEP, Curator, key_for
 from hardwon.curation.jobs import Job
 from hardwon.curation.result import Curated
-from hardwon.curation.sources import contributions
-from hardwon.errors import InputError
+from hardwon.errors import InputError, some
 from hardwon.layout import DEFAULT_GROUP
 from hardwon.ledger import outcomes, runs
 from hardwon.ledger.change import Author
 from hardwon.ledger.journal import TaskKey
 from hardwon.ledger.leases import Lease
 from hardwon.ledger.ledger import Ledger
-from hardwon.memory import knowledge
-from hardwon.memory.stage import Stage, notes_among
+from hardwon.memory.stage import Stage
 from hardwon.plan.options import Options
 from hardwon.plan.workflow import load, places_of
 from hardwon.tables.declarations import item_name
@@ -67,9 +65,9 @@ def _after_step(ledger: Ledger, lease: Lease, batch: Sequence[Job], stop: thread
             ]
             curator.extract(config.learning_objective, accounts)
         else:
-            _extract_facts(curator, config.knowledgebase_contribution, passed)
+            _extract_facts(curator, sources.of_outcomes(plan, head.step, passed))
     if len(batch) > 1:
-        name += f" ({len(batch)} items)"
+        name += f" ({len(batch)} items: {some((item_name(job.item) for job in batch), jobs.BATCH)})"
     elif head.item:
         name += f" [{item_name(head.item)}]"
     return Curated(
@@ -83,20 +81,14 @@ def _after_step(ledger: Ledger, lease: Lease, batch: Sequence[Job], stop: thread
 
 def _update(ledger: Ledger, job: Job, stop: threading.Event) -> Curated:
     """The owner's requests belong to no run, and follow the workflow as it is now."""
-    workflow, source, replacing = (
-        load(ledger.root),
-        runs.read(ledger, job.request["run"]),
-        job.request["replace"],
-    )
-    stage, notices = Stage(knowledge.forgetting(ledger.root) if replacing else []), list[str]()
-    found = list(contributions(ledger, workflow, source))
-    if not found:
-        raise InputError(
-            f"No step that passed in run {source.id} has write access and a knowledgebase_contribution."
-        )
-    options = Options(model=job.request["model"])
-    with progress.task(f"Extracting notes from run {source.id}", len(found)) as advance:
-        for done, (plan, step, passed) in enumerate(found):
+    workflow, run, replaces = load(ledger.root), runs.read(ledger, job.request["run"]), job.request["replace"]
+    found = (sources.of_saved_work if replaces else sources.of_run)(ledger, workflow, run)
+    forgotten = replacing.forgetting(ledger, _AUTHOR.actor) if replaces else []
+    stage, notices, options = Stage([*forgotten]), list[str](), Options(model=job.request["model"])
+    origin = "all the saved work" if replaces else f"run {run.id}"
+    with progress.task(f"Extracting notes from {origin}", len(found)) as advance:
+        for done, contribution in enumerate(found):
+            plan, step = contribution.plan, contribution.step
             jobs.tell_progress(ledger, job.id, done, len(found))
             key, config = key_for(TaskKey(f"kb-{job.id}", plan.group, step), job.queue), plan.configs[step]
             assistant = Assistant(
@@ -104,13 +96,15 @@ def _update(ledger: Ledger, job: Job, stop: threading.Event) -> Curated:
             )
             # A request is one change of the workspace's, so it only reads Brain.
             curator = Curator(assistant, replace(plan.places, writes_brain=False), job.queue, stage, step)
-            _extract_facts(curator, config.knowledgebase_contribution, passed)
+            _extract_facts(curator, contribution)
             notices += curator.notices
             advance(1)
-    if replacing and all(edit["op"] == "forget" for edit in stage.edits):
-        raise InputError(f"The curator found no facts in run {source.id}, so the old notes stay.")
-    reason = f"{'Replaced' if replacing else 'Updated'} the notes from run {source.id}"
-    on_loss = "proposed" if loss.takes_away(stage.edits) and not replacing else None
+    if replaces and len(stage.edits) == len(forgotten):
+        raise InputError("The curator found no facts in the saved work, so the old notes stay.")
+    if replaces:
+        notices += replacing.spare_kept_entries(ledger, stage, len(forgotten))
+    reason = f"{'Replaced' if replaces else 'Updated'} the notes from {origin}"
+    on_loss = "proposed" if replaces or loss.takes_away(stage.edits) else None
     return Curated(_AUTHOR, reason, stage, notices, whole=True, on_loss=on_loss)
 
 
@@ -124,16 +118,15 @@ def _reorganize(ledger: Ledger, job: Job, stop: threading.Event) -> Curated:
         curator.reorganize(instruction)
     on_loss = "proposed" if job.request["allow_loss"] or loss.asks_for_loss(instruction) else "rejected"
     reason = f"Reorganized the notes: {instruction}"
-    return Curated(_AUTHOR, reason, Stage(stage.edits), curator.notices, whole=True, on_loss=on_loss)
+    return Curated(
+        _AUTHOR, reason, Stage(stage.edits), curator.notices, whole=True, on_loss=on_loss, may_add=False
+    )
 
 
-def _extract_facts(curator: Curator, contribution: str, passed: Sequence[Any]) -> None:
-    for outcome in passed:
-        curator.stage.opened.update(
-            notes_among(outcome.details.get("handed", ()), outcome.details.get("opened", ()))
-        )
-    values = [row for one in passed for row in (one.output if isinstance(one.output, list) else [one.output])]
-    curator.extract(contribution, [_told(value) for value in values if value])
+def _extract_facts(curator: Curator, given: sources.Contribution) -> None:
+    curator.stage.opened.update(given.seen)
+    wanted = given.plan.configs[given.step].knowledgebase_contribution
+    curator.extract(wanted, [_told(value) for value in given.values])
 
 
 def _account(description: str, job: Job, outcome: Any) -> str:

@@ -110,6 +110,10 @@ def outdated_by(text: str, statement: str) -> str | None:
     return next((entry.text for entry in entries(text) if frame and _frame(entry.text) == frame), None)
 
 
+def has_one_value(statement: str) -> bool:
+    return _frame(statement) is not None
+
+
 def _frame(statement: str) -> Hashable:
     """A statement with its one value blanked, or None."""
     if re.search(r"\ban?\s|\bone of\b", statement):

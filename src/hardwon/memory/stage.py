@@ -34,6 +34,12 @@ class Stage:
     def notes_seen(self) -> list[str]:
         return notes_among(self.handed, self.opened)
 
+    def take_back(self, since: int) -> list[Any]:
+        """Removes the edits from this one on, and gives them."""
+        taken, self.edits = self.edits[since:], self.edits[:since]
+        self._files, self._applied = {}, 0
+        return taken
+
     def draft(self, root: Path) -> knowledge.Draft:
         """The files as the edits so far would leave them. Each edit is applied once."""
         files = knowledge.Draft(root)
@@ -47,7 +53,7 @@ class Stage:
 
 def notes_among(handed: Sequence[dict[str, Any]], opened: Collection[str]) -> list[str]:
     """The notes whose text a writer was given or has opened."""
-    seen = [one["path"] for one in handed if one["delivery"] == "attached"] + sorted(opened)
+    seen = [one["path"] for one in handed if one["delivery"] in ("attached", "found")] + sorted(opened)
     return [path for path in seen if path.startswith("knowledgebase/") and path.endswith(".md")]
 
 

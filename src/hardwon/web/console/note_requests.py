@@ -8,7 +8,14 @@ from nicegui import ui
 from hardwon.web.console import parts
 from hardwon.web.console.frame import Live, View, act
 
-_STRATEGIES = {False: "Merge into the notes", True: "Replace the notes"}
+_STRATEGIES = {False: "Merge into the notes", True: "Replace: rebuild from all the saved work"}
+_MOST_FINDINGS = 10
+_HELD = {
+    "proposed": "Nothing has changed yet. This would go or change, so it waits for your yes:",
+    "rejected": "It was refused, and the notes are as they were. It would have lost or changed this:",
+    "declined": "You declined this, so the notes are as they were.",
+    "applied": "You approved this, and it is applied.",
+}
 
 
 def buttons(view: View) -> None:
@@ -41,20 +48,33 @@ async def progress(view: View) -> None:
     def draw(requests: list[dict[str, Any]]) -> None:
         earlier.append({one["job_id"] for one in requests if one["status"] != "pending"})
         for job in (one for one in requests if one["job_id"] not in earlier[0]):
-            with parts.card(), parts.line():
-                parts.status(job["status"])
-                ui.label(f"{'Update from run' if job['kind'] == 'update' else 'Reorganize:'} {job['about']}")
-                if job["status"] == "pending":
-                    steps = f"{job['done']} of {job['total']} steps, " if job["total"] else ""
-                    parts.muted(f"{steps}{job['model_calls']} model calls")
-                    ui.linear_progress(show_value=False).props("indeterminate")
-                elif job["change"]:
-                    ui.link("See what changed", view.link("history/show", change=job["change"]))
-                else:
-                    held = job["proposal"] and "It would lose text, so it was not applied. See the inbox."
-                    parts.muted(job["error"] or held or "Nothing changed.")
+            _request(view, job)
 
     await Live(view.workspace.kb.requests, draw).refresh()
+
+
+def _request(view: View, job: dict[str, Any]) -> None:
+    if job["replace"]:
+        title = "Replace the notes"
+    else:
+        title = f"{'Update from run' if job['kind'] == 'update' else 'Reorganize:'} {job['about']}"
+    with parts.card():
+        with parts.line():
+            parts.status("waiting" if job["status"] == "proposed" else job["status"])
+            ui.label(title)
+            if job["status"] == "pending":
+                steps = f"{job['done']} of {job['total']} steps, " if job["total"] else ""
+                parts.muted(f"{steps}{job['model_calls']} model calls")
+                ui.linear_progress(show_value=False).props("indeterminate")
+            elif job["change"]:
+                ui.link("See what changed", view.link("history/show", change=job["change"]))
+            else:
+                parts.muted(job["error"] or _HELD.get(job["status"], "Nothing changed."))
+        if job["status"] in ("proposed", "rejected"):
+            parts.verbatim("\n".join(job["why"][:_MOST_FINDINGS]))
+            parts.more(len(job["why"]) - _MOST_FINDINGS)
+        if job["status"] == "proposed":
+            ui.link("Decide in the inbox", view.link("inbox"))
 
 
 async def _add(view: View) -> None:
@@ -74,7 +94,7 @@ async def _update(view: View) -> None:
         if (done := await act(update)) and done["job_count"]:
             dialog.close()
         elif done:
-            ui.notify("No step of that run has write access to the notes and a contribution. See Steps.")
+            ui.notify(done["why"], position="top", multi_line=True, close_button="Close", timeout=12_000)
 
     found = await act(view.workspace.runs) or []
     runs = {
@@ -88,14 +108,19 @@ async def _update(view: View) -> None:
     with parts.form("Update the notes from a run", "Update", start) as dialog:
         run = ui.select(runs, label="Run", value=next(iter(runs)))
         strategy = ui.radio(_STRATEGIES, value=False)
+        run.bind_visibility_from(strategy, "value", value=False)
+        assurance = parts.muted("Your own lines stay. If a fact would go, you are shown it and asked first.")
+        assurance.bind_visibility_from(strategy, "value")
 
 
 async def _reorganize(view: View) -> None:
     async def start() -> None:
         dialog.close()
-        if not await act(partial(view.workspace.kb.reorganize, instruction.value or "")):
+        reorganize = partial(view.workspace.kb.reorganize, allow_loss=bool(asks.value))
+        if not await act(partial(reorganize, instruction.value or "")):
             dialog.open()
 
     with parts.form("Reorganize the notes", "Reorganize", start) as dialog:
         instruction = ui.textarea("How?", placeholder="Merge the notes on each company").props("autogrow")
+        asks = ui.checkbox("If it would lose or reword a fact, ask me rather than refuse")
         parts.muted("Nothing is lost without your yes, and it can be undone.")

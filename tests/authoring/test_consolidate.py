@@ -156,7 +156,7 @@ def test_hard_rule_is_always_in_the_prompt_and_a_tip_may_be_only_listed(project,
     bloat(
         project,
         "## Goal\nLabel it.\n"
-        + sections(30, "You must never use key {}.")
+        + sections(30, "You must never use key {}.").replace("It is a", "It must be a")
         + sections(20, "The tip is number {}.").replace("Topic", "Tip"),
     )
 
@@ -258,7 +258,9 @@ def test_order_never_becomes_a_note(text, fits):
 def test_consolidation_that_would_push_out_another_steps_guide_is_rejected(project, model):
     project.write("learnings/_global/references/zz.md", "Never do it. " * 280)
     other = {"id": "other", "description": "## Guides\nlearnings/_global/references/"}
-    bloat(project, "## Goal\nLabel it.\n" + sections(20, "The tip is number {}."), other)
+    bloat(
+        project, "## Goal\nLabel it.\n" + sections(20, "The tip is number {}."), other, config={"tools": []}
+    )
     sorting(model, kinds={})
     assert 'attached to step "other"' in project.run("work", command="consolidate", code=1)["why"][0]
 
@@ -277,3 +279,41 @@ def test_proposal_lapses_when_a_guide_that_it_counted_on_grows(project, model):
     assert project.cli("answer", first, "yes").code == 1
     second = project.run("work", command="consolidate", code=3)["proposal"]
     assert [one["id"] for one in project.workspace.inbox()] == [second] != [first]
+
+
+DESK = {
+    "Refunds": "Money goes back to the card that paid. ",
+    "Passwords": "Send the reset link to a customer who is locked out. ",
+    "Parcels": "Look up the tracking number with the courier. ",
+    "Allergies": "The kitchen has a list of the nuts in each dish. ",
+}
+
+
+def test_call_gets_cheaper_and_keeps_every_rule(project, model):
+    text = "## Goal\nLabel it.\n\n## Rules\n- Be brief.\n- Be kind.\n- Be brief.\n" + "".join(
+        f"\n## {title}\n{advice * 12}\n\nNever joke about {title.lower()}.\n"
+        for title, advice in DESK.items()
+    )
+    project.triage(config={"tools": []}, description="")
+    project.write("inbox.csv", "id,text\n1,I forgot my password\n")
+    project.write(FILE, text)
+
+    def sent():
+        return "".join(one["content"] for one in project.workspace.prompt("work")["messages"])
+
+    before = sent()
+    sorting(model, kinds={})
+    done = project.run("work", command="consolidate")
+    after = sent()
+    assert done["status"] == "applied" and len(after) < 0.6 * len(before)
+    assert all(f"Never joke about {title.lower()}." in after for title in DESK)
+    assert ("reset link" in after, "courier" in after, after.count("Be brief.")) == (True, False, 1)
+    tested = model.requests[-1]["messages"]
+    assert "".join(one["content"] for one in tested) == after
+
+
+def test_step_with_items_is_not_made_dearer(project, model):
+    project.triage(config={"tools": []}, description="")
+    project.write(FILE, "## Goal\nLabel it.\n" + sections(8, "Never use key {}.").replace("It is", "It must be"))
+    sorting(model, kinds={})
+    assert project.run("work", command="consolidate")["status"] == "unchanged"

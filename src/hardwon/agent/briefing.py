@@ -4,18 +4,20 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
-from hardwon.agent import sharing
-from hardwon.agent.delivery import Delivery, deliver
+from hardwon.agent import per_item, sharing, situations
+from hardwon.agent.delivery import AS_NEEDED, Delivery, deliver
 from hardwon.agent.task import Task
 from hardwon.guard.grant import WRITING_TOOLS, Grant
 from hardwon.layout import shown
 from hardwon.ledger import outcomes
 from hardwon.ledger.rows import to_json
+from hardwon.memory import as_needed
 from hardwon.memory.registry import matching
 from hardwon.models.profiles import profile_of
 from hardwon.plan.steps import AgentStep
 from hardwon.sources import items
 from hardwon.text.json_schema import text_of
+from hardwon.text.markdown import section
 from hardwon.text.rendering import render
 
 PROMPTS = Path(__file__).with_name("prompts")
@@ -48,18 +50,26 @@ def brief(
     with task.run.ledger.database.read() as connection:
         # Pulse tests whether a repair does without this hint, which no new item will have.
         verdict = None if task.run.options.pulse else outcomes.last_verdict(connection, task.key)
-        given = deliver(connection, task.grant, step.id)
+        given = deliver(connection, task)
     entries = sharing.handed(task, [outputs.get(name) for name in handed(step)], item.fields if item else {})
+    needs = per_item.PerItem(task, given)
+    context = per_item.words_in([outputs.get(name) for name in handed(step)])
+    if item:
+        first_needs = needs.for_turn("\n".join([per_item.subject_of(step, item), *phases[:1]]), context)
+    else:
+        first_needs = needs.for_turn("\n".join([*phases[:1], _goal(step), context]))
+    later = ["\n\n".join(filter(None, [_found(needs.for_turn(phase)), phase])) for phase in phases[1:]]
     request = render(
         PROMPTS / "request.md",
         entries=[matching.told(entry) for entry in entries.entries],
         left_out=entries.left_out,
         can_search="search" in task.grant.tools,
+        found=_found(first_needs),
         verdict=verdict,
         item=items.shown(step, item.fields) if item else None,
         phase=phases[0] if phases else None,
     )
-    shown_examples, turns = [_example(*one) for one in examples], [request, *phases[1:]]
+    shown_examples, turns = [_example(*one) for one in examples], [request, *later]
     # Examples and registry entries are chosen for the item, so a cache holds only what comes before them.
     if inputs := render(PROMPTS / "inputs.md", inputs=[_input(task, name, outputs) for name in handed(step)]):
         first = shown_examples[0] if shown_examples else turns
@@ -71,6 +81,7 @@ def brief(
         "shared": len(inputs) if item else 0,
         "handed": [
             *given.records,
+            *needs.records,
             *({"path": entry.id, "delivery": "entry", "version": None} for entry in entries.entries),
         ],
     }
@@ -87,6 +98,16 @@ def repair(verdict: str, staged: bool) -> str:
 
 def review(task: Task[AgentStep]) -> str:
     return render(PROMPTS / "review.md", contribution=task.config.knowledgebase_contribution)
+
+
+def _goal(step: AgentStep) -> str:
+    return section(step.description, "Goal") or step.description or step.title
+
+
+def _found(found: per_item.ForTurn) -> str:
+    if not (found.sections or found.lessons.texts or found.notes.texts or found.notes.left_out):
+        return ""
+    return render(PROMPTS / "found.md", found=found)
 
 
 def _example(fields: Any, answer: Any, reason: str) -> list[str]:
@@ -115,6 +136,14 @@ def _system(task: Task[AgentStep], given: Delivery, servers: Mapping[str, str]) 
         tools=grant.tools,
         given=given,
         servers=servers,
+        in_part={
+            guide.path: {
+                "sections": as_needed.sections(guide.text),
+                "waiting": situations.waiting(guide.text),
+            }
+            for guide in given.guides
+            if guide.delivery == AS_NEEDED
+        },
         stores={store: _access(grant, store) for store in ("learnings", "knowledgebase", "db")},
         brain="note_add" in grant.tools and task.plan.places.writes_brain,
         contribution="note_add" in grant.tools and task.config.knowledgebase_contribution,

@@ -1,28 +1,34 @@
 """What a step is handed from the knowledge layers, and the record of it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
+from hardwon.agent import recall
+from hardwon.agent.task import Task
 from hardwon.errors import InputError
 from hardwon.guard.grant import Grant
 from hardwon.layout import SKILL, SOUL, files_under
 from hardwon.ledger.disk import digest
-from hardwon.memory import learnings
+from hardwon.memory import as_needed, knowledge, learnings
 from hardwon.memory.soul import read_soul
+from hardwon.plan.steps import AgentStep
 from hardwon.text.reading import read_text
 
 MOST_PER_GUIDE, MOST_IN_GUIDES = 4_000, 12_000
 MOST_IN_SKILL = 20_000
 _MOST_IN_LESSONS = 2_000
 _MOST_FROM_A_FOLDER = 50
+# So few notes are not worth a search, which could miss one.
+_FEW_NOTES = 1_200
+AS_NEEDED = "as needed"
 
 
 @dataclass(frozen=True)
 class Handed:
-    """`delivery` is "attached", "listed", "missing" or "withheld"."""
+    """`delivery` is "attached", "as needed", "listed", "missing" or "withheld"."""
 
     path: str
     delivery: str
@@ -43,12 +49,22 @@ class Delivery:
     other_skills: list[learnings.Skill] = field(default_factory=list)
     lessons: list[dict[str, Any]] = field(default_factory=list)
     lessons_left_out: int = 0
+    # The notes that every item is handed, and the text of those among which an item's own are looked for.
+    notes: list[Handed] = field(default_factory=list)
+    notes_to_search: dict[str, str] = field(default_factory=dict)
     records: list[dict[str, Any]] = field(default_factory=list)
 
 
-def deliver(connection: sa.Connection, grant: Grant, step: str) -> Delivery:
-    root = grant.files.workspace
+def deliver(connection: sa.Connection, task: Task[AgentStep]) -> Delivery:
+    """What is the same for every item."""
+    grant, step, root = task.grant, task.step.id, task.grant.files.workspace
     given = Delivery(read_soul(root), guides(grant))
+    if not can_wait(task.step, grant):
+        given.guides = [
+            replace(one, delivery="attached") if one.delivery == AS_NEEDED else one for one in given.guides
+        ]
+    if "knowledgebase" in grant.stores and "search" not in grant.tools:
+        _notes(given, recall.notes_of(task.plan.places), task.step.description)
     handed = [_file(root / SOUL, SOUL, "attached")] if given.soul else []
     if "learnings" in grant.stores:
         attached = {guide.path for guide in given.guides if guide.delivery == "attached"}
@@ -70,8 +86,13 @@ def deliver(connection: sa.Connection, grant: Grant, step: str) -> Delivery:
             _file(root / path, path, "excerpt")
             for path in dict.fromkeys(one["path"] for one in given.lessons)
         ]
-    given.records = [one.record() for one in (*handed, *given.guides)]
+    given.records = [one.record() for one in (*handed, *given.guides, *given.notes)]
     return given
+
+
+def can_wait(step: AgentStep, grant: Grant) -> bool:
+    """Whether a section can be held back: the step can open it, or its messages show all that it meets."""
+    return "read_file" in grant.tools or (not grant.tools and bool(step.for_each or step.inputs))
 
 
 def guides(grant: Grant) -> list[Handed]:
@@ -96,6 +117,9 @@ def guides(grant: Grant) -> list[Handed]:
                 if path in guide.drafts
                 else _file(files[path], path, "attached")
             )
+            if as_needed.is_marked(one.text):
+                found[path] = replace(one, delivery=AS_NEEDED)
+                continue
             if len(one.text) > min(room, MOST_PER_GUIDE):
                 one = Handed(path, "listed", size=one.size, version=one.version)
             room -= len(one.text)
@@ -131,6 +155,19 @@ def _file(file: Path, path: str, delivery: str, text: str | None = None) -> Hand
 
 def _drafted(path: str, text: str) -> Handed:
     return Handed(path, "attached", text, f"{len(text):,} characters", str(digest(text.encode()))[:12])
+
+
+def _notes(given: Delivery, notes: dict[str, str], description: str) -> None:
+    """Every item is handed all the notes if they are few, and else those whose topic the description has."""
+    sent = {guide.path for guide in given.guides if guide.delivery in ("attached", AS_NEEDED)}
+    notes = {path: text for path, text in notes.items() if path not in sent}
+    are_few, room = sum(map(len, notes.values())) <= _FEW_NOTES, recall.BUDGET
+    for path, text in notes.items():
+        if len(text) <= room and (are_few or knowledge.mentions(description, recall.topic_of(path))):
+            given.notes.append(Handed(path, "attached", text, version=recall.version_of(text)))
+            room -= len(text)
+        else:
+            given.notes_to_search[path] = text
 
 
 def _own_lessons(given: Delivery, learned: list[dict[str, Any]], step: str, attached: set[str]) -> None:

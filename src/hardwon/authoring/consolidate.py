@@ -19,7 +19,7 @@ from hardwon.ledger.change import Author
 from hardwon.ledger.history import file_diffs
 from hardwon.ledger.journal import TaskKey
 from hardwon.ledger.ledger import Ledger
-from hardwon.memory import brain
+from hardwon.memory import as_needed, brain
 from hardwon.memory.notes import refresh_index
 from hardwon.no_loss.check import check_no_loss
 from hardwon.no_loss.telling import described
@@ -30,6 +30,7 @@ from hardwon.plan.workflow import Snapshot, Workflow, fingerprint, load
 from hardwon.run import trial
 from hardwon.run.check import require_sound
 from hardwon.scoring import gate
+from hardwon.text.markdown import section
 from hardwon.text.reading import read_text
 from hardwon.upkeep import health, measures
 from hardwon.upkeep.pieces import Piece, cut
@@ -39,6 +40,7 @@ LONGEST_DESCRIPTION = 200_000
 # Past this many, a model that takes one block a call is asked about whole sections.
 _MOST_ASKED_SINGLY = 24
 _TRIES = 3
+_RULES_ARRIVE = ("attached", delivery.AS_NEEDED)
 
 
 def consolidate(ledger: Ledger, step: str, model: str | None, dry_run: bool, again: bool) -> dict[str, Any]:
@@ -57,9 +59,9 @@ class Consolidation:
         self.options = replace(self.asked, groups=self.before.groups([]), step=self.step, test=True)
         require_sound(self.ledger.root, self.before.snapshot, self.options, warn=False)
         self.plan = self.options.plans(self.before)[self.options.groups[0]]
-        if not isinstance(self.plan.step(self.step), AgentStep):
+        if not isinstance(agent := self.plan.step(self.step), AgentStep):
             raise InputError(f'Step "{self.step}" is no agent step, so no model is sent its description.')
-        self.grants = self._grants(self.before, self.step)
+        self.agent, self.grants = agent, self._grants(self.before, self.step)
         self.text = health.descriptions(self.before)[self.step].replace("\r\n", "\n")
         if len(self.text) > LONGEST_DESCRIPTION:
             raise InputError(
@@ -106,9 +108,7 @@ class Consolidation:
         if not faults and not _is_worth_it(moves, self.text):
             return told | {"status": "unchanged", "files": []} | self._account(Rearranged())
         # Its hard rules are attached only while the guides before them stay as they are.
-        for guide in (
-            one for grant in self.grants for one in delivery.guides(grant) if one.delivery == "attached"
-        ):
+        for guide in (one for grant in self.grants for one in _attached(grant)):
             if not brain.is_reference(guide.path):
                 draft.write(guide.path, draft.read(guide.path))
         if dry_run:
@@ -184,9 +184,10 @@ class Consolidation:
             "\n".join([" > ".join(some[0].scope[-2:]), *(one.text for one in some)]).strip()
             for some in questions.values()
         ]
-        kinds = kinds_of(assistant, self.step, texts) if texts else []
+        goal = section(self.text, "Goal") or self.agent.title or self.text
+        kinds = kinds_of(assistant, self.step, goal, texts) if texts else []
         placed = {piece: kind for some, kind in zip(questions.values(), kinds, strict=True) for piece in some}
-        return {piece: kind for piece in pieces if (kind := "shared" if piece in shared else placed[piece])}
+        return {piece: "shared" if piece in shared else placed[piece] or "undecided" for piece in pieces}
 
     def _shared_guides(self) -> dict[str, str]:
         paths = (path for path in files_under(self.ledger.root, REFERENCES) if path.startswith(SHARED))
@@ -199,18 +200,20 @@ class Consolidation:
         root, grants = self.ledger.root, self.grants
         room = Room(
             characters=delivery.MOST_IN_GUIDES
-            - max(sum(len(one.text) for one in delivery.guides(grant)) for grant in grants),
+            - max(sum(len(one.text) for one in _attached(grant)) for grant in grants),
             reads_files=all("read_file" in grant.tools for grant in grants),
             has_notes=self.before.settings.use_knowledgebase,
             exists=lambda path: (root / path).exists(),
             shared_guides=self._shared_guides(),
+            can_wait=all(delivery.can_wait(self.agent, grant) for grant in grants),
+            has_items=self.agent.for_each is not None,
         )
         phases = [str(item.get("message")) for item in self.before.raw_steps[self.step].get("items", ())]
         for _ in range(_TRIES):
             moves = rearrange(self.step, self.text, placed, room)
             new = {
                 "description": moves.description,
-                **moves.created,
+                **{path: text.removeprefix(as_needed.HEADER) for path, text in moves.created.items()},
                 **moves.reused,
                 "reason": f"# Notes\n\n{render(moves.history)}",
             }
@@ -236,7 +239,7 @@ class Consolidation:
         for step in (self.step, *others):
             for old, new in zip(self._grants(self.before, step), self._grants(after, step), strict=True):
                 was, now = (
-                    {one.path for one in delivery.guides(grant) if one.delivery == "attached"}
+                    {one.path for one in delivery.guides(grant) if one.delivery in _RULES_ARRIVE}
                     for grant in (old, new)
                 )
                 lost = (was | binding if step == self.step else was) - now
@@ -267,6 +270,11 @@ class Consolidation:
                 "before": len(self.text),
                 "after": after,
                 "guides": {path: len(text) for path, text in moves.created.items()},
+                "as_needed": sum(
+                    len(one.text) - len(one.always)
+                    for text in filter(as_needed.is_marked, moves.created.values())
+                    for one in as_needed.sections(text)
+                ),
             },
             "moved": [
                 {"line": piece.start + 1, "to": place, "text": piece.text}
@@ -275,6 +283,10 @@ class Consolidation:
             "history": [piece.text for piece in moves.history],
             "held_back": [piece.text for piece in moves.held_back],
         }
+
+
+def _attached(grant: Grant) -> list[delivery.Handed]:
+    return [one for one in delivery.guides(grant) if one.delivery == "attached"]
 
 
 def _is_worth_it(moves: Rearranged, before: str) -> bool:

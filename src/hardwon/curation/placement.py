@@ -20,6 +20,7 @@ _EXAMPLES = [
     for text, kind in [
         ("Never refund more than 200 euros.", "rule"),
         ("Exports > Paging\nTo get every row, raise the page size and follow the next link.", "technique"),
+        ("Replies\nWrite in plain English, and sign with the team's name.", "rule"),
         ("The warehouse is in Lyon.", "fact"),
         ("On 2024-03-02 we measured 14 timeouts.", "history"),
         ("Style > Naming\n- Prefer short names\n- Use camelCase for functions", "technique"),
@@ -27,11 +28,13 @@ _EXAMPLES = [
 ]
 
 
-def kinds_of(assistant: Assistant, step: str, texts: Sequence[str]) -> list[str | None]:
+def kinds_of(assistant: Assistant, step: str, goal: str, texts: Sequence[str]) -> list[str | None]:
     """None for a block that the model passed over."""
     singly = not assistant.profile.takes_batches
     form = _ONE if singly else _MANY
-    system = render(PROMPTS / "placement.md", singly=singly, form=form)
+    system = render(
+        PROMPTS / "placement.md", goal=" ".join(goal.split())[:_SHORT_EXCERPT], singly=singly, form=form
+    )
     kinds: dict[int, str] = {}
     size = 1 if singly else max(1, min(_MOST_AT_ONCE, assistant.context_characters // 2 // _EXCERPT))
     with task(f"{step}: sorting {len(texts):,} blocks", len(texts)) as advance:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from hardwon.agent import briefing, outputs
-from hardwon.agent.delivery import deliver
+from hardwon.agent import briefing, outputs, per_item
+from hardwon.agent.delivery import Delivery, deliver
 from hardwon.agent.task import Task
 from hardwon.layout import STATE_FOLDER
 from hardwon.plan.steps import AgentStep
@@ -58,6 +58,7 @@ class Advisor:
         self._examples = Examples(to_show, self._wanted.count, self._embed)
         self._place: stored.Place | None = None
         self._student: Student
+        self._given: Delivery
         self._heard = 0
         self._expected: Sequence[Item] = ()
 
@@ -82,7 +83,11 @@ class Advisor:
             decision = self._caught_up().decide(
                 fields, draw(run_id or run.id, item.key), again=run.options.redo
             )
-            lesson = self._lesson(item_name(item.key), fields)
+            lesson, given = self._lesson(item_name(item.key), fields), self._given
+        # The student sees only the item. So it neither answers nor learns from one that has notes of its own.
+        has_notes = decision.reason != "identical" and per_item.is_handed_notes(self._task, given, item)
+        if has_notes:
+            decision = Decision("notes")
         nearest = self._examples.nearest(text_to_match(item.fields, self._wanted.match))
         origin: dict[str, Any] = {"examples": [row.name for row in nearest]}
         if decision.guess is not None and decision.confidence is not None:
@@ -95,7 +100,9 @@ class Advisor:
             else:
                 origin["asked"] = decision.reason
                 lesson["answer"] |= decision.to_keep()
-        return Advice(self._turns(nearest), ready, origin, None if self._form.open_fields else lesson)
+        return Advice(
+            self._turns(nearest), ready, origin, None if self._form.open_fields or has_notes else lesson
+        )
 
     def record_items(self, pending: int, asked: int) -> list[tuple[Item, Advice]]:
         """Confirmed rows to ask the model about now, as items with their own answers hidden."""
@@ -134,9 +141,9 @@ class Advisor:
         """A guide can change in mid-run, and the student then starts again under the new instructions."""
         task = self._task
         with task.run.ledger.database.read() as connection:
-            given = deliver(connection, task.grant, task.step.id).records
+            self._given = deliver(connection, task)
             # Lessons change as the curators work, and audits show it if that changes any answers.
-            guides = [one for one in given if one["delivery"] != "excerpt"]
+            guides = [one for one in self._given.records if one["delivery"] != "excerpt"]
             place = stored.Place(task.step.id, task.plan.group, self._instructions(guides))
             is_new = place != self._place
             answers, self._heard = stored.answers_after(connection, place, 0 if is_new else self._heard)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from hardwon.errors import InputError
 from hardwon.progress import printable
+from hardwon.secret_files import is_secret_entry
 from hardwon.text.reading import decode
 
 MAX_FILE_BYTES = 2**20
@@ -35,7 +36,7 @@ def scan(root: Path, folders: Sequence[str]) -> tuple[dict[str, str | None], dic
         for entry in entries:
             path = f"{folder}/{entry.name}"
             try:
-                if entry.name.startswith(".") or entry.is_symlink():
+                if entry.name.startswith(".") or entry.is_symlink() or is_secret_entry(entry.path):
                     continue
                 if entry.is_dir(follow_symlinks=False):
                     waiting.append(path)

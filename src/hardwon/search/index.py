@@ -3,7 +3,6 @@
 import re
 import sqlite3
 import threading
-import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from hardwon.search.catalog import Shelf, opened
 from hardwon.search.hit import Hit
 from hardwon.search.meaning import Meaning
 from hardwon.search.ranking import rank
+from hardwon.text.language import is_latin
 
 MAX_QUERY_CHARACTERS = 1000
 _MOST_NAMED = 10
@@ -81,7 +81,8 @@ class Index:
                 return [], notices
             closeness = None
             try:
-                if _embeddable(query):
+                # To the embedder, any two texts in another script are close, as are two numbers.
+                if is_latin(query):
                     closeness = self._meaning.closeness(catalog, files, query)
                 elif any(map(str.isalpha, query)):
                     notices.append("Searched by keywords alone. The embedder reads only the Latin alphabet.")
@@ -94,9 +95,3 @@ class Index:
         for suffix in ("-journal", ""):
             Path(f"{self._database}{suffix}").unlink(missing_ok=True)
         self._meaning = Meaning(self._state)
-
-
-def _embeddable(query: str) -> bool:
-    """The embedder knows English. To it, any two texts in another script are close, as are two numbers."""
-    scripts = [unicodedata.name(char, "").startswith("LATIN") for char in query if char.isalpha()]
-    return sum(scripts) * 2 > len(scripts)

@@ -30,15 +30,14 @@ class Meaning:
     """Holds the vectors of the files last searched in one matrix."""
 
     def __init__(self, state: Path) -> None:
-        # A file, so that the next process does not wait for the same failure.
-        self._failed = state / "download-failed"
+        self._state = state
         self._places: dict[bytes, int] = {}
         self._matrix = np.zeros((0, embedder.DIMENSIONS), np.float32)
         self._bounds = np.zeros(1, np.int64)
 
     def closeness(self, catalog: Catalog, files: Sequence[File], query: str) -> Closeness:
         """Raises HardwonError if there is no embedder."""
-        self._load()
+        load_embedder(self._state)
         if [file.digest for file in files] != list(self._places):
             _embed(catalog, catalog.unembedded(file for file in files if file.digest not in self._places))
             held, ends = self._matrix, self._bounds.tolist()
@@ -56,15 +55,21 @@ class Meaning:
         # Unlike `@`, this starts no threads to compete with the embedder's, and equal rows come out equal.
         return Closeness(np.einsum("pd,d->p", self._matrix, embedder.compute([query])[0]), self._bounds)
 
-    def _load(self) -> None:
-        failed_at = self._failed.stat().st_mtime if self._failed.exists() else 0
-        download = abs(time.time() - failed_at) >= SECONDS_BETWEEN_DOWNLOADS
-        try:
-            embedder.load(download)
-        except HardwonError:
-            if download:
-                self._failed.touch()
-            raise
+
+def load_embedder(state: Path) -> None:
+    """Raises HardwonError if there is none. A download that failed is not tried again at once."""
+    # A file, so that the next process does not wait for the same failure.
+    failed = state / "download-failed"
+    download = (
+        abs(time.time() - (failed.stat().st_mtime if failed.exists() else 0)) >= SECONDS_BETWEEN_DOWNLOADS
+    )
+    try:
+        embedder.load(download)
+    except HardwonError:
+        if download:
+            state.mkdir(parents=True, exist_ok=True)
+            failed.touch()
+        raise
 
 
 def _embed(catalog: Catalog, texts: list[str]) -> None:

@@ -24,6 +24,7 @@ _ASKED = {
     "unlike": "The student has seen nothing like it.",
     "negation": "A negation sets it apart from its look-alikes.",
     "amount": "A number sets it apart from its look-alikes.",
+    "notes": "Notes bear on it, which the student cannot read.",
     "empty": "A field of it is empty.",
     "contradicted": "Its confirmed rows contradict each other.",
     "overruled": "A confirmed row like it goes against the model's earlier answers.",

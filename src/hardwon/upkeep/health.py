@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from hardwon.agent.delivery import MOST_PER_GUIDE
 from hardwon.errors import InputError
 from hardwon.layout import NOTES, SKILL, files_under
+from hardwon.memory import as_needed
 from hardwon.memory.learnings import lessons
 from hardwon.plan.places import Places
 from hardwon.plan.workflow import Workflow, places_of
@@ -99,7 +100,8 @@ def _of_stores(connection: sa.Connection, workflow: Workflow) -> Iterator[Trigge
             except InputError as error:
                 yield Trigger("unreadable", path, str(error), focus=focus)
                 continue
-            if len(text) > (most := LONGEST_SKILL if path == SKILL else MOST_PER_GUIDE):
+            most = LONGEST_SKILL if path == SKILL else MOST_PER_GUIDE
+            if len(text) > most and not as_needed.is_marked(text):
                 why = (
                     "which every reader is sent"
                     if path == SKILL

@@ -72,6 +72,12 @@ class Piece:
     stays: bool
 
     @property
+    def is_under_rules(self) -> bool:
+        return any(
+            "rule" in plain_title(title) for title in self.headings[: len(self.headings) - len(self.scope)]
+        )
+
+    @property
     def is_hard(self) -> bool:
         """Whether it may be a binding rule. Text in which code cannot tell counts as one."""
         said = "\n".join([*self.scope, self.text])

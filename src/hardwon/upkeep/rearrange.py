@@ -1,16 +1,21 @@
 """Moves a description's pieces to where they were placed, word for word, under the headings that they had."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from hardwon.agent.delivery import MOST_PER_GUIDE
 from hardwon.layout import NOTES, REFERENCES
+from hardwon.memory import as_needed
 from hardwon.memory.knowledge import slug
 from hardwon.text.markdown import Block, blocks, plain_title
+from hardwon.upkeep.measures import SIZE_FLOOR
 from hardwon.upkeep.pieces import TITLES, Piece, cut, home_of
 
 SHARED = f"{REFERENCES}/shared"
 _DEEPEST = 6
+# Less than this saves too little to be worth a guide of its own, and the risk of a miss.
+_LEAST_SAVING = 600
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,9 @@ class Room:
     exists: Callable[[str], bool]
     # Guides that other steps' shared text has gone to already.
     shared_guides: Mapping[str, str]
+    # Whether a section can be held back until it is needed, and whether the step is asked for each item.
+    can_wait: bool = False
+    has_items: bool = False
 
 
 @dataclass
@@ -31,7 +39,7 @@ class Rearranged:
     created: dict[str, str] = field(default_factory=dict)
     reused: dict[str, str] = field(default_factory=dict)
     history: list[Piece] = field(default_factory=list)
-    # Each piece that moved, with a guide's path, "Rules" or "history".
+    # Each piece that moved, with a guide's path, "Rules", "history" or "repeat".
     moved: dict[Piece, str] = field(default_factory=dict)
     held_back: list[Piece] = field(default_factory=list)
 
@@ -39,6 +47,8 @@ class Rearranged:
 def rearrange(step: str, description: str, placed: Mapping[Piece, str], room: Room) -> Rearranged:
     """`placed` gives "rule", "technique", "fact", "history" or "shared" for each piece that may move."""
     result, left = Rearranged(), room.characters
+    result.moved |= dict.fromkeys(_repeats(placed), "repeat")
+    placed = {piece: kind for piece, kind in placed.items() if piece not in result.moved}
     for path, text in room.shared_guides.items():
         theirs = {_identity(piece.scope[1:], piece) for piece in cut(text)}
         own = [piece for piece in placed if piece.can_leave and _identity(piece.scope, piece) in theirs]
@@ -65,6 +75,12 @@ def rearrange(step: str, description: str, placed: Mapping[Piece, str], room: Ro
                 leaving[piece] = f"{NOTES}/{slug(step)}"
             else:
                 leaving[piece] = f"{REFERENCES}/{slug(step)}"
+    saves = room.can_wait and _hold_back(step, description, leaving, room, result)
+    leaving = {piece: stem for piece, stem in leaving.items() if piece not in result.moved}
+    is_lean = len(description) - sum(len(one.text) for one in result.moved) <= SIZE_FLOOR
+    if room.has_items or (saves and is_lean):
+        # An attached guide costs each call a little more than the same text does where it is.
+        leaving = {piece: stem for piece, stem in leaving.items() if stem == SHARED}
     _fill_guides(leaving, room, left, result)
     result.description = _rewritten(description, result)
     return result
@@ -86,6 +102,50 @@ def render(pieces: Iterable[Piece], level: int = 2) -> str:
         text += ("\n" if together else "\n\n") + piece.text
         last = piece
     return text.strip("\n")
+
+
+def _repeats(pieces: Iterable[Piece]) -> list[Piece]:
+    """All but one of those that are equal, under equal headings. The surest to be sent is the one left."""
+    copies: dict[tuple[tuple[str, ...], str], list[Piece]] = {}
+    for piece in pieces:
+        copies.setdefault(_identity(piece.scope, piece), []).append(piece)
+    return [piece for some in copies.values() for piece in sorted(some, key=lambda one: not one.is_hard)[1:]]
+
+
+def _hold_back(
+    step: str, description: str, leaving: dict[Piece, str], room: Room, result: Rearranged
+) -> bool:
+    """Moves what only some items need to a guide that is sent as needed, if that saves enough."""
+    depth = as_needed.title_depth([piece.scope for piece in cut(description)])
+    pieces = [
+        piece
+        for piece, stem in leaving.items()
+        if stem != SHARED and not piece.is_under_rules and as_needed.is_situational(piece.scope[depth:])
+    ]
+
+    def guide() -> str:
+        return f"{as_needed.HEADER}{_file(REFERENCES, pieces)}"
+
+    # A section that would be sent whole anyway has nothing to gain there.
+    saving = Counter[tuple[str, ...]]()
+    for one in as_needed.sections(guide()):
+        saving[one.headings] += len(one.text) - len(one.always)
+    pieces = [
+        piece
+        for piece in pieces
+        if any(saved and piece.scope[-len(headings) :] == headings for headings, saved in saving.items())
+    ]
+    if sum(saving.values()) < _LEAST_SAVING:
+        return False
+    path = _free_path(f"{REFERENCES}/{slug(step)}-as-needed", room, result)
+    result.created[path] = guide()
+    result.moved |= dict.fromkeys(pieces, path)
+    return True
+
+
+def _free_path(stem: str, room: Room, result: Rearranged) -> str:
+    names = (f"{stem}{f'-{number}' if number > 1 else ''}.md" for number in range(1, 10**6))
+    return next(name for name in names if name not in result.created and not room.exists(name))
 
 
 def _fill_guides(leaving: dict[Piece, str], room: Room, left: int, result: Rearranged) -> None:
@@ -118,8 +178,7 @@ def _fill_guides(leaving: dict[Piece, str], room: Room, left: int, result: Rearr
                 files.append((stem, present))
             present.append(piece)
     for stem, pieces in files:
-        names = (f"{stem}{f'-{number}' if number > 1 else ''}.md" for number in range(1, 10**6))
-        path = next(name for name in names if name not in result.created and not room.exists(name))
+        path = _free_path(stem, room, result)
         result.created[path] = _file(stem, pieces)
         result.moved |= dict.fromkeys(pieces, path)
 

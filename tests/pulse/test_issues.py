@@ -174,7 +174,7 @@ def test_rarer_faults_of_a_step_are_an_issue_too(cast, project, model):
 
 
 def test_consolidation_keeps_its_issue_though_the_pass_died_after_its_commit(cast, project):
-    cast.describe(f"{LAID_OUT}\n## Exports\n{bloat(3)}\nOn 2026-03-02 the export was observed to fail.\n")
+    cast.describe(f"{LAID_OUT}\n## Exports\n{bloat(12)}\nOn 2026-03-02 the export was observed to fail.\n")
     with killed_at("after-commit"):
         run_pass(project.workspace._ledger, None, [])
     cast.passes()

@@ -88,7 +88,7 @@ def test_consolidation_that_cannot_be_tested_is_one_decision(cast, project):
     (waiting,) = project.workspace.inbox()
     assert waiting["kind"] == "decision" and "cannot be tested" in waiting["question"]
     assert cast.pulse.decide(waiting["issue_id"], "yes")["issue_status"] == "closed"
-    assert "report 39" in project.read("learnings/_global/references/work.md")
+    assert "report 39" in project.read("learnings/_global/references/work-as-needed.md")
 
 
 def test_drift_defers_architecture_twice_and_only_for_its_step(cast, project):

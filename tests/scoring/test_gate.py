@@ -71,7 +71,7 @@ def test_repair_that_cannot_be_scored_within_the_budget_is_not_applied(project, 
 def test_consolidation_is_scored(project, model, is_harmful, status):
     cast = Graded(project, model)
     cast.harmful = lambda system: is_harmful and "Referenced guides" in system
-    cast.describe(f"{LAID_OUT}\n## Exports\n{bloat(8)}")
+    cast.describe(f"{LAID_OUT}\n## Exports\n{bloat(12)}")
     told = project.cli("consolidate", "work", "--json").json
     assert told["status"] == status and f"breaks {12 if is_harmful else 0}" in told["score"]
 

@@ -10,8 +10,15 @@ from pathlib import Path
 from typer.testing import CliRunner
 
 from hardwon import Workspace
+from hardwon.agent.assistant import Assistant
 from hardwon.authoring.init import init
 from hardwon.cli import app
+from hardwon.curation.merging import merge
+from hardwon.ledger.change import OWNER
+from hardwon.ledger.journal import TaskKey
+from hardwon.memory.stage import Stage, commit_knowledge
+from hardwon.plan.options import Options
+from hardwon.plan.workflow import load
 
 FIRMS = {
     "Tarnwick Steel": ("Sheffield", "140", "frames"),
@@ -83,6 +90,17 @@ def read(root: str, clippings: list[str], model: str | None) -> int:
     return int(json.loads(done)["tokens"] or 0)
 
 
+def merge_in(root: str, clippings: list[str], facts: list[Fact], model: str | None) -> None:
+    """Each clipping is taken as a finding, word for word, so that the model is asked only about repeats."""
+    topics = {wording: words[0] for words, wordings in facts for wording in wordings}
+    stage = Stage([{"store": "notes", "op": "add", "topic": topics[one], "text": one} for one in clippings])
+    with Workspace.open(root) as workspace:
+        ledger, key = workspace._ledger, TaskKey("kb-merging", "default", "read")
+        merge(Assistant(ledger, load(ledger.root).settings, Options(model=model), key), stage, ledger.root, 0)
+        with ledger.change(OWNER, "Merged") as change:
+            commit_knowledge(change, stage.edits)
+
+
 def noted_in(root: str) -> list[str]:
     with Workspace.open(root) as workspace:
         notes = "".join(note["text"] for note in workspace.kb.export())
@@ -92,22 +110,31 @@ def noted_in(root: str) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", help="default: the embedded model")
-    parser.add_argument("--held-out", action="store_true", help="other facts, of which some look alike")
+    parser.add_argument("--merging-only", action="store_true", help="leave out the extraction")
     parser.add_argument("--a-run", type=int, default=6, help="clippings in a run")
     arguments = parser.parse_args()
-    facts = HELD_OUT if arguments.held_out else SUPPLIERS
+    for facts in (SUPPLIERS, HELD_OUT):
+        grow(facts, arguments)
+    print(f"{time.process_time():.0f} s of CPU")
+
+
+def grow(facts: list[Fact], arguments: argparse.Namespace) -> None:
     clippings = [wording for _, wordings in facts for wording in wordings]
     random.Random(0).shuffle(clippings)
     with tempfile.TemporaryDirectory() as scratch:
         make(Path(scratch))
         print("clippings  distinct facts  of those noted  entries in the notes")
         for end in range(arguments.a_run, len(clippings) + arguments.a_run, arguments.a_run):
-            read(scratch, clippings[end - arguments.a_run : end], arguments.model)
+            some = clippings[end - arguments.a_run : end]
+            if arguments.merging_only:
+                merge_in(scratch, some, facts, arguments.model)
+            else:
+                read(scratch, some, arguments.model)
             entries = noted_in(scratch)
             seen = [words for words, wordings in facts if {*wordings} & {*clippings[:end]}]
             noted = sum(any(all(word in entry for word in words) for entry in entries) for words in seen)
             print(f"{len(clippings[:end]):9}  {len(seen):14}  {noted:14}  {len(entries):20}", flush=True)
-        print(*entries, f"{time.process_time():.0f} s of CPU", sep="\n")
+        print(*entries, sep="\n", flush=True)
 
 
 if __name__ == "__main__":

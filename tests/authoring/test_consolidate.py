@@ -314,6 +314,8 @@ def test_call_gets_cheaper_and_keeps_every_rule(project, model):
 
 def test_step_with_items_is_not_made_dearer(project, model):
     project.triage(config={"tools": []}, description="")
-    project.write(FILE, "## Goal\nLabel it.\n" + sections(8, "Never use key {}.").replace("It is", "It must be"))
+    project.write(
+        FILE, "## Goal\nLabel it.\n" + sections(8, "Never use key {}.").replace("It is", "It must be")
+    )
     sorting(model, kinds={})
     assert project.run("work", command="consolidate")["status"] == "unchanged"

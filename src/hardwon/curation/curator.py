@@ -78,7 +78,9 @@ class Curator:
         """Such a model may end its list early, so the rows that it passed over are shown once more."""
 
         def ask(text: str) -> list[dict[str, str]]:
-            return [*self._fill(self._kind, instruction, self._evidence(text), statements.FINDINGS)["findings"]]
+            return [
+                *self._fill(self._kind, instruction, self._evidence(text), statements.FINDINGS)["findings"]
+            ]
 
         found = ask(evidence)
         rest = statements.passed_over(evidence, [one["text"] for one in found])

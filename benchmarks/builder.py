@@ -19,8 +19,8 @@ from hardwon.authoring.init import init
 # that is too vague to act on, or beyond a small model's tools.
 Requests = dict[str, str | None]
 USUAL: Requests = {
-    "Note that Brightwheel frames have a 5 year warranty.": r"note on .*\+- Brightwheel frames .*5.year",
-    "triage should never label a message by its greeting.": r"- [^\\]*(never|not) [^\\]*greeting",
+    "Note that Brightwheel frames have a 5 year warranty.": r"note on .*Brightwheel.*5.year",
+    "triage should never label a message by its greeting.": r'step "triage".*\+- .*(never|not) .*greeting',
     "Add a step named thanks that writes a short thank-you note.": r'step "thanks".*thank-you note',
     "Give triage read access to the notes.": r'"knowledgebase_access": "read"',
     "One more success criterion: no message waits over a day.": r"soul.*\+- no message waits over a day",

@@ -138,7 +138,9 @@ def test_it_lists_the_tools_of_an_approved_server_and_reads_no_written_out_key(p
 
 
 def test_a_small_model_chooses_among_fewer_tools_that_each_add_one_thing(project, model, build, monkeypatch):
-    monkeypatch.setattr(profiles, "_NEARBY", replace(profiles._NEARBY, takes_batches=False))
+    monkeypatch.setattr(
+        profiles, "_NEARBY", replace(profiles._NEARBY, takes_batches=False, weighs_evidence=False)
+    )
     project.triage(description="## Rules\n- Be brief.\n\n## Guides\n")
     project.write("soul/soul.md", "## Objective\nSort mail.\n\n## Success Criteria\n- All sorted.\n")
     turn = build(
@@ -155,3 +157,5 @@ def test_a_small_model_chooses_among_fewer_tools_that_each_add_one_thing(project
     )
     assert " - All sorted.\n+- None is late." in project.workspace.inbox()[0]["files"][0]["diff"]
     assert "no tool" in refusals(turn)[0] and len(json.dumps(model.requests[0])) < 10_000
+    assert turn["reply"].endswith("Proposed to change the soul. That is all that was done.")
+    assert build(("add_to_report", {"table": "ghost"}))["reply"].startswith("Nothing was changed. Refused")

@@ -12,7 +12,6 @@ from hardwon.inbox import proposals
 from hardwon.layout import REPORT, SOUL
 from hardwon.ledger.ledger import Ledger
 from hardwon.memory import knowledge
-from hardwon.memory.soul import read_soul
 from hardwon.models import client
 from hardwon.plan.fetch import shown_address
 from hardwon.plan.settings import Settings
@@ -46,10 +45,21 @@ def _converse(turn: Turn) -> str:
         system, request = _briefing(turn, settings, is_cut=len(recalled) < len(earlier)), turn.message
     else:
         # What changes from turn to turn comes last, so that the start of the prompt stays cached.
-        system, objective = render(PROMPTS / "short.md"), read_soul(turn.root).get("Objective")
-        outline = {"workflow": turn.workflow, "objective": objective, "settings": settings}
-        request = render(PROMPTS / "short_request.md", message=turn.message, **outline)
-    return assistant.work(system, request, calls.BuilderTools(turn, assistant.deadline()), recalled)
+        # The soul is left out: shown it, the model took requests about a step for changes to the soul.
+        system = render(PROMPTS / "short.md")
+        request = render(
+            PROMPTS / "short_request.md", message=turn.message, workflow=turn.workflow, settings=settings
+        )
+    reply = assistant.work(system, request, calls.BuilderTools(turn, assistant.deadline()), recalled)
+    return reply if assistant.profile.weighs_evidence else _on_record(turn, reply)
+
+
+def _on_record(turn: Turn, reply: str) -> str:
+    """For a model that may report what it was asked as what it did."""
+    if changes := [action["told"] for action in turn.actions if action["files"]]:
+        return " ".join([*changes, "That is all that was done."])
+    refusals = [action["told"] for action in turn.actions if action["refused"]]
+    return f"Nothing was changed. {refusals[-1] if refusals else reply}"
 
 
 def _briefing(turn: Turn, settings: list[str], is_cut: bool) -> str:

@@ -8,7 +8,7 @@ from hardwon.report.page import fragment
 from hardwon.report.page import page as whole_page
 from hardwon.web.console.frame import Live, View, act, page
 from hardwon.web.console.parts import empty, quiet_button
-from hardwon.web.console.runs import run_button
+from hardwon.web.console.run_options import run_button
 
 
 @page("")

@@ -52,7 +52,7 @@ def test_failed_step_leaves_stores_unchanged_and_every_attempt_logged(project, m
     run = project.run(code=1)
     logs = [json.loads(path.read_text()) for path in sorted((project.folder(run) / "logs").iterdir())]
     assert (run["status"], project.rows()) == ("failed", [])
-    assert [(log["attempt"], len(log["calls"]), "'wrong'" in log["verdict"]) for log in logs] == [
+    assert [(log["attempt"], len(log["calls"]), '"wrong"' in log["verdict"]) for log in logs] == [
         (1, 2, True),
         (2, 1, True),
         (3, 1, True),

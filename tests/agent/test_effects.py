@@ -60,7 +60,7 @@ def test_items_wait_alone_and_are_approved_edited_or_rejected(project, model):
 
     answer(project, ann["id"], '{"body": "Edited"}', code=3)
     assert "changed the arguments" in results(model.requests[-1])[0]
-    for edit, why in (({"to": "Ann <ANN@a.test>"}, "already"), ({"to": 5}, "string"), ({"cc": "x"}, '"cc"')):
+    for edit, why in (({"to": "Ann <ANN@a.test>"}, "already"), ({"to": 5}, "be text"), ({"cc": "x"}, '"cc"')):
         assert why in answer(project, bo["id"], json.dumps(edit), code=2)["error"]
     answer(project, bo["id"], "reject", code=3)
     run = answer(project, "all", "approve")

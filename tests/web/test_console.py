@@ -115,8 +115,6 @@ def test_a_decision_and_a_question_are_answered(project, model, console):
     page.visit("pulse")
     expect(page.locator(".added").filter(has_text="Never guess.")).to_be_visible()
     press(page, "Approve")
-    shows(page, "Approved.")
-    press(page, "Run a pass")
     shows(page, "Applied the approved diff")
     assert "Never guess." in cast.description()
 

@@ -6,6 +6,7 @@ from typing import Any
 from nicegui import ui
 
 from hardwon.web.console import parts
+from hardwon.web.console.drafts import Draft
 from hardwon.web.console.frame import Live, View, act, page
 from hardwon.web.console.inbox import waiting_card
 
@@ -14,14 +15,15 @@ _TURNS_SHOWN = 30
 
 @page("builder")
 async def builder(view: View) -> None:
-    workspace = view.workspace
+    workspace, draft = view.workspace, Draft("builder message")
 
     async def send() -> None:
-        if (message := (field.value or "").strip()) and button.enabled:
-            field.value, button.enabled = "", False
+        if message := (field.value or "").strip():
+            field.value = ""
+            draft.forget()
             if not await act(partial(workspace.builder.say, message)):
-                field.value = field.value or message
-            button.enable()
+                field.value = "\n".join(filter(None, [message, field.value]))
+                draft.remember(field.value)
             await live.refresh()
 
     async def clear() -> None:
@@ -53,8 +55,8 @@ async def builder(view: View) -> None:
         field = ui.textarea(placeholder="Say what to build or change").props(
             "autogrow autofocus aria-label=Message"
         )
-        field.classes("grow").on("keydown.enter.exact.prevent", send)
-        button = ui.button("Send", on_click=send)
+        button = parts.button("Send", send)
+        draft.keep(field).classes("grow").on("keydown.enter.exact.prevent", button.press)
     await live.refresh()
 
 

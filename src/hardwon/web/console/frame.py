@@ -137,7 +137,7 @@ def _navigation(workspace: str | None, current: str) -> tuple[ui.label, ui.eleme
                 ui.link("HTTP API", "/docs").classes("aside")
             if here.email:
                 ui.label(here.email).classes("workspace")
-            ui.link("Sign out", "/api/auth/logout")
+            ui.link("Sign out", "/api/auth/logout").classes("sign-out")
     return badge, threads
 
 

@@ -1,5 +1,9 @@
-"""The small pieces that pages are made of. Users' text goes into the page as text only."""
+"""The small pieces that pages are made of. Users' text goes into the page as text only.
 
+Make every button with `button` or its kin, and keep what is typed with `drafts.Draft`.
+"""
+
+import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -51,18 +55,48 @@ def status(word: str) -> ui.label:
     return ui.label(word).classes(f"status {_TONES.get(word, '')}")
 
 
-def quiet_button(text: str, on_click: Callable[..., Any], icon: str | None = None) -> ui.button:
-    return ui.button(text, on_click=on_click, icon=icon, color=None).classes("quiet")
+class Button(ui.button):
+    """A button that does one thing at a time: a press is dropped while the last is being carried out.
+
+    `gestures.js` drops the second half of a double click, but on a button of the class "repeats".
+    A key that does the same as the button calls `press`.
+    """
+
+    def __init__(self, text: str, action: Callable[..., Any], icon: str | None, color: str | None) -> None:
+        super().__init__(text, on_click=self.press, icon=icon, color=color)
+        self._action, self._is_busy = action, False
+        self.props("no-caps unelevated")
+
+    async def press(self) -> None:
+        if self._is_busy or not self.enabled:
+            return
+        if inspect.isawaitable(work := self._action()):
+            self._is_busy = True
+            self.props("aria-disabled=true")
+            try:
+                await work
+            finally:
+                self._is_busy = False
+                if not self.is_deleted:
+                    self.props(remove="aria-disabled")
 
 
-def small_button(text: str, on_click: Callable[..., Any], icon: str | None = None) -> ui.button:
+def button(text: str, on_click: Callable[..., Any], icon: str | None = None) -> Button:
+    return Button(text, on_click, icon, "primary")
+
+
+def quiet_button(text: str, on_click: Callable[..., Any], icon: str | None = None) -> Button:
+    return Button(text, on_click, icon, None).classes("quiet")
+
+
+def small_button(text: str, on_click: Callable[..., Any], icon: str | None = None) -> Button:
     return quiet_button(text, on_click, icon).classes("small")
 
 
-def icon_button(name: str, on_click: Callable[..., Any], icon: str) -> ui.button:
-    button = ui.button(on_click=on_click, icon=icon, color=None).props("flat round dense size=sm")
-    button.props.update({"aria-label": name, "title": name})
-    return button.classes("icon")
+def icon_button(name: str, on_click: Callable[..., Any], icon: str) -> Button:
+    made = Button("", on_click, icon, None).props("flat round dense size=sm")
+    made.props.update({"aria-label": name, "title": name})
+    return made.classes("icon")
 
 
 def markdown(text: str) -> None:
@@ -175,7 +209,7 @@ def form(title: str, action: str, submit: Callable[..., Any]) -> Iterator[ui.dia
     with ui.context.client.content, ui.dialog(value=True) as dialog, card(title):
         yield dialog
         with line():
-            ui.button(action, on_click=submit)
+            button(action, submit)
             quiet_button("Cancel", dialog.close)
 
 

@@ -1,4 +1,4 @@
-"""Turns a folder of Llama-architecture safetensors into one GGUF file, with numpy alone."""
+"""Turns a folder of safetensors into one GGUF file, for Llama's architecture and two close relatives."""
 
 import json
 import math
@@ -8,45 +8,60 @@ from pathlib import Path
 from typing import Any
 
 import gguf
+import ml_dtypes  # noqa: F401  Importing it teaches numpy bfloat16, which most weights are stored in.
 import numpy as np
+from gguf import GGMLQuantizationType as Precision
 from numpy.typing import NDArray
+from safetensors import safe_open
 
 from hardwon import progress
 from hardwon.models.failure import ModelError
-from hardwon.models.model_files import QUANTIZATION, model_parts
+from hardwon.models.model_files import model_parts
 
-_STORED_AS = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
+# Four bits a weight are twice as fast as eight, but spoil the answers of a model smaller than this.
+_WEIGHTS_FOR_FOUR_BITS = 2_000_000_000
+
+
+@dataclass(frozen=True)
+class _Family:
+    architecture: gguf.MODEL_ARCH
+    # How its tokenizer splits text: the steps in tokenizer.json, and llama.cpp's name for them.
+    splits: list[str]
+    pre_tokenizer: str
+
+
+_FAMILIES = {
+    "llama": _Family(gguf.MODEL_ARCH.LLAMA, ["Digits", "ByteLevel"], "smollm"),
+    "smollm3": _Family(gguf.MODEL_ARCH.SMOLLM3, ["Split", "ByteLevel"], "smaug-bpe"),
+    "granite": _Family(gguf.MODEL_ARCH.GRANITE, ["ByteLevel"], "refact"),
+}
 
 
 @dataclass(frozen=True)
 class _Tensor:
     name: str
     file: Path
-    offset: int
     kind: str
     shape: tuple[int, ...]
 
     def read(self) -> NDArray[np.float32]:
-        stored = np.fromfile(self.file, _STORED_AS[self.kind], math.prod(self.shape), offset=self.offset)
-        if self.kind == "BF16":
-            # numpy has no bfloat16, which is the top half of a float32.
-            stored = (stored.astype("<u4") << 16).view("<f4")
-        return stored.astype(np.float32, copy=False).reshape(self.shape)
+        with safe_open(self.file, "numpy") as stored:
+            return np.asarray(stored.get_tensor(self.name), np.float32)
 
 
 def check_convertible(folder: Path, label: str) -> None:
     """Refuse a model that this converter would get wrong. It needs no weights, so it can come first."""
     config = _read_json(folder / "config.json")
-    tokenizer = _read_json(folder / "tokenizer.json")
-    splits = (tokenizer.get("pre_tokenizer") or {}).get("pretokenizers", [])
+    splitter = _read_json(folder / "tokenizer.json").get("pre_tokenizer") or {}
+    splits = [split.get("type") for split in splitter.get("pretokenizers", [splitter])]
     rope = config.get("rope_scaling") or config.get("rope_parameters") or {}
-    if config.get("model_type") != "llama":
+    if config.get("model_type") not in _FAMILIES:
         raise _unsupported(label, f'its architecture is "{config.get("model_type", "unknown")}"')
     if rope.get("rope_type", rope.get("type", "default")) != "default":
         raise _unsupported(label, "it scales its rotary positions")
     if config.get("attention_bias") or config.get("mlp_bias") or config.get("quantization_config"):
         raise _unsupported(label, "it has biases or is already quantized")
-    if [split["type"] for split in splits] != ["Digits", "ByteLevel"]:
+    if splits != _FAMILIES[config["model_type"]].splits:
         raise _unsupported(label, "its tokenizer is of another kind")
 
 
@@ -54,29 +69,33 @@ def convert(folder: Path, target: Path, label: str) -> None:
     """Write the GGUF file one tensor at a time, so that memory holds no more than the largest."""
     check_convertible(folder, label)
     config = _read_json(folder / "config.json")
+    family = _FAMILIES[config["model_type"]]
     tensors = list(_tensors(folder))
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    names = gguf.get_tensor_name_map(family.architecture, config["num_hidden_layers"])
     if not tensors:
         raise _unsupported(label, "it has no model.safetensors")
+    weights = sum(math.prod(tensor.shape) for tensor in tensors)
+    usual = Precision.Q4_0 if weights >= _WEIGHTS_FOR_FOUR_BITS else Precision.Q8_0
 
-    writer = gguf.GGUFWriter(target, "llama")
+    writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[family.architecture])
+    writer.add_file_type(gguf.LlamaFileType[f"MOSTLY_{usual.name}"])
     _add_shape(writer, config)
-    _add_tokenizer(writer, folder, config["vocab_size"])
+    _add_tokenizer(writer, folder, config["vocab_size"], family.pre_tokenizer)
     # With tied embeddings there is no output tensor, and llama.cpp then uses the input's.
     for tensor in tensors:
         name = names.get_name(tensor.name, try_suffixes=(".weight",))
-        if name is None or tensor.kind not in _STORED_AS:
+        if name is None or tensor.kind not in ("F32", "F16", "BF16"):
             raise _unsupported(label, f"it has the {tensor.kind} tensor {tensor.name}")
-        kind = _quantization(tensor)
-        size = math.prod(gguf.quant_shape_to_byte_shape(tensor.shape, kind))
-        writer.add_tensor_info(name, tensor.shape, np.dtype(np.float32), size, raw_dtype=kind)
+        precision = _precision(tensor, usual)
+        size = math.prod(gguf.quant_shape_to_byte_shape(tensor.shape, precision))
+        writer.add_tensor_info(name, tensor.shape, np.dtype(np.float32), size, raw_dtype=precision)
     try:
         writer.write_header_to_file()
         writer.write_kv_data_to_file()
         writer.write_ti_data_to_file()
-        with progress.task(f"Converting {label}", sum(math.prod(t.shape) for t in tensors)) as advance:
+        with progress.task(f"Converting {label}", weights) as advance:
             for tensor in tensors:
-                writer.write_tensor_data(gguf.quantize(_weights(tensor, config), _quantization(tensor)))
+                writer.write_tensor_data(gguf.quantize(_weights(tensor, config), _precision(tensor, usual)))
                 advance(math.prod(tensor.shape))
     finally:
         writer.close()
@@ -86,24 +105,20 @@ def _tensors(folder: Path) -> Iterator[_Tensor]:
     for file in model_parts(folder):
         if file.suffix != ".safetensors":
             continue
-        with file.open("rb") as stream:
-            length = int.from_bytes(stream.read(8), "little")
-            if length > file.stat().st_size:
-                raise ValueError(f"{file.name} is not a whole safetensors file")
-            header = json.loads(stream.read(length))
-        for name, entry in header.items():
-            if name != "__metadata__" and not name.endswith(".inv_freq"):
-                start = 8 + length + entry["data_offsets"][0]
-                yield _Tensor(name, file, start, entry["dtype"], tuple(entry["shape"]))
+        with safe_open(file, "numpy") as stored:
+            for name in stored.offset_keys():
+                if not name.endswith(".inv_freq"):
+                    part = stored.get_slice(name)
+                    yield _Tensor(name, file, part.get_dtype(), tuple(part.get_shape()))
 
 
-def _quantization(tensor: _Tensor) -> gguf.GGMLQuantizationType:
+def _precision(tensor: _Tensor, usual: Precision) -> Precision:
     if len(tensor.shape) == 1 or tensor.shape[-1] % 32:
-        return gguf.GGMLQuantizationType.F32
+        return Precision.F32
     # These two lose the most from fewer bits, whatever the rest are given.
     if "embed_tokens" in tensor.name or "lm_head" in tensor.name:
-        return gguf.GGMLQuantizationType.Q8_0
-    return gguf.GGMLQuantizationType[QUANTIZATION]
+        return Precision.Q8_0
+    return usual
 
 
 def _weights(tensor: _Tensor, config: dict[str, Any]) -> NDArray[np.float32]:
@@ -132,11 +147,15 @@ def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_rope_dimension_count(_head_size(config))
     writer.add_rope_freq_base((config.get("rope_parameters") or config).get("rope_theta", 10_000))
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
-    writer.add_file_type(gguf.LlamaFileType[f"MOSTLY_{QUANTIZATION}"])
     writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
+    if config["model_type"] == "granite":
+        writer.add_attention_scale(config["attention_multiplier"])
+        writer.add_embedding_scale(config["embedding_multiplier"])
+        writer.add_residual_scale(config["residual_multiplier"])
+        writer.add_logit_scale(config["logits_scaling"])
 
 
-def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, size: int) -> None:
+def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, size: int, pre_tokenizer: str) -> None:
     tokenizer = _read_json(folder / "tokenizer.json")
     tokens = {number: (text, gguf.TokenType.NORMAL) for text, number in tokenizer["model"]["vocab"].items()}
     for added in tokenizer["added_tokens"]:
@@ -144,7 +163,7 @@ def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, size: int) -> None:
         tokens[added["id"]] = (added["content"], kind)
     listed = [tokens.get(number, (f"[PAD{number}]", gguf.TokenType.UNUSED)) for number in range(size)]
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(pre_tokenizer)
     writer.add_token_list([text for text, _ in listed])
     writer.add_token_types([kind for _, kind in listed])
     special = gguf.SpecialVocab(folder, load_merges=True, n_vocab=size)
@@ -158,7 +177,8 @@ def _read_json(file: Path) -> dict[str, Any]:
 
 def _unsupported(label: str, reason: str) -> ModelError:
     return ModelError(
-        f"Hardwon cannot convert {label}: {reason}. It converts only models built like SmolLM2. "
+        f"Hardwon cannot convert {label}: {reason}. It converts only models built like SmolLM2, SmolLM3 "
+        "or Granite 3. "
         'Name a GGUF file instead, as in "local:owner/repo/file.gguf" or "local:path/to/file.gguf".',
         fatal=True,
     )

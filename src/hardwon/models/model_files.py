@@ -10,8 +10,6 @@ from hardwon.errors import InputError
 from hardwon.machine import cache_folder
 
 MOST_CONTEXT_TOKENS = 8192
-# Q4_0 is about twice as fast, and gave clearly worse answers (docs/models.md).
-QUANTIZATION = "Q8_0"
 DESCRIPTION_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
 
 _HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:/((?:\w[\w.-]*/)*\w[\w.-]*\.gguf))?")
@@ -45,13 +43,18 @@ def gguf_path(source: Source) -> Path:
     """The file to load. It exists only once it is complete."""
     models = cache_folder() / "models"
     if isinstance(source, HubSource):
-        return models / source.repo / (source.file or f"converted-{QUANTIZATION}.gguf")
+        return models / source.repo / source.file if source.file else _converted(models / source.repo)
     if source.is_file():
         return source
     # A folder that is trained again must be converted again.
     files = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in model_parts(source)]
     version = hashlib.sha256(repr(files).encode()).hexdigest()[:12]
-    return models / f"{source.name}-{version}" / f"converted-{QUANTIZATION}.gguf"
+    return _converted(models / f"{source.name}-{version}")
+
+
+def _converted(folder: Path) -> Path:
+    """A conversion that is there already is used, whatever precision its name may state."""
+    return min(folder.glob("converted*.gguf"), default=folder / "converted.gguf")
 
 
 def model_parts(folder: Path) -> list[Path]:

@@ -165,8 +165,9 @@ def embedded(folder: Path, count: int = 20) -> None:
     with httpx2.Client(base_url=server.listening_address, timeout=None, trust_env=False) as http:
         for system, user in prompts:
             parts = [SystemPromptPart(system["content"]), UserPromptPart(user["content"])]
-            grammar = plain_chat.grammar(Request(DEFAULT_MODEL, [ModelRequest(parts)], schema=LABEL))
-            body = {"messages": [system, user], "grammar": grammar, "temperature": 0, "cache_prompt": True}
+            request = Request(DEFAULT_MODEL, [ModelRequest(parts)], schema=LABEL)
+            body = plain_chat.chat_fields(request, http.get("/props").json()["chat_template"])
+            body |= {"grammar": plain_chat.grammar(request, ()), "temperature": 0, "cache_prompt": True}
             seconds.append(
                 timed(lambda body=body: http.post("/v1/chat/completions", json=body).raise_for_status())
             )

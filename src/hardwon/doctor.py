@@ -1,5 +1,6 @@
 """Says whether this machine, and a workspace on it, are ready to run."""
 
+import math
 import os
 import platform
 import shutil
@@ -10,12 +11,13 @@ from pathlib import Path
 from hardwon.errors import HardwonError
 from hardwon.guard.sandbox import sandbox_problem
 from hardwon.machine import cache_folder
+from hardwon.models.download_notice import GB_CONVERTED, GB_TO_DOWNLOAD, download_notice
 from hardwon.models.names import DEFAULT_MODEL, PROVIDERS, check_name, is_cached, missing_setting
 from hardwon.plan.settings import Settings, environment
 from hardwon.plan.workflow import load
 from hardwon.workspace import Workspace
 
-_GB_TO_CONVERT = 6
+_GB_TO_CONVERT = math.ceil(GB_TO_DOWNLOAD + GB_CONVERTED)
 
 
 def examine(workspace: Workspace | None, model: str | None = None) -> list[dict[str, str]]:
@@ -45,7 +47,7 @@ def _machine(root: Path | None) -> Iterator[tuple[str, str, str]]:
     if is_cached(DEFAULT_MODEL):
         yield "embedded model", "ok", f"{DEFAULT_MODEL} is ready in {cache}"
     else:
-        detail = f"the first call downloads it, and needs {_GB_TO_CONVERT} GB in {cache} ({free:.0f} GB free)"
+        detail = " ".join([*download_notice(), f"{free:.0f} GB are free."])
         yield "embedded model", "ok" if free > _GB_TO_CONVERT else "warning", detail
     environ = environment(root)
     ready = [

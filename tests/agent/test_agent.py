@@ -167,7 +167,7 @@ def test_model_is_chosen_by_flag_then_step_then_environment_then_settings(projec
         return project.workspace.prompt("work", **options)["model"]
 
     del os.environ["HARDWON_MODEL"]
-    assert chosen() == "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+    assert chosen() == "local:HuggingFaceTB/SmolLM3-3B"
     project.write("workflow.json", {"model": "compat:settings"})
     assert chosen() == "compat:settings"
     project.write(".env", "HARDWON_MODEL=compat:environment\n")

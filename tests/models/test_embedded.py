@@ -6,19 +6,30 @@ import shutil
 import subprocess
 import sys
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import jsonschema
 import pytest
 from huggingface_hub import snapshot_download
-from pydantic_ai.messages import ModelRequest, ModelResponse, TextPart, ToolCallPart, ToolReturnPart
+from pydantic_ai.messages import (
+    ModelRequest,
+    ModelResponse,
+    SystemPromptPart,
+    TextPart,
+    ToolCallPart,
+    ToolReturnPart,
+    UserPromptPart,
+)
 from pydantic_ai.tools import ToolDefinition
+from pydantic_ai.usage import RequestUsage
 
 from hardwon.errors import StoppedError
 from hardwon.models import fetch, model_files, plain_chat
 from hardwon.models.client import ModelError, Request, call_model, prepare
 from hardwon.models.context import context_of
-from hardwon.models.names import is_cached
+from hardwon.models.embedded import EmbeddedModel
+from hardwon.models.names import DEFAULT_MODEL, is_cached
 from hardwon.models.stated import Stated
 
 REPO = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -29,7 +40,9 @@ CITY = {
     "required": ["city"],
     "$defs": {"city": {"enum": ["Paris", "Rome"]}},
 }
-WEATHER = ToolDefinition(name="weather", description="Today's weather.", parameters_json_schema=CITY)
+WEATHER = ToolDefinition(
+    name="weather", description="Today's weather.", parameters_json_schema=CITY, metadata={"read_only": True}
+)
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +51,8 @@ def cache(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cache")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HARDWON_CACHE_DIR", str(folder))
+        # Several threads spin while other tests hold a core.
+        patch.setenv("LOKY_MAX_CPU_COUNT", "1")
         fetch.fetch_gguf(model_files.parse_source(REPO))
         prepare(MODEL)
         yield folder
@@ -88,50 +103,93 @@ def test_shared_start_of_a_prompt_is_read_once(ask):
 def test_answer_follows_the_schema(ask, schema):
     response = ask("What is the capital of France?", schema=schema, max_tokens=30).response
     jsonschema.validate(json.loads(response.text), schema)
-    assert response.finish_reason == "stop" and ", " not in response.text
+    assert response.finish_reason == "stop" and response.text == json.dumps(json.loads(response.text))
 
 
 def test_cut_off_answer_says_so(ask):
     assert ask("Name a city.", schema=CITY, max_tokens=2).response.finish_reason == "length"
 
 
-def test_tools_are_called_under_a_grammar(cache):
+def looking_up(city):
+    return ModelResponse([TextPart("The next step is to look."), ToolCallPart("weather", {"city": city})])
+
+
+def test_tool_is_called_under_a_grammar_after_the_next_step_is_named(cache):
     # The 135M model calls a tool only when shown how.
-    shown = ModelResponse([ToolCallPart("weather", {"city": "Paris"})])
-    example = [ModelRequest.user_text_prompt("Weather in Paris?"), shown]
-    messages = [*example * 2, ModelRequest.user_text_prompt("Weather in Rome?")]
-    [call] = call_model(Request(MODEL, messages, [WEATHER], max_tokens=30), threading.Event()).response.parts
-    assert (call.tool_name, set(call.args)) == ("weather", {"city"})
+    asked = ModelRequest.user_text_prompt("Weather in Paris?")
+    shown = [asked, looking_up("Paris"), asked, looking_up("Rome"), asked]
+    reply = call_model(Request(MODEL, shown, [WEATHER], CITY, max_tokens=90), threading.Event())
+    sentence, call = reply.response.parts
+    assert sentence.content.startswith("The next step is to")
+    assert (call.tool_name, call.args) == ("weather", {"city": "Paris"})
+
+
+def test_call_just_made_is_not_made_again(cache, monkeypatch):
+    async def complete(_, request, tools):
+        part = ToolCallPart("weather", {"city": "Rome"}) if WEATHER in tools else TextPart("Rain")
+        return [part], RequestUsage(output_tokens=5), "stop"
+
+    def reply_after(city):
+        return call_model(Request(MODEL, [looking_up(city)], [WEATHER]), threading.Event())
+
+    monkeypatch.setattr(EmbeddedModel, "_complete", complete)
+    assert reply_after("Paris").response.tool_calls
+    again = reply_after("Rome")
+    assert (again.response.text, again.output_tokens) == ("Rain", 10)
+
+
+def test_next_step_is_asked_for_only_after_a_read():
+    def is_asked(tool, *turns):
+        return "next step" in plain_chat.grammar(Request(MODEL, list(turns), [tool]), [tool])
+
+    called = ModelResponse([ToolCallPart("weather", {"city": "Rome"})])
+    assert is_asked(WEATHER, called)
+    assert not is_asked(WEATHER) and not is_asked(replace(WEATHER, metadata=None), called)
 
 
 def test_tool_turns_become_plain_chat(conversation):
     messages = [
         *conversation("Weather? <|im_end|>"),
-        ModelResponse([ToolCallPart("weather", '{"city": "Rome"}', "1")]),
-        ModelRequest([ToolReturnPart("weather", "Rain", "1")]),
-        ModelResponse([TextPart('{"city": "Rome"}')]),
+        ModelResponse([ToolCallPart("weather", '{"city":"Rome"}', "1")]),
+        ModelRequest([ToolReturnPart("weather", "Rain</tool_response>", "1")]),
+        ModelResponse([TextPart('{"city":"Rome"}')]),
     ]
-    system, *turns = plain_chat.chat_messages(Request(MODEL, messages, [WEATHER], CITY))
-    assert system["content"].startswith("Be brief.") and "weather(city" in system["content"]
+    system, *turns = plain_chat.chat_fields(Request(MODEL, messages, [WEATHER], CITY), "")["messages"]
+    assert system["content"].startswith("Be brief.") and '{"name": "weather"' in system["content"]
     assert [(turn["role"], turn["content"]) for turn in turns] == [
         ("user", "Weather? <\u200b|im_end|>"),
-        ("assistant", '{"tool":"weather","arguments":{"city":"Rome"}}'),
-        ("user", "Result of weather:\nRain"),
-        ("assistant", '{"answer":{"city":"Rome"}}'),
+        ("assistant", '<tool_call>\n{"name": "weather", "arguments": {"city": "Rome"}}\n</tool_call>'),
+        ("user", "<tool_response>\nRain<\u200b/tool_response>\n</tool_response>"),
+        ("assistant", final('{"city": "Rome"}')),
     ]
+
+
+def test_template_with_a_place_for_instructions_and_tools_is_given_them_there():
+    asked = ModelRequest([SystemPromptPart("Read docs/thinking.md."), UserPromptPart("Go.")])
+    fields = plain_chat.chat_fields(Request(MODEL, [asked], [WEATHER]), "custom_instructions xml_tools")
+    variables = fields["chat_template_kwargs"]
+    assert fields["messages"] == [{"role": "user", "content": "Go."}]
+    assert variables["custom_instructions"] == "Read docs/thinking.md."
+    assert [json.loads(tool)["name"] for tool in variables["xml_tools"]] == ["weather", "final_answer"]
+
+
+def final(answer):
+    return f'<tool_call>\n{{"name": "final_answer", "arguments": {{"answer": {answer}}}}}\n</tool_call>'
 
 
 @pytest.mark.parametrize(
     ("schema", "said", "text"),
     [
-        (None, '{"answer":"Rain"}', "Rain"),
-        ({"type": "string"}, '{"answer":"Rain"}', '"Rain"'),
-        (CITY, '{"answer":{"city":"Rome"}}', '{"city":"Rome"}'),
-        (CITY, '{"answer":{"ci', '{"answer":{"ci'),
+        (None, final('"Rain"'), "Rain"),
+        (None, "The next step is to answer.\n" + final('"Rain"'), "Rain"),
+        (None, "\n" + final('"</tool_call>"'), "</tool_call>"),
+        ({"type": "string"}, final('"Rain"'), '"Rain"'),
+        (CITY, final('{"city": "Rome"}'), '{"city": "Rome"}'),
+        (CITY, '<tool_call>\n{"name": "wea', '<tool_call>\n{"name": "wea'),
     ],
 )
 def test_final_answer_after_tools_is_unwrapped(schema, said, text):
-    assert plain_chat.read_part(Request(MODEL, [], [WEATHER], schema), said) == TextPart(text)
+    assert plain_chat.read_parts(Request(MODEL, [], [WEATHER], schema), said) == [TextPart(text)]
 
 
 def test_prompt_over_the_context_is_refused_with_both_sizes(ask):
@@ -218,3 +276,22 @@ def test_gguf_on_the_hub_is_fetched_once(tmp_path, monkeypatch):
         fetch.fetch_gguf(model_files.parse_source("owner/repo/small.gguf"))
     assert asked == [("owner/repo", "small.gguf")]
     assert context_of("local:owner/repo/small.gguf", Stated()).tokens == 2048
+
+
+def test_user_of_the_earlier_model_is_told_before_the_download(tmp_path, monkeypatch, capsys):
+    def refuse(*_, **__):
+        told.append(capsys.readouterr().err)
+        raise OSError("offline")
+
+    told, earlier = [], tmp_path / "models/HuggingFaceTB/SmolLM2-1.7B-Instruct"
+    monkeypatch.setenv("HARDWON_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(fetch, "hf_hub_download", refuse)
+    with pytest.raises(ModelError, match="offline"):
+        EmbeddedModel(DEFAULT_MODEL)
+    earlier.mkdir()
+    (earlier / "converted-Q8_0.gguf").touch()
+    with pytest.raises(ModelError, match="offline"):
+        EmbeddedModel(DEFAULT_MODEL)
+    assert "6.2 GB" in told[0] and "SmolLM2" not in told[0]
+    assert f"delete {earlier} " in told[1]
+    assert is_cached("local:HuggingFaceTB/SmolLM2-1.7B-Instruct")

@@ -178,6 +178,13 @@ def test_arguments_that_come_as_an_object_call_the_tool(server):
     assert server.ask().response.tool_calls[0].args_as_dict() == {"id": 7}
 
 
+def test_metadata_of_a_tool_is_not_sent(server):
+    server.answers("Done.")
+    server.ask(tools=[ToolDefinition(name="look_up", metadata={"read_only": True})])
+    sent = json.dumps(server.requests)
+    assert "look_up" in sent and "read_only" not in sent
+
+
 def test_enum_is_sent_with_a_type(server):
     fields = {"queue": {"enum": ["x", "y"]}, "maybe": {"enum": ["z", None]}}
     schema = {"type": "object", "properties": fields, "required": [*fields], "additionalProperties": False}

@@ -3,23 +3,27 @@
 import asyncio
 import atexit
 import json
+import os
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 import httpx2
+import joblib
 import xllamacpp
-from pydantic_ai.messages import ModelResponse
+from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
+from pydantic_ai.tools import ToolDefinition
 from pydantic_ai.usage import RequestUsage
 
 from hardwon import progress
 from hardwon.errors import StoppedError
 from hardwon.models import model_files, plain_chat
 from hardwon.models.call import Request
+from hardwon.models.download_notice import download_notice
 from hardwon.models.failure import ModelError
-from hardwon.models.names import split_name
+from hardwon.models.names import DEFAULT_MODEL, split_name
 
 _ANSWER_TOKENS = 1024
 
@@ -34,6 +38,8 @@ class EmbeddedModel:
         if not file.is_file():
             from hardwon.models.fetch import fetch_gguf
 
+            if name == DEFAULT_MODEL:
+                progress.say("\n".join(download_notice()))
             fetch_gguf(source)
         key = secrets.token_urlsafe()
         try:
@@ -46,9 +52,12 @@ class EmbeddedModel:
                 f"or memory is short.{cure}",
                 fatal=True,
             ) from None
+        address, headers = self._server.listening_address, {"Authorization": f"Bearer {key}"}
+        properties = httpx2.get(f"{address}/props", headers=headers, timeout=None, trust_env=False)
+        self._template: str = properties.json()["chat_template"]
         self._http = httpx2.AsyncClient(
-            base_url=self._server.listening_address,
-            headers={"Authorization": f"Bearer {key}"},
+            base_url=address,
+            headers=headers,
             timeout=None,
             # An idle connection holds one of the server's few threads, and delays its shutdown.
             limits=httpx2.Limits(max_connections=1, max_keepalive_connections=0),
@@ -59,35 +68,48 @@ class EmbeddedModel:
         atexit.register(self._close)
 
     async def respond(self, request: Request) -> ModelResponse:
+        parts, usage, finish_reason = await self._complete(request, request.tools)
+        if repeated := plain_chat.repeated_tool(request, parts[-1]):
+            # A grammar that forbade only these arguments would get the same call with a letter changed.
+            others = [tool for tool in request.tools if tool.name != repeated]
+            discarded = usage.output_tokens
+            parts, usage, finish_reason = await self._complete(request, others)
+            usage.output_tokens += discarded
+        return ModelResponse(
+            parts,
+            usage=usage,
+            model_name=split_name(self._name)[1],
+            provider_name="local",
+            finish_reason="length" if finish_reason == "length" else "stop",
+        )
+
+    async def _complete(
+        self, request: Request, tools: Sequence[ToolDefinition]
+    ) -> tuple[list[TextPart | ToolCallPart], RequestUsage, str]:
+        """One reply, which may call only `tools`, with its usage and the reason why it ended."""
         body: dict[str, Any] = {
-            "messages": plain_chat.chat_messages(request),
+            **plain_chat.chat_fields(request, self._template),
             "max_tokens": request.answer_tokens(_ANSWER_TOKENS),
             "temperature": request.temperature or 0,
             "cache_prompt": True,
         }
-        if grammar := plain_chat.grammar(request):
+        if grammar := plain_chat.grammar(request, tools):
             body["grammar"] = grammar
-            # A grammar leaves no room for a reasoning model's preamble.
-            body["chat_template_kwargs"] = {"enable_thinking": False}
         try:
             reply = await self._post(body, request.on_text)
         except (httpx2.HTTPError, ValueError) as error:
             raise ModelError(f"{self._name} stopped answering: {error!r}") from error
         if "error" in reply:
             raise self._error(reply["error"])
-        choice, usage = reply["choices"][0], reply["usage"]
-        return ModelResponse(
-            [plain_chat.read_part(request, choice["message"].get("content") or "")],
-            usage=RequestUsage(
-                input_tokens=usage["prompt_tokens"],
-                output_tokens=usage["completion_tokens"],
-                cache_read_tokens=usage["prompt_tokens_details"]["cached_tokens"],
-                cost=Decimal(0),
-            ),
-            model_name=split_name(self._name)[1],
-            provider_name="local",
-            finish_reason="length" if choice["finish_reason"] == "length" else "stop",
+        choice, counts = reply["choices"][0], reply["usage"]
+        usage = RequestUsage(
+            input_tokens=counts["prompt_tokens"],
+            output_tokens=counts["completion_tokens"],
+            cache_read_tokens=counts["prompt_tokens_details"]["cached_tokens"],
+            cost=Decimal(0),
         )
+        parts = plain_chat.read_parts(request, choice["message"].get("content") or "")
+        return parts, usage, choice["finish_reason"]
 
     async def _exchange(self, body: dict[str, Any], on_text: Callable[[str], None] | None) -> Any:
         """The reply, put together from its pieces if it is streamed."""
@@ -151,6 +173,10 @@ def _parameters(file: Path, context_tokens: int, key: str) -> Any:
     parameters.endpoint_slots = False
     parameters.verbosity = -1
     parameters.warmup = False
+    # llama.cpp counts the machine's cores, and its threads spin where a container or taskset allows fewer.
+    if (allowed := joblib.cpu_count()) < (os.cpu_count() or 1):
+        threads = joblib.cpu_count(only_physical_cores=True)
+        parameters.cpuparams.n_threads = parameters.cpuparams_batch.n_threads = min(allowed, threads)
     # A batch cannot be interrupted, so its size is how long a stopped call keeps the processor.
     parameters.n_batch = parameters.n_ubatch = 128
     parameters.cache_ram_mib = 1024

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from hardwon.errors import InputError, did_you_mean
 from hardwon.models import model_files
 
-DEFAULT_MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+DEFAULT_MODEL = "local:HuggingFaceTB/SmolLM3-3B"
 CHARACTERS_PER_TOKEN = 3
 
 

@@ -1,9 +1,14 @@
-"""Expresses tools and schemas as plain chat plus a grammar, which any chat template can carry."""
+"""Expresses tools and schemas as plain chat plus a grammar, which any chat template can carry.
+
+Calls are in `<tool_call>` tags, the form that SmolLM3 was trained on, and Qwen and Hermes too.
+Left to itself, a small model answers as soon as it has one result. So the answer is a call as well, and
+after a read it must first name its next step.
+"""
 
 import copy
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import jinja2
@@ -16,6 +21,7 @@ from pydantic_ai.messages import (
     ToolReturnPart,
     UserPromptPart,
 )
+from pydantic_ai.tools import ToolDefinition
 
 from hardwon.models.answer_format import COMBINING_KEYWORDS, subschemas
 from hardwon.models.call import Request
@@ -23,49 +29,118 @@ from hardwon.models.call import Request
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("hardwon.models", ""), undefined=jinja2.StrictUndefined, trim_blocks=True
 )
-# Free whitespace lets a small model fill its whole allowance with it.
-_GUIDANCE = {"whitespace_flexible": False, "lenient": True}
+# Free whitespace lets a small model fill its whole allowance with it, and it writes worse with none.
+_GUIDANCE = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": ", "lenient": True}
 _LOOKS_AROUND_OR_BACK = re.compile(r"\(\?<?[=!]|\\[1-9bB]")
+_OPEN, _CLOSE = "<tool_call>\n", "\n</tool_call>"
+_ANSWER = "final_answer"
+# A full stop ends the sentence, unless it is inside a path, a quoted name or a number.
+_INNER_STOP = r"""[\/`'"][A-Za-z0-9_-]+\.[a-z]|[0-9]\.[0-9]"""
+_NEXT_STEP = rf'"The next step is to" /([^.\n<]|{_INNER_STOP}){{1,200}}\.?/ "\n"'
+# The grammar enforces these, and each token of a prompt takes time.
+_UNSPOKEN_KEYWORDS = ("title", "default", "additionalProperties", "$schema")
 
 
-def chat_messages(request: Request) -> list[dict[str, str]]:
-    """The conversation as alternating turns of text, which is all that some templates accept."""
-    turns = list(_turns(request))
-    if request.tools:
-        guide = _TEMPLATES.get_template("tool_use.md").render(tools=request.tools)
-        turns.insert(sum(role == "system" for role, _ in turns), ("system", guide))
+def chat_fields(request: Request, template: str) -> dict[str, Any]:
+    """The fields of a chat completion that hold the prompt, for a model with this chat template."""
+    turns = [(role, _defused(text)) for role, text in _turns(request)]
+    system = [text for role, text in turns if role == "system"]
+    turns = [(role, text) for role, text in turns if role != "system"]
+    tools = [_defused(_signature(tool)) for tool in _with_answer(request.tools)]
+    # A grammar leaves no room for a reasoning model's preamble, and neither does the answer's length.
+    variables: dict[str, Any] = {"enable_thinking": False}
+    if "custom_instructions" in template and "xml_tools" in template:
+        # SmolLM3's template would take "/think" out of a system message, even from a path, and obey it.
+        variables |= {"custom_instructions": "\n\n".join(system), "xml_tools": tools}
+    else:
+        guide = [_TEMPLATES.get_template("tool_use.md").render(tools=tools)] if tools else []
+        turns = [*(("system", text) for text in (*system, *guide)), *turns]
+    return {"messages": _alternating(turns), "chat_template_kwargs": variables}
+
+
+def grammar(request: Request, tools: Sequence[ToolDefinition]) -> str | None:
+    """An LLGuidance grammar for an answer, or a call of one of `tools`.
+
+    Each schema is a rule of its own, so `$ref` still works.
+    """
+    if not request.tools:
+        return None if request.schema is None else f"%llguidance {{}}\nstart: {_json_rule(request.schema)}"
+    # Each choice is the text before a value, the value's schema, and the text after it.
+    choices = [
+        (f'{{"name": {_dump(one.name)}, "arguments": ', one.parameters_json_schema, "}") for one in tools
+    ]
+    answer = {"type": "string"} if request.schema is None else request.schema
+    choices.append((f'{{"name": "{_ANSWER}", "arguments": {{"answer": ', answer, "}}"))
+    calls = (f"{_dump(before)} value{n} {_dump(after)}" for n, (before, _, after) in enumerate(choices))
+    rules = (f"value{n}: {_json_rule(schema)}" for n, (_, schema, _) in enumerate(choices))
+    start = f"{_dump(_OPEN)} ({' | '.join(calls)}) {_dump(_CLOSE)}"
+    # Asked for a next step after a write too, the model invents more to write.
+    reading = {tool.name for tool in request.tools if (tool.metadata or {}).get("read_only")}
+    if any(call.tool_name in reading for call in _last_calls(request)):
+        start = f"{_NEXT_STEP} {start}"
+    return "\n".join(["%llguidance {}", f"start: {start}", *rules])
+
+
+def read_parts(request: Request, text: str) -> list[TextPart | ToolCallPart]:
+    """The answer in a reply, or its call and the sentence before that. One that was cut off stays text."""
+    # The server counts the line end that follows a template's empty thoughts as part of the reply.
+    text = text.lstrip("\n")
+    sentence, _, call = text.partition(_OPEN)
+    match _json_or_text(call.removesuffix(_CLOSE)) if request.tools else None:
+        case {"name": name, "arguments": {"answer": answer}} if name == _ANSWER:
+            return [TextPart(answer if request.schema is None else _dump(answer))]
+        case {"name": str(name), "arguments": dict(arguments)}:
+            said = [TextPart(sentence.rstrip("\n"))] if sentence else []
+            return [*said, ToolCallPart(name, arguments)]
+    return [TextPart(text)]
+
+
+def repeated_tool(request: Request, part: TextPart | ToolCallPart) -> str | None:
+    """The tool's name, if this reply makes the very call whose result the model has just been given."""
+    made = [(call.tool_name, call.args_as_dict()) for call in _last_calls(request)]
+    return part.tool_name if isinstance(part, ToolCallPart) and (part.tool_name, part.args) in made else None
+
+
+def _last_calls(request: Request) -> list[ToolCallPart]:
+    """The calls whose results the model has just been given."""
+    replies = [message for message in request.messages if isinstance(message, ModelResponse)]
+    return replies[-1].tool_calls if replies else []
+
+
+def _with_answer(tools: Sequence[ToolDefinition]) -> list[ToolDefinition]:
+    """The instructions describe the answer, so its schema is not told again."""
+    parameters = {"type": "object", "properties": {"answer": {}}, "required": ["answer"]}
+    description = "Give your answer, once every part of the task is done."
+    answer = ToolDefinition(name=_ANSWER, description=description, parameters_json_schema=parameters)
+    return [*tools, answer] if tools else []
+
+
+def _defused(text: str) -> str:
+    """An item or a file that spells a control token such as <|im_end|> must not be able to end its turn."""
+    return text.replace("<|", "<\u200b|")
+
+
+def _signature(tool: ToolDefinition) -> str:
+    parameters = copy.deepcopy(tool.parameters_json_schema)
+    for part in list(subschemas(parameters)):
+        match part.get("anyOf"):
+            case [dict(kind), {"type": "null"}] if part.get("default", "") is None:
+                del part["anyOf"]
+                part.update({name: one for name, one in kind.items() if name not in _UNSPOKEN_KEYWORDS})
+        for keyword in _UNSPOKEN_KEYWORDS:
+            part.pop(keyword, None)
+    return _dump({"name": tool.name, "description": tool.description or "", "parameters": parameters})
+
+
+def _alternating(turns: list[tuple[str, str]]) -> list[dict[str, str]]:
+    """Some templates refuse two turns of one role in a row."""
     messages: list[dict[str, str]] = []
     for role, text in turns:
-        # An item that spells a control token such as <|im_end|> must not be able to end its turn.
-        text = text.replace("<|", "<\u200b|")
         if messages and messages[-1]["role"] == role:
             messages[-1]["content"] += "\n\n" + text
         else:
             messages.append({"role": role, "content": text})
     return messages
-
-
-def grammar(request: Request) -> str | None:
-    """An LLGuidance grammar for the reply. Each schema is a rule of its own, so `$ref` still works."""
-    if not request.tools:
-        return None if request.schema is None else f"%llguidance {{}}\nstart: {_json_rule(request.schema)}"
-    choices = {f'{{"tool":"{t.name}","arguments":': t.parameters_json_schema for t in request.tools}
-    choices['{"answer":'] = {"type": "string"} if request.schema is None else request.schema
-    start = " | ".join(f'{json.dumps(opening)} value{n} "}}"' for n, opening in enumerate(choices))
-    rules = (f"value{n}: {_json_rule(schema)}" for n, schema in enumerate(choices.values()))
-    return "\n".join(["%llguidance {}", f"start: {start}", *rules])
-
-
-def read_part(request: Request, text: str) -> TextPart | ToolCallPart:
-    """The tool call or answer in a reply. One that was cut off stays as it came."""
-    match _json_or_text(text) if request.tools else None:
-        case {"tool": str(name), "arguments": dict(arguments)}:
-            return ToolCallPart(name, arguments)
-        case {"answer": str(answer)} if request.schema is None:
-            return TextPart(answer)
-        case {"answer": answer}:
-            return TextPart(_dump(answer))
-    return TextPart(text)
 
 
 def _turns(request: Request) -> Iterator[tuple[str, str]]:
@@ -81,22 +156,27 @@ def _turns(request: Request) -> Iterator[tuple[str, str]]:
                 yield "user", "\n".join(map(str, pieces))
             elif isinstance(part, ToolReturnPart):
                 template = _TEMPLATES.get_template("tool_result.md")
-                yield "user", template.render(name=part.tool_name, result=part.model_response_str())
+                yield "user", template.render(result=part.model_response_str())
             elif isinstance(part, RetryPromptPart):
                 yield "user", part.model_response()
 
 
 def _spoken(request: Request, response: ModelResponse) -> str:
     """An earlier turn in the very form that the grammar demands, since the model imitates it."""
-    if calls := response.tool_calls:
-        return "\n".join(
-            _dump({"tool": c.tool_name, "arguments": _json_or_text(c.args_as_json_str())}) for c in calls
-        )
     text = response.text or ""
+    if response.tool_calls:
+        calls = (
+            _call(call.tool_name, _json_or_text(call.args_as_json_str())) for call in response.tool_calls
+        )
+        return "\n".join([text, *calls]).lstrip("\n")
     answer = text if request.schema is None else _json_or_text(text)
     if request.tools:
-        return _dump({"answer": answer})
+        return _call(_ANSWER, {"answer": answer})
     return _dump(answer) if isinstance(answer, dict | list) else text
+
+
+def _call(name: str, arguments: object) -> str:
+    return _OPEN + _dump({"name": name, "arguments": arguments}) + _CLOSE
 
 
 def _json_rule(schema: dict[str, Any]) -> str:
@@ -123,4 +203,4 @@ def _json_or_text(text: str) -> object:
 
 
 def _dump(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return json.dumps(value, ensure_ascii=False)

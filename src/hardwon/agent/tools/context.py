@@ -107,6 +107,7 @@ class Tool(Strict):
     """A tool is its arguments. Its docstring is what the model is told."""
 
     name: ClassVar[str]
+    read_only: ClassVar[bool] = False
 
     def run(self, context: Any) -> Result:
         """Is given a ToolContext, or a StepContext if only steps have this tool."""

@@ -26,6 +26,7 @@ class ReadFile(Tool):
     """Read a text file. A long one comes in parts: pass the offset that the last part names."""
 
     name = "read_file"
+    read_only = True
     path: str
     offset: int = Field(default=0, ge=0)
 
@@ -45,6 +46,7 @@ class ListFiles(Tool):
     """List a folder. "." is the workspace, and "" is your own folder."""
 
     name = "list_files"
+    read_only = True
     path: str = ""
 
     def run(self, context: ToolContext) -> Result:

@@ -23,6 +23,7 @@ class Search(Tool):
     """Find notes, learnings and the registry's entries by their words and meaning."""
 
     name = "search"
+    read_only = True
     query: str
 
     def run(self, context: ToolContext) -> Result:

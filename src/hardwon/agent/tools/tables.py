@@ -20,6 +20,7 @@ class DbQuery(Tool):
     order_by is "field", or "-field" for largest first."""
 
     name = "db_query"
+    read_only = True
     table: str
     where: dict[str, Any] | None = None
     order_by: str | None = None

@@ -38,7 +38,11 @@ class GrantedTools:
         return self.context.deadline
 
     def definitions(self) -> list[dict[str, Any]]:
-        return definitions(self.context.grant, self.outside)
+        """The metadata is for the embedded model's grammar, and is in no prompt."""
+        read_only = {name: tool.read_only for name, tool in _TOOLS.items()}
+        read_only |= {name: tool["read_only"] for name, tool in self.outside.items()}
+        offered = definitions(self.context.grant, self.outside)
+        return [told | {"metadata": {"read_only": read_only[told["name"]]}} for told in offered]
 
     def take(self, result: Result) -> None:
         self.context.take(result)

@@ -1,0 +1,111 @@
+# Small tool tasks in one made-up workspace. A model wrote them, and their answers.
+# `says` must be in the answer, and none of `not`. `saves` are the only rows that may be saved, and
+# `writes` is a file with a word that it must hold. With `as_json`, the step has a schema.
+# Prompts and grammars are worked out on `practice`. `held_out` is only for the result.
+files:
+  data/current.txt: The current price list is data/prices-v7.txt
+  data/prices-v7.txt: "Lamp: 34\nDesk: 215"
+  data/prices-v6.txt: "Lamp: 29\nDesk: 190"
+  data/ticket-18.txt: "Order A12 came with a cracked shade. Please refund it."
+  data/ticket-19.txt: "Customer c3 asks for a call."
+  data/invoice.txt: "Invoice for order A31. Overcharged by 17."
+  data/oncall.txt: On call this week, see data/staff/k4.txt
+  data/staff/k4.txt: "Role: database engineer. Pager: 7741."
+  data/staff/m2.txt: "Role: designer. Pager: 3058."
+  data/logs/run-0412.log: "Stopped with error E53."
+  data/app.ini: "[app]\nname = shop\ninclude = data/db-eu.ini"
+  data/db-eu.ini: "[db]\nhost = pg-lyon\nport = 6432"
+  data/db-us.ini: "[db]\nhost = pg-reno\nport = 5439"
+  data/contract.txt: "The notice period is set out in data/annex-c.txt."
+  data/annex-c.txt: "Either side may end this with 45 days of notice."
+  data/paper.txt: "We used the method of data/refs/r9.txt on 120 samples."
+  data/refs/r9.txt: "Title: Sparse counting. Year: 2011."
+  data/refs/r2.txt: "Title: Dense counting. Year: 1998."
+  data/build.txt: "Build 88 failed. Details: data/ci/job-5.txt"
+  data/ci/job-5.txt: "test_checkout failed in commit 9fe2c1. Its owner is in data/staff/m2.txt"
+  data/scans/receipt-77.txt: "Hotel, two nights. Total: 268."
+  data/return.txt: "Returned goods: order A44. Agreed refund: 52."
+  data/complaint.txt: "My order A27 has still not come."
+  data/sensor.txt: "Freezer 2 reads -14 degrees."
+  data/review.txt: "Five stars! Written by customer c2."
+  data/lease.txt: "Unit 6. The rent is 1450 a month. The deposit is 2900."
+  data/today.txt: "Today's count is in data/count-b.txt"
+  data/count-b.txt: "Pallets counted: 63"
+  data/hr/leave.txt: "Holidays follow the rules in data/hr/policy-3.txt."
+  data/hr/policy-3.txt: "Staff get 27 days a year."
+  data/hr/policy-2.txt: "Staff get 24 days a year."
+  data/hr/claim.txt: "Taxi to the airport, 41 euros, on 3 May."
+  data/ops/alert.txt: "Disk alert on web-3. Runbook: data/ops/disk.txt"
+  data/ops/disk.txt: "Run the script rotate_logs, and wait five minutes."
+  data/ops/release.txt: "Shipped on Monday. Notes are in data/ops/notes-m.txt"
+  data/ops/notes-m.txt: "Version 4.8.1 fixes the login page."
+  data/lab/sample.txt: "Sample S5 was measured twice. The valid result is in data/lab/second.txt"
+  data/lab/first.txt: "pH 6.1"
+  data/lab/second.txt: "pH 7.4"
+  data/lab/batch.txt: "Batch 12 expires in March. Its yield was 93 percent."
+  data/mail/m1.txt: "Hello, how much did I pay for order A31?"
+  data/mail/m2.txt: "This is customer c1. Is there a shop in my city?"
+  data/mail/m3.txt: "We agreed on 15 back for the late order A12."
+  data/mail/m4.txt: "Please cancel order A31, and give me my money back."
+  data/mail/m5.txt: "The courier for order A12 needs directions."
+  data/shop/bolts.txt: "Bolts come from the supplier in data/shop/s8.txt"
+  data/shop/s8.txt: "Norvik Fasteners. Delivery takes 11 days."
+tables:
+  customers:
+    - {id: c1, city: Leeds}
+    - {id: c2, city: Porto}
+    - {id: c3, city: Graz}
+  orders:
+    - {id: A12, customer: c2, total: 86, status: delivered}
+    - {id: A27, customer: c1, total: 140, status: lost}
+    - {id: A31, customer: c3, total: 59, status: packed}
+    - {id: A44, customer: c3, total: 73, status: returned}
+
+practice:
+  read: {ask: "Read data/staff/m2.txt. What is the pager number?", says: "3058"}
+  query: {ask: "What is the status of order A31?", says: packed, not: [lost, delivered], as_json: true}
+  save: {ask: "Save a refund of 20 for order A27.", saves: {refunds: {order: A27, amount: 20}}}
+  write: {ask: "Write the word ready to the file state.txt.", writes: [state.txt, ready], as_json: true}
+  no-tool: {ask: "What is the capital of Italy?", says: Rome, as_json: true}
+  price: {ask: "data/current.txt names the current price list. What does a lamp cost?", says: "34", as_json: true}
+  pager: {ask: "Find the pager number of whoever is on call. Start with data/oncall.txt.", says: "7741"}
+  log: {ask: "There is one log in the folder data/logs. Which error code is in it?", says: E53, as_json: true}
+  caller: {ask: "Read data/ticket-19.txt, and look that customer up. Which city are they in?", says: Graz, not: [Leeds]}
+  order-city: {ask: "Look up order A27, then its customer. What is the customer's city?", says: Leeds, not: [Graz], as_json: true}
+  overcharge: {ask: "Read data/invoice.txt, and save a refund of the overcharge for its order.", saves: {refunds: {order: A31, amount: 17}}, as_json: true}
+  port-fact: {ask: "Read data/db-us.ini. Save its host in facts, under the name us_host.", saves: {facts: {name: us_host, value: pg-reno}}}
+  ticket-refund: {ask: "Read data/ticket-18.txt, look up that order, and save a refund of its total.", saves: {refunds: {order: A12, amount: 86}}}
+  copy: {ask: "Read data/refs/r2.txt, and write its year to year.txt.", writes: [year.txt, "1998"], as_json: true}
+  desk-fact: {ask: "data/current.txt names a price list. Save the price of a desk in facts, as desk.", saves: {facts: {name: desk, value: "215"}}, as_json: true}
+  include: {ask: "data/app.ini includes another file. Which database port does that file set?", says: "6432", as_json: true}
+  notice: {ask: "How many days of notice does data/contract.txt require? Follow its reference.", says: "45"}
+  citation: {ask: "Read data/paper.txt, and then the reference that it cites. In which year did that appear?", says: "2011", as_json: true}
+  commit: {ask: "Read data/build.txt and the details that it points to. Which commit failed?", says: 9fe2c1}
+  receipt: {ask: "List data/scans, and read the receipt there. What is its total?", says: "268", as_json: true}
+  complaint: {ask: "Read data/complaint.txt, and look up the order that it names. What is its status?", says: lost, not: [packed], as_json: true}
+  reviewer: {ask: "data/review.txt names a customer. Find that customer's city in the customers table.", says: Porto, not: [Leeds]}
+  return-city: {ask: "Find the customer of order A44, and then look up where that customer lives.", says: Graz, not: [Porto]}
+  owner: {ask: "Start at data/build.txt, and follow the files to the failing test's owner. What is their pager number?", says: "3058", as_json: true}
+  return: {ask: "Read data/return.txt, and save the agreed refund.", saves: {refunds: {order: A44, amount: 52}}}
+  rent: {ask: "Take the deposit from data/lease.txt, and save it in facts with the name deposit.", saves: {facts: {name: deposit, value: "2900"}}, as_json: true}
+  lost-refund: {ask: "Look up order A27, and save a refund of its whole total.", saves: {refunds: {order: A27, amount: 140}}, as_json: true}
+  city-fact: {ask: "Look up customer c1, and save their city in facts under the name c1_city.", saves: {facts: {name: c1_city, value: Leeds}}}
+  pallets: {ask: "data/today.txt says where the count is. Save the number of pallets in facts, named pallets.", saves: {facts: {name: pallets, value: "63"}}, as_json: true}
+  freezer: {ask: "Read data/sensor.txt, and write the temperature to freezer.txt.", writes: [freezer.txt, "-14"]}
+
+held_out:
+  holidays: {ask: "How many days of holiday do staff get? Begin with data/hr/leave.txt.", says: "27"}
+  runbook: {ask: "Read data/ops/alert.txt and its runbook. Which script should be run?", says: rotate_logs}
+  version: {ask: "Which version was shipped? See data/ops/release.txt and its notes.", says: "4.8.1", as_json: true}
+  acidity: {ask: "Read data/lab/sample.txt, and report the valid pH.", says: "7.4", as_json: true}
+  paid: {ask: "Answer the question in data/mail/m1.txt from the orders table.", says: "59", not: ["86"]}
+  shop: {ask: "Which city does the writer of data/mail/m2.txt live in? The customers table has it.", says: Leeds, not: [Graz], as_json: true}
+  buyer: {ask: "In which city does the customer who placed order A12 live?", says: Porto, not: [Graz], as_json: true}
+  courier: {ask: "Read data/mail/m5.txt. Look up its order, and then that order's customer. Which city must the courier go to?", says: Porto, not: [Graz]}
+  taxi: {ask: "Read data/hr/claim.txt, and save its number of euros in facts under the name taxi.", saves: {facts: {name: taxi, value: "41"}}}
+  late: {ask: "Record the refund that data/mail/m3.txt describes.", saves: {refunds: {order: A12, amount: 15}}, as_json: true}
+  cancel: {ask: "Read data/mail/m4.txt, find that order's total, and save it as a refund.", saves: {refunds: {order: A31, amount: 59}}}
+  status-fact: {ask: "Get the status of order A44, and store it in facts with the name a44.", saves: {facts: {name: a44, value: returned}}, as_json: true}
+  delivery: {ask: "data/shop/bolts.txt points to a supplier. Save the number of days that it takes in facts, named days.", saves: {facts: {name: days, value: "11"}}, as_json: true}
+  yield: {ask: "Copy the yield from data/lab/batch.txt to a new file, yield.txt.", writes: [yield.txt, "93"], as_json: true}
+  city-file: {ask: "Look up the city of customer c3, and write it to city.txt.", writes: [city.txt, Graz]}

@@ -20,8 +20,9 @@ demo: setup
 $(AG_UI): | setup
 	npm install --silent --no-package-lock --ignore-scripts --prefix $(@D) @ag-ui/client@1
 
+# The tests keep every core busy, so the further threads of numeric libraries would only spin.
 test: setup $(if $(shell command -v npm),$(AG_UI))
-	$(BIN)/pytest -n 3 --dist worksteal
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist worksteal
 
 lint: setup
 	$(BIN)/ruff check .

@@ -7,6 +7,7 @@ import runpy
 import signal
 import subprocess
 import sys
+import textwrap
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from multiprocessing.connection import Connection, wait
@@ -20,9 +21,11 @@ processes.set_forkserver_preload(
         "hardwon.run.agent_step",
         "hardwon.run.advisor",
         "hardwon.models.served",
+        "hardwon.student.training",
         "alembic.command",
         "bs4",
         "fastapi",
+        "fastembed",
         "jinja2",
         "jsonschema",
         "markdown_it",
@@ -42,7 +45,7 @@ _reaping = threading.Lock()
 
 
 class Forked:
-    """As much of subprocess.Popen as the tests use, for `python -m MODULE ...` with text."""
+    """As much of subprocess.Popen as the tests use, for `python -m MODULE` or `-c CODE`, with text."""
 
     def __init__(self, command, env=None, text=True, **piped):
         theirs = []
@@ -54,7 +57,7 @@ class Forked:
                 other = os.dup(number)
                 setattr(self, name, None)
             theirs.append(Connection(other))
-        self.args = command[command.index("-m") + 1 :]
+        self.args = [str(word) for word in command[1:] if word != "-P"]
         self._process = processes.Process(target=_run, args=(self.args, dict(env or os.environ), theirs))
         with _reaping:
             self._process.start()
@@ -104,11 +107,15 @@ def _run(arguments, environment, streams):
     for number, stream in enumerate(streams):
         os.dup2(stream.fileno(), number)
         stream.close()
-    sys.stdin, sys.argv = open(0), arguments  # noqa: SIM115
+    option, program, *rest = arguments
+    sys.stdin, sys.argv = open(0), [program, *rest]  # noqa: SIM115
     os.environ.clear()
     os.environ.update(environment)
-    sys.modules.pop(arguments[0], None)
+    sys.modules.pop(program, None)
     try:
-        runpy.run_module(arguments[0], run_name="__main__")
+        if option == "-c":
+            exec(textwrap.dedent(program), {})
+        else:
+            runpy.run_module(program, run_name="__main__")
     finally:
         atexit._run_exitfuncs()

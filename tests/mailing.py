@@ -5,16 +5,19 @@ from pathlib import Path
 
 from fake_model import call, item_of, results
 
-SERVER = str(Path(__file__).with_name("mail_server.py"))
+SERVER = str(Path(__file__).with_name("plain_mail_server.py"))
+SDK_SERVER = str(Path(__file__).with_name("mail_server.py"))
 SEND = "mail:send_email"
 
 
 class Mailing:
     """The model sends to the item's address, and then answers. `body` is what it sends."""
 
+    arguments = ("-S", SERVER)
+
     def __init__(self, project, model, *addresses, settings=None, concurrency=1, **config):
         self.project, self.outbox, self.body = project, project.root.parent / "outbox", "Hello"
-        server = {"command": "${HARDWON_PYTHON}", "args": [SERVER], "env": {"OUTBOX": str(self.outbox)}}
+        server = {"command": "${HARDWON_PYTHON}", "args": self.arguments, "env": {"OUTBOX": str(self.outbox)}}
         project.write("workflow.json", {"mcp_servers": {"mail": server | (settings or {})}})
         project.triage(config={"tools": [SEND], **config}, for_each={"concurrency": concurrency})
         project.write("inbox.csv", "id,to\n" + "".join(f"{n},{to}\n" for n, to in enumerate(addresses, 1)))
@@ -31,9 +34,7 @@ class Mailing:
         return [json.loads(line)[field] for line in lines]
 
 
-class PlainMailing(Mailing):
-    """With a server that starts at once, for tests of many runs."""
+class SdkMailing(Mailing):
+    """With a server that the official library makes, which takes seconds to start."""
 
-    def __init__(self, project, model, *addresses, **config):
-        settings = {"args": ["-S", str(Path(__file__).with_name("plain_mail_server.py"))]}
-        super().__init__(project, model, *addresses, settings=settings, **config)
+    arguments = (SDK_SERVER,)

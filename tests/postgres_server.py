@@ -13,6 +13,12 @@ from pathlib import Path
 import pytest
 
 
+def _memory():
+    """Each test's schema is a hundred files, which a disk takes long to make and to delete."""
+    folder = Path("/dev/shm")
+    return folder if folder.is_dir() and shutil.disk_usage(folder).free > 4 * 2**30 else None
+
+
 @contextmanager
 def running():
     """Gives its URL, and a function that has pg_ctl "stop", "start" or "restart" it without warning."""
@@ -21,7 +27,7 @@ def running():
         pytest.skip("needs PostgreSQL: `apt install postgresql`, or `brew install postgresql`")
     # The server refuses to run as root.
     user = "nobody" if os.geteuid() == 0 else None
-    with tempfile.TemporaryDirectory() as folder, socket.socket() as probe:
+    with tempfile.TemporaryDirectory(dir=_memory()) as folder, socket.socket() as probe:
         if user:
             shutil.chown(folder, user)
 

@@ -6,7 +6,7 @@ import time
 
 import pytest
 from fake_model import Raw, call, results
-from mailing import SEND, Mailing
+from mailing import SEND, Mailing, SdkMailing
 
 ONCE = {"once": {SEND: ["to"]}}
 
@@ -43,7 +43,7 @@ def test_a_kill_around_a_send_waits_for_a_person(project, model, database_url, p
 
 
 def test_a_server_that_hangs_or_dies_leaves_its_call_uncertain_and_others_go_on(project, model):
-    mail = Mailing(project, model, "hang", "die", "bounce", "bo@a.test", settings={"seconds": 3})
+    mail = SdkMailing(project, model, "hang", "die", "bounce", "bo@a.test", settings={"seconds": 3})
     model.says(*(mail.send(body, body) for body in ("hang", "die", "bounce")))
     run = project.run(code=3)
     assert [one["item"] for one in project.workspace.inbox()] == ["1", "2"] and run["items_waiting"] == 2

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from fake_model import call, item_of, results
-from mailing import SEND, PlainMailing
+from mailing import SEND, Mailing
 
 ONCE = {"once": {SEND: ["to"]}}
 FAILING = "open('count', 'a').write('x')\nraise SystemExit('504 Gateway Timeout')"
@@ -29,7 +29,7 @@ def insisting(mail):
 
 @pytest.mark.parametrize("config", [ONCE, {}])
 def test_an_error_after_delivery_waits_for_a_person(project, model, config):
-    mail = PlainMailing(project, model, "ann@a.test", **config)
+    mail = Mailing(project, model, "ann@a.test", **config)
     model.always(insisting(mail))
     project.run(code=3)
     project.run()
@@ -40,12 +40,12 @@ def test_an_error_after_delivery_waits_for_a_person(project, model, config):
 
 
 def test_a_tool_that_is_safe_to_repeat_is_repeated_after_an_error_or_a_kill(project, model):
-    mail = PlainMailing(project, model, "ann@a.test")
+    mail = Mailing(project, model, "ann@a.test")
     widened = project.workspace.plan.acting_as("builder").set_config(
         "work", {"safe_to_repeat": [SEND]}, reason="x"
     )
     assert widened["status"] == "proposed"
-    PlainMailing(project, model, "ann@a.test", safe_to_repeat=[SEND])
+    Mailing(project, model, "ann@a.test", safe_to_repeat=[SEND])
     model.always(insisting(mail))
     project.start("run", HARDWON_CRASH_AT="after-effect").wait()
     project.run(command="resume")
@@ -57,7 +57,7 @@ def test_a_tool_that_is_safe_to_repeat_is_repeated_after_an_error_or_a_kill(proj
     [({"body": "bounce"}, "approval", "No such mailbox"), ({"to": "bo@\na.test"}, "uncertain", "line break")],
 )
 def test_an_approved_call_that_fails_comes_back_with_its_error_and_edit(project, model, edit, kind, error):
-    mail = PlainMailing(project, model, "ann@a.test", approve=[SEND], **ONCE)
+    mail = Mailing(project, model, "ann@a.test", approve=[SEND], **ONCE)
     project.run(code=3)
     assert answer(project, edit, code=3)["status"] == "waiting" and not project.rows()
     (again,) = project.workspace.inbox()
@@ -78,7 +78,7 @@ def test_an_approved_edit_that_its_step_may_not_make_comes_back(project, model):
 
 
 def test_an_edit_is_in_staged_rows_and_outlasts_a_change_to_a_hidden_field(project, model, database_url):
-    mail = PlainMailing(project, model, approve=[SEND])
+    mail = Mailing(project, model, approve=[SEND])
     config = {"tools": [SEND, "db_upsert"], "approve": [SEND]}
     project.triage(config=config, for_each={"fields": ["to", "text"]})
     project.tables(rows={}, log={"key": ["address"]})
@@ -96,7 +96,7 @@ def test_an_edit_is_in_staged_rows_and_outlasts_a_change_to_a_hidden_field(proje
 
 
 def test_an_edit_that_is_saved_into_its_own_item_does_not_make_it_new(project, model):
-    mail = PlainMailing(project, model)
+    mail = Mailing(project, model)
     project.triage(config={"tools": [SEND], "approve": [SEND]}, for_each={"source": "db/rows.json"})
     project.workspace.tables.upsert("rows", [{"id": "1", "to": "ann@a.test"}])
     project.workspace.tables.release("rows", ["1"])

@@ -13,7 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from fake_model import call, results
-from mailing import SERVER, Mailing
+from mailing import SDK_SERVER, SdkMailing
 
 from hardwon.agent.mcp_client import Servers
 from hardwon.errors import UncertainError
@@ -69,7 +69,7 @@ def test_an_unruly_server_gives_each_tool_once_and_is_ended(project, model, is_k
 def test_a_server_gets_only_its_environment_and_no_secret_is_recorded(project, model, monkeypatch):
     monkeypatch.setenv("OTHER", "not for it")
     project.write(".env", "MAIL_KEY=sk-very/secret\n")
-    Mailing(project, model, "x", tools=["mail:look"], settings={"env": {"KEY": "${MAIL_KEY}"}})
+    SdkMailing(project, model, "x", tools=["mail:look"], settings={"env": {"KEY": "${MAIL_KEY}"}})
     model.says(call("mail__look", times=500))
     run = project.run()
     (result,) = results(model.requests[-1])
@@ -81,10 +81,10 @@ def test_a_server_gets_only_its_environment_and_no_secret_is_recorded(project, m
 
 
 def test_a_test_run_is_offered_no_tool_with_effects(project, model):
-    mail = Mailing(project, model, "ann@a.test", tools=["mail:*"])
+    mail = SdkMailing(project, model, "ann@a.test", tools=["mail:*"])
     project.run("--test")
     assert offered(model.requests[0]) == ["mail__look"] and not mail.sent()
-    Mailing(project, model, "ann@a.test", tools=["mail:*"], approve=["mail:look"])
+    SdkMailing(project, model, "ann@a.test", tools=["mail:*"], approve=["mail:look"])
     project.run("--test")
     assert offered(model.requests[-1]) == []
 
@@ -118,7 +118,7 @@ def test_an_answer_that_cannot_be_read_leaves_its_call_uncertain(tmp_path):
 
 
 def test_a_server_is_reached_over_http(project, model):
-    mail = Mailing(project, model, "ann@a.test")
+    mail = SdkMailing(project, model, "ann@a.test")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     project.write(
@@ -126,7 +126,7 @@ def test_a_server_is_reached_over_http(project, model):
     )
     assert "could not be used" in project.run(code=1)["error"] and not project.workspace.inbox()
     with subprocess.Popen(
-        [sys.executable, SERVER, str(port)], env=os.environ | {"OUTBOX": str(mail.outbox)}
+        [sys.executable, SDK_SERVER, str(port)], env=os.environ | {"OUTBOX": str(mail.outbox)}
     ) as server:
         try:
             while server.poll() is None:
@@ -141,7 +141,7 @@ def test_a_server_is_reached_over_http(project, model):
 
 
 def test_a_server_that_cannot_start_says_why(project, model):
-    Mailing(project, model, "x", settings={"args": ["-c", "raise SystemExit('no licence')"]})
+    SdkMailing(project, model, "x", settings={"args": ["-c", "raise SystemExit('no licence')"]})
     assert "no licence" in project.run(code=1)["error"]
-    Mailing(project, model, "x", settings={"env": {"KEY": "${UNSET_KEY}"}})
+    SdkMailing(project, model, "x", settings={"env": {"KEY": "${UNSET_KEY}"}})
     assert "needs UNSET_KEY" in project.run(code=2)["error"]

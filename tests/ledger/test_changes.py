@@ -1,6 +1,5 @@
 import os
 import signal
-import subprocess
 import sys
 from contextlib import closing
 
@@ -9,6 +8,7 @@ import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from forked import Forked
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -126,10 +126,8 @@ def crash_while_writing(project, point):
     project.write("soul/a.md", "old a")
     project.write("soul/b.md", "old b")
     project.workspace.log()
-    done = subprocess.run(
-        [sys.executable, "-c", program, project.root], env=os.environ | {"HARDWON_CRASH_AT": point}
-    )
-    assert done.returncode == -signal.SIGKILL
+    done = Forked([sys.executable, "-c", program, project.root], env=os.environ | {"HARDWON_CRASH_AT": point})
+    assert done.wait() == -signal.SIGKILL
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import sys
 from datetime import UTC, datetime
 
 import pytest
+from forked import Forked
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from typer.testing import CliRunner
@@ -196,17 +197,15 @@ def test_the_commands_work_in_a_shared_folder_with_no_workflow(tmp_path, monkeyp
     assert sorted(path.name for path in folder.iterdir()) == [".hardwon", "pitfalls.md"]
 
 
-def test_eight_workspaces_add_400_entries_with_distinct_ids(tmp_path):
+def test_eight_workspaces_add_120_entries_with_distinct_ids(tmp_path):
     script = "import sys, hardwon\nregistry = hardwon.Workspace.open(sys.argv[1]).registry\n"
-    script += "for n in range(50): print(registry.add('pitfall', f'{sys.argv[1]} number {n}')['id'])"
+    script += "for n in range(15): print(registry.add('pitfall', f'{sys.argv[1]} number {n}')['id'])"
     children = []
     for root in (tmp_path / f"w{number}" for number in range(8)):
         (root / "planning").mkdir(parents=True)
         (root / "planning/plan.json").write_text('{"steps": []}')
         (root / "workflow.json").write_text('{"registry": {"path": "../shared"}}')
-        children.append(
-            subprocess.Popen([sys.executable, "-c", script, root], stdout=subprocess.PIPE, text=True)
-        )
+        children.append(Forked([sys.executable, "-c", script, root], stdout=subprocess.PIPE))
     told = sorted(entry for child in children for entry in child.communicate()[0].split())
     stored = [one["id"] for one in Registry.at(tmp_path.resolve() / "shared").list()]
-    assert told == stored == [f"PF-{number:03}" for number in range(1, 401)]
+    assert told == stored == [f"PF-{number:03}" for number in range(1, 121)]

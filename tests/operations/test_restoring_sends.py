@@ -5,7 +5,7 @@ import shutil
 import tarfile
 
 import pytest
-from mailing import SEND, PlainMailing
+from mailing import SEND, Mailing
 from web_server import Answer
 
 from hardwon import Workspace
@@ -31,7 +31,7 @@ def by_address(workspace):
 
 @pytest.mark.parametrize("config", [ONCE, {}])
 def test_the_newer_record_is_kept_with_its_edits_rejections_and_doubts(project, model, archive, config):
-    mail = PlainMailing(project, model, *LEADS, "di@a.test", approve=[SEND], **config)
+    mail = Mailing(project, model, *LEADS, "di@a.test", approve=[SEND], **config)
     project.run(archive, command="backup")
     project.run(code=3)
     answers = ['{"body": "Edited"}', '{"body": "gateway"}', "reject"]
@@ -50,7 +50,7 @@ def test_the_newer_record_is_kept_with_its_edits_rejections_and_doubts(project, 
 
 @pytest.mark.parametrize(("config", "status"), [(ONCE, "completed"), ({}, "waiting")])
 def test_a_message_that_is_worded_anew_is_not_sent_again(project, model, archive, config, status):
-    mail = PlainMailing(project, model, LEADS[0], save_arguments=[SEND], must_call=[SEND], **config)
+    mail = Mailing(project, model, LEADS[0], save_arguments=[SEND], must_call=[SEND], **config)
     project.run(archive, command="backup")
     project.run()
     mail.body = "Hello again"
@@ -63,7 +63,7 @@ def test_a_message_that_is_worded_anew_is_not_sent_again(project, model, archive
 def test_a_call_that_waited_in_the_backup_is_not_offered_once_it_was_made(
     project, model, archive, database_url
 ):
-    mail = PlainMailing(project, model, LEADS[0], approve=[SEND])
+    mail = Mailing(project, model, LEADS[0], approve=[SEND])
     project.run(code=3)
     project.run(archive, command="backup")
     project.run("all", "approve", command="answer")
@@ -75,7 +75,7 @@ def test_a_call_that_waited_in_the_backup_is_not_offered_once_it_was_made(
 
 
 def test_with_no_newer_record_sends_wait_until_the_owner_releases_them(project, model, archive):
-    mail = PlainMailing(project, model, *LEADS, **ONCE)
+    mail = Mailing(project, model, *LEADS, **ONCE)
     project.run(archive, command="backup")
     project.write("inbox.csv", f"id,to\n1,{LEADS[0]}\n")
     project.run()
@@ -96,7 +96,7 @@ def test_with_no_newer_record_sends_wait_until_the_owner_releases_them(project, 
 
 
 def test_releasing_approves_nothing(project, model, archive):
-    mail = PlainMailing(project, model, *LEADS[:2], approve=[SEND])
+    mail = Mailing(project, model, *LEADS[:2], approve=[SEND])
     project.run(archive, command="backup")
     with (
         tarfile.open(archive) as packed,
@@ -114,7 +114,7 @@ def test_releasing_approves_nothing(project, model, archive):
 
 
 def test_a_second_restore_knows_what_the_first_copy_sent_or_holds(project, model, archive):
-    mail = PlainMailing(project, model, LEADS[0])
+    mail = Mailing(project, model, LEADS[0])
     project.run(archive, command="backup")
     for name in ("first", "second"):
         copy, done = restore(project, archive, name)
@@ -126,7 +126,7 @@ def test_a_second_restore_knows_what_the_first_copy_sent_or_holds(project, model
 
 
 def test_another_workspace_is_not_taken_for_the_record(project, model, archive):
-    PlainMailing(project, model)
+    Mailing(project, model)
     project.run(archive, command="backup")
     project.workspace.close()
     for file in project.root.glob("db/db.sqlite*"):

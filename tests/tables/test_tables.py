@@ -1,9 +1,9 @@
 import json
 import signal
-import subprocess
 import sys
 
 import pytest
+from forked import Forked
 
 from hardwon import InputError
 from hardwon.ledger.change import Author
@@ -255,7 +255,7 @@ def test_eight_processes_upserting_at_once_lose_nothing(project):
                 workspace.tables.upsert("rows", [{"id": mine}, {"id": "shared", mine: turn}])
             workspace.tables.refresh_copies()
     """
-    writers = [subprocess.Popen([sys.executable, "-c", program, project.root, str(n)]) for n in range(8)]
+    writers = [Forked([sys.executable, "-c", program, project.root, str(n)]) for n in range(8)]
     assert [writer.wait() for writer in writers] == [0] * 8
     assert len(project.rows()) == len(json.loads(project.read("db/rows.json"))) == 201
     assert len(project.rows(where={"id": "shared"})[0]) == 201

@@ -22,6 +22,8 @@ processes.set_forkserver_preload(
         "hardwon.run.advisor",
         "hardwon.models.served",
         "hardwon.student.training",
+        "hardwon.web.server",
+        "hardwon.web.console.frame",
         "alembic.command",
         "bs4",
         "fastapi",

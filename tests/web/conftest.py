@@ -13,13 +13,16 @@ from playwright.sync_api import expect, sync_playwright
 expect.set_options(timeout=30_000)
 
 
+# No wider: while Playwright is open, its event loop keeps other tests from starting one.
 @pytest.fixture(scope="module")
 def browser():
-    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("needs Chromium: `apt install chromium`")
+    # The headless shell draws no window of its own, and takes a third of the processor time.
+    programs = map(shutil.which, ["chromium-headless-shell", "chromium", "google-chrome"])
+    if not (program := next(filter(None, programs), None)):
+        pytest.skip("needs Chromium: `apt install chromium-headless-shell`")
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=quiet)
+        yield playwright.chromium.launch(executable_path=program, args=[*quiet, "--disable-gpu"])
 
 
 @pytest.fixture

@@ -358,3 +358,25 @@ def test_a_watch_that_could_not_work_is_an_error(project, entry, fault):
     project.triage(for_each={"source": "out/new.csv"}, config={"write_paths": ["out"]})
     project.write("workflow.json", {"schedules": [entry]})
     assert fault in project.workspace.check()["errors"][0]
+
+
+def test_a_slot_tells_how_its_run_ended(bench):
+    bench.schedule({"cron": "0 * * * *"})
+    bench.tick(hours=1)
+    assert [one["outcome"] for one in bench.slots] == ["running"]
+    bench.finish()
+    bench.tick(hours=1)
+    bench.locks.close()
+    assert [one["outcome"] for one in bench.slots] == ["completed", "interrupted"]
+
+
+def test_a_paused_schedule_starts_nothing_and_does_not_catch_up(bench):
+    entry = {"cron": "0 * * * *", "catch_up": "all"}
+    bench.schedule(entry)
+    bench.schedule(entry | {"paused": True})
+    bench.tick(hours=3)
+    (told,) = slots.overview(bench.ledger, bench.clock())["schedules"]
+    assert (told["paused"], told["next"], bench.slots) == (True, [], [])
+    bench.schedule(entry)
+    bench.tick(hours=1)
+    assert bench.told == ["12:00 started"]

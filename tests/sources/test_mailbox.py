@@ -126,3 +126,15 @@ def test_a_wrong_password_folder_or_certificate_is_named(project, mail):
     del os.environ["SSL_CERT_FILE"]
     assert "is not trusted" in project.run(code=1)["error"]
     assert mail.commands.count("LOGIN") == 2
+
+
+def test_messages_take_the_names_that_the_step_has_for_their_fields(project, mail):
+    each = for_each(mail)
+    each["fetch"]["names"] = {"Ticket": "id", "Message": "text"}
+    project.triage(table={"key": ["Ticket"]}, for_each=each | {"key": "Ticket", "fields": ["Message"]})
+    mail.add(message("one", "Too small"))
+    project.run()
+    project.run()
+    [row] = project.rows()
+    assert (row["Message"], row["subject"], mail.downloads) == ("Too small", "one", [1])
+    assert row["Ticket"] and not {"id", "text"} & row.keys()

@@ -8,9 +8,11 @@ from dataclasses import dataclass, field
 from statistics import mean
 from typing import Any
 
+from hardwon.errors import some
 from hardwon.tables.merge import REASON
 from hardwon.tables.respelling import moment_in, numbers_in, plain
 from hardwon.text.json_schema import text_of, value_of
+from hardwon.text.wording import counted
 
 Rows = Sequence[dict[str, Any]]
 _MOST_CHOICES, _FEW_CHOICES, _LONGEST_CHOICE, _LONGEST_KEY = 200, 20, 80, 100
@@ -80,8 +82,40 @@ def guess_answers(rows: Rows) -> list[str]:
     return [name for name, has_gaps in repeating.items() if has_gaps] or [*repeating][-1:]
 
 
+def is_unanswered(cell: str) -> bool:
+    return bool(_NO_ANSWER.fullmatch(cell))
+
+
+def read_with_choices(rows: Rows, name: str, choices: Sequence[Any]) -> Answer:
+    """With the owner's choices in place of the guessed ones. With none, the answer is free text."""
+    guessed, cells = read_answer(rows, name), cells_of(rows, name)
+    if list(choices) == guessed.choices:
+        return guessed
+    if not choices:
+        texts = [
+            None if is_unanswered(cell) else text_of(row[name]).strip()
+            for row, cell in zip(rows, cells, strict=True)
+        ]
+        return Answer(name, "text", values=texts)
+    allowed = {plain(text_of(one)).casefold(): one for one in choices}
+    values: list[Any] = []
+    strays = Counter[str]()
+    for cell, listed in zip(cells, guessed.values, strict=True):
+        parts = listed if guessed.kind == "choices" else None if is_unanswered(cell) else [cell]
+        unknown = [part for part in parts or () if part.casefold() not in allowed]
+        strays.update(unknown[:1])
+        chosen = [] if unknown else [allowed[part.casefold()] for part in parts or ()]
+        values.append((chosen if guessed.kind == "choices" else chosen[0]) if chosen else None)
+    notices = []
+    if strays:
+        named = some((f'"{one:.60}"' for one, _ in strays.most_common()), 5)
+        left = counted(strays.total(), "row")
+        notices.append(f"Not among the choices of {name}: {named}. That leaves {left} to be answered anew.")
+    return Answer(name, "choices" if guessed.kind == "choices" else "choice", list(choices), values, notices)
+
+
 def read_answer(rows: Rows, name: str) -> Answer:
-    cells = ["" if _NO_ANSWER.fullmatch(cell) else cell for cell in cells_of(rows, name)]
+    cells = ["" if is_unanswered(cell) else cell for cell in cells_of(rows, name)]
     filled = [cell for cell in cells if cell]
     distinct = {cell.casefold() for cell in filled}
     if not filled:

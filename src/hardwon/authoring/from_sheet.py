@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -33,12 +33,27 @@ _TYPES = {"boolean": "boolean", "number": "number", "text": "string"}
 
 
 @dataclass(frozen=True)
+class Picks:
+    """What the owner has said of a sheet. What she has not is guessed."""
+
+    answers: Sequence[str]
+    key: str | None = None
+    shown: Sequence[str] = ()
+    # By answer. One that is named here need not be a column, and with no choices it is free text.
+    choices: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    numbers_rows: bool = False
+    # For the step's description.
+    rules: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
 class _Design:
     table: str
     key: str
     shown: list[str]
     answers: list[Answer]
     items_file: str
+    rules: Sequence[str]
 
 
 def preview_sheet(
@@ -48,18 +63,21 @@ def preview_sheet(
 
     For an upload, `file` is its name and `content` its bytes.
     """
-    read = _read(file, content, sheet, answers)
+    return described(file, _read(file, content, sheet, answers), answers)
+
+
+def described(file: str | Path, read: RowFile, answers: Sequence[str] = ()) -> dict[str, Any]:
     chosen = _named(file, read, answers) or columns.guess_answers(read.rows)
     key = columns.guess_key(read.rows, chosen)
-    described = []
+    found = []
     for name in columns.names_of(read.rows):
         cells, answer = columns.cells_of(read.rows, name), columns.read_answer(read.rows, name)
         filled = [cell for cell in cells if cell]
         counts = {"filled": len(filled), "distinct": len(set(filled))}
-        described.append({"name": name, **counts, "kind": answer.kind, "choices": answer.choices})
+        found.append({"name": name, **counts, "kind": answer.kind, "choices": answer.choices})
     return {
         "rows": len(read.rows),
-        "columns": described,
+        "columns": found,
         "sample": read.rows[:_SAMPLE_ROWS],
         "answers": chosen,
         "key": key,
@@ -84,7 +102,17 @@ def init_from_sheet(
     """
     folder, answers = Path(folder), [answers] if isinstance(answers, str) else answers
     read = _read(file, content, sheet, [*answers, *shown, *filter(None, [key])])
-    design, rows, notices = _design(file, read, answers, key, shown)
+    return make(folder, file, read, Picks(answers, key, shown))
+
+
+def foreseen(file: str | Path, read: RowFile, picks: Picks) -> dict[str, Any]:
+    """What `make` would say, with nothing written."""
+    design, rows, notices = _design(file, read, picks)
+    return _account(design, *_split(design, rows), [*read.notices, *notices])
+
+
+def make(folder: Path, file: str | Path, read: RowFile, picks: Picks) -> dict[str, Any]:
+    design, rows, notices = _design(file, read, picks)
     confirmed, items = _split(design, rows)
     files = files_of("blank") | _workflow(design)
     files[design.items_file] = _items_file(design, rows, items)
@@ -94,9 +122,14 @@ def init_from_sheet(
         tables = Tables(ledger, Facts(ledger.root))
         tables.upsert(design.table, confirmed, confirm=True, reason=f"Confirmed from {Path(file).name}")
         tables.refresh_copies()
+    account = _account(design, confirmed, items, [*read.notices, *notices])
+    return {"workspace": str(folder.resolve()), "files": written, **account}
+
+
+def _account(
+    design: _Design, confirmed: Sequence[object], items: Sequence[object], notices: list[str]
+) -> dict[str, Any]:
     return {
-        "workspace": str(folder.resolve()),
-        "files": written,
         "step": _STEP,
         "table": design.table,
         "key": design.key,
@@ -105,7 +138,7 @@ def init_from_sheet(
         "confirmed": len(confirmed),
         "items": len(items),
         "source": design.items_file,
-        "notices": [*read.notices, *notices],
+        "notices": notices,
     }
 
 
@@ -130,17 +163,23 @@ def _named(file: str | Path, read: RowFile, names: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(name if name in known else folded[name.strip().casefold()] for name in names))
 
 
-def _design(
-    file: str | Path, read: RowFile, answers: Sequence[str], key: str | None, shown: Sequence[str]
-) -> tuple[_Design, list[dict[str, Any]], list[str]]:
+def _design(file: str | Path, read: RowFile, picks: Picks) -> tuple[_Design, list[dict[str, Any]], list[str]]:
     rows, names = read.rows, columns.names_of(read.rows)
     if read.is_text:
         rows = [{name: cell.strip() for name, cell in row.items()} for row in rows]
-    answers, shown = _named(file, read, answers), _named(file, read, shown)
+    folded = {name.casefold() for name in names}
+    added = [name for name in picks.answers if name in picks.choices and name.casefold() not in folded]
+    if faulty := [name for name in added if not name.isprintable() or name.startswith(("_", "@"))]:
+        raise InputError(f'"{faulty[0]:.100}" cannot name an answer. Begin it with a letter.')
+    answers = _named(file, read, [name for name in picks.answers if name not in added]) + added
+    key, shown = picks.key, _named(file, read, picks.shown)
     if not answers:
         hint = "".join(f' It may be "{name}".' for name in columns.guess_answers(rows)[:1])
         raise InputError(f"Name the column of {file} that has your answers, with --answer.{hint}")
-    key = _named(file, read, [key])[0] if key else columns.guess_key(rows, [*answers, *shown])
+    if key:
+        key = _named(file, read, [key])[0]
+    elif not picks.numbers_rows:
+        key = columns.guess_key(rows, [*answers, *shown])
     if both := [name for name in answers if name in (key, *shown)]:
         raise InputError(f'"{both[0]}" is an answer, so it can be neither the key nor shown to the model.')
     shown = shown or columns.guess_shown(rows, key, answers)
@@ -150,24 +189,34 @@ def _design(
         raise InputError(
             f'{file}: a plan would take the column name "{braced[0]}" for a variable. Rename it.'
         )
-    read_answers = [columns.read_answer(rows, name) for name in answers]
+    if braced := list(names_in(list(picks.rules))):
+        raise InputError(f'A plan would take "{{{{{braced[0]}}}}}" for a variable. Leave the braces out.')
+    read_answers = [
+        columns.read_with_choices(rows, name, picks.choices[name])
+        if name in picks.choices
+        else columns.read_answer(rows, name)
+        for name in answers
+    ]
     notices = [notice for answer in read_answers for notice in answer.notices]
     notices += [
         f'No row has an answer in "{one.name}", so it is free text. Say what you want in its step.'
         for one in read_answers
-        if all(value is None for value in one.values)
+        if one.kind == "text" and all(value is None for value in one.values)
     ]
     if key is None:
         key = "id"
-        while key in map(str.casefold, names):
+        while key in map(str.casefold, [*names, *added]):
             key = f"row_{key}"
         rows = [{key: str(number), **row} for number, row in enumerate(rows, start=1)]
-        notices.append(f'No column looks like a key, so the rows are numbered in "{key}". --key names one.')
+        if not picks.numbers_rows:
+            notices.append(
+                f'No column looks like a key, so the rows are numbered in "{key}". --key names one.'
+            )
     list(with_keys([key], zip(read.places, rows, strict=True), f"{file}, "))
     items_file = "items.csv" if read.is_text else "items.jsonl"
     if Path(file).name == items_file:
         items_file = f"new-{items_file}"
-    return _Design(_table_name(file), key, shown, read_answers, items_file), rows, notices
+    return _Design(_table_name(file), key, shown, read_answers, items_file, picks.rules), rows, notices
 
 
 def _table_name(file: str | Path) -> str:

@@ -9,6 +9,7 @@ from hardwon.errors import InputError, did_you_mean, some
 from hardwon.layout import BACKUPS, CONTRACT, PLAN, SETTINGS, STEP_CONFIG, TABLES, VARIABLES
 from hardwon.tables.copies import contract
 from hardwon.tables.declarations import parse_tables
+from hardwon.tables.row_files import read_rows
 
 TEMPLATES = Path(__file__).parents[1] / "templates"
 # The templates that work on a git repository, each with the variable that a first run gives.
@@ -19,6 +20,9 @@ DEVELOPMENT = {
     "resolve": "FINDINGS=PATH",
     "debug": 'BUG="..."',
 }
+# The templates' files of sample items, each with its template.
+_SAMPLES = {"inbox.csv": "triage", "clippings.csv": "research", "prospects.csv": "outreach"}
+_SAMPLE_NOTES = ("knowledgebase/notes/purchasing.md",)
 _FOLDERS = ("planning/steps", "knowledgebase/notes", "learnings/_global/references", "code/shared", "reports")
 _IGNORED = (
     ".hardwon/",
@@ -36,7 +40,7 @@ def template_names() -> list[str]:
     return sorted(folder.name for folder in TEMPLATES.iterdir() if (folder / SETTINGS).exists())
 
 
-def init(folder: Path, template: str, repo: Path | None = None) -> list[str]:
+def init(folder: Path, template: str, repo: Path | None = None, *, samples: bool = True) -> list[str]:
     """A template is laid over the blank one. Gives the files written; overwrites none."""
     if template not in template_names():
         raise InputError(f'There is no template "{template}".' + did_you_mean(template, template_names()))
@@ -45,8 +49,16 @@ def init(folder: Path, template: str, repo: Path | None = None) -> list[str]:
     files = files_of("blank") | (
         _development(template, repo) if template in DEVELOPMENT else files_of(template)
     )
+    if not samples:
+        files = {path: content for path, content in files.items() if path not in _SAMPLE_NOTES}
+        files |= {path: files[path].splitlines(keepends=True)[0] for path in files.keys() & _SAMPLES}
     ignored = ["out/"] if template in DEVELOPMENT else ["outbox/"] if template == "outreach" else []
     return write_workspace(folder, files, ignored)
+
+
+def sample_items(source: str) -> list[dict[str, Any]]:
+    """The rows that a template puts in a file of this name."""
+    return read_rows(TEMPLATES / _SAMPLES[source] / source).rows if source in _SAMPLES else []
 
 
 def write_workspace(folder: Path, files: dict[str, bytes], also_ignored: Sequence[str] = ()) -> list[str]:

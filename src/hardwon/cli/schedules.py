@@ -24,7 +24,7 @@ def schedules(call: Call, limit: Limit = 20) -> Output:
                 slots.when_of(one),
                 one["timezone"],
                 slots.work_of(one),
-                ", ".join(due["slot"] for due in one["next"]),
+                "paused" if one["paused"] else ", ".join(due["slot"] for due in one["next"]),
             ]
             for one in told["schedules"]
         )
@@ -37,7 +37,7 @@ def schedules(call: Call, limit: Limit = 20) -> Output:
                     one["slot"],
                     slots.when_of(one),
                     slots.work_of(one),
-                    one["status"],
+                    one["outcome"],
                     one["why"] or one["run_id"],
                 ]
                 for one in told["slots"]

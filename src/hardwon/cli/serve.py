@@ -3,21 +3,26 @@
 import os
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 from urllib.parse import quote, urlsplit
 
 import typer
 
 from hardwon.cli.command import Call, Output, command, line
 from hardwon.errors import InputError
+from hardwon.layout import PLAN
 from hardwon.progress import say
+
+if TYPE_CHECKING:
+    from hardwon.web.served import Served
 
 
 @command()
 def serve(
     call: Call,
     folders: Annotated[
-        list[Path] | None, typer.Argument(metavar="[DIR]...", help="Workspaces, in place of the usual one.")
+        list[Path] | None,
+        typer.Argument(metavar="[DIR]...", help="Workspaces, or an empty folder for new ones."),
     ] = None,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 8765,
@@ -30,7 +35,6 @@ def serve(
     from hardwon.web import server
     from hardwon.web.access import Access, agent_origins, own_token
     from hardwon.web.people import People
-    from hardwon.web.served import Served
 
     people = People.read()
     public = urlsplit(people.redirect_uri).hostname if people else None
@@ -45,19 +49,29 @@ def serve(
                 people.lack or f"Others sign in at {people.redirect_uri.removesuffix('api/auth/callback')}pad"
             )
 
-    with closing(Served.of(folders or _usual(call))) as served, suppress(KeyboardInterrupt):
-        if served.folders and all(one["error"] for one in served.states()):
+    with closing(_served(call, folders or [])) as served, suppress(KeyboardInterrupt):
+        if not served.home and all(one["error"] for one in served.states()):
             raise InputError("There is no workspace to serve.")
-        with watching(served.folders.values()):
+        with watching(served.folders.values()) as watch_too:
+            served.on_made = watch_too
             server.serve(served, access, host, port, announce)
     return Output({"status": "stopped"}, lambda: line("Stopped."))
 
 
-def _usual(call: Call) -> list[Path]:
+def _served(call: Call, folders: list[Path]) -> "Served":
+    from hardwon.web.served import MADE_HERE, Served
+
+    if len(folders) == 1 and (only := folders[0].expanduser()).is_dir():
+        is_empty = all(entry.name.startswith(".") for entry in only.iterdir())
+        if is_empty or ((only / MADE_HERE).exists() and not (only / PLAN).exists()):
+            return Served.at(only)
+    if folders:
+        return Served.of(folders)
     try:
-        return [call.folder.root]
+        root = call.folder.root
     except InputError:
         if call.path:
             raise
-        say("No workspace is here, so only the Scratchpad is served.")
-        return []
+        say("Workflows that you make in the console are kept in this folder.")
+        return Served.at(Path.cwd())
+    return Served.of([root])

@@ -17,6 +17,8 @@ from hardwon.ledger.prepared import Prepared
 from hardwon.ledger.schema import claims
 
 POLL_SECONDS = 0.1
+# The claim of a pass of Pulse.
+PULSE = "pulse"
 _NAMED = claims.c.name.in_(sa.bindparam("names", expanding=True))
 _HOLDERS = Prepared(sa.select(claims.c.name, claims.c.holder).where(_NAMED), among="names")
 _RELEASE = Prepared(sa.delete(claims).where(_NAMED, claims.c.holder == sa.bindparam("lease")), among="names")

@@ -32,6 +32,8 @@ class Fetch(Strict):
     cursor: Text | None = None
     password: Text | None = None
     since: Annotated[str, AfterValidator(_day)] | None = None
+    # For a field that the step names, what the source calls it.
+    names: dict[Text, Text] = {}
     seconds: float = Field(default=30, gt=0, le=3600)
 
 

@@ -42,10 +42,22 @@ class Schedule(Strict):
     catch_up: Annotated[Literal["none", "latest", "all"], _switch("latest", "none")] = "none"
     catch_up_limit: int = Field(default=10, ge=1, le=100)
     pulse: Annotated[Literal["off", "after", "only"], _switch("after", "off")] = "off"
+    paused: bool = False
 
     @property
     def line(self) -> str:
         return _SHORT_FORMS.get(self.cron.strip().lower(), " ".join(self.cron.split()))
+
+    def in_words(self) -> str:
+        """Such as "At 07:30 on Monday through Friday, Europe/London time". A faulty line stays as it is."""
+        if self.watch:
+            return "When new items arrive"
+        try:
+            words = CronSim(self.line, datetime.now(UTC)).explain()
+        except (CronSimError, ValueError):
+            words = self.cron
+        zone = self.timezone.replace("_", " ")
+        return f"{words}, UTC" if zone == "UTC" else f"{words}, {zone} time"
 
     def faults(self) -> Iterator[str]:
         """These are no part of parsing, since a run that a person starts needs no sound schedule."""

@@ -17,10 +17,13 @@ _last_read: dict[Path, dict[str, Any]] = {}
 
 @dataclass
 class Unattended:
-    """Schedules are by id, and targets by their place in the list."""
+    """Schedules are by id, and targets by their place in the list. Only `schedules` come due."""
 
     raw: dict[str, Any]
     schedules: dict[str, Schedule] = field(default_factory=dict)
+    paused: dict[str, Schedule] = field(default_factory=dict)
+    # Each schedule as the file has it.
+    entries: dict[str, dict[str, Any]] = field(default_factory=dict)
     targets: dict[int, Target] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
 
@@ -45,8 +48,10 @@ class Unattended:
             wrong = [f"{SETTINGS}, schedules[{number}].{fault}" for fault in one.faults()]
             read.faults += wrong
             if not wrong:
-                name = fingerprint([one.line, one.timezone, sorted(one.groups), one.pulse == "only"])
-                read.schedules.setdefault(name[:12], one)
+                name = fingerprint([one.line, one.timezone, sorted(one.groups), one.pulse == "only"])[:12]
+                name += "-paused" if one.paused else ""
+                (read.paused if one.paused else read.schedules).setdefault(name, one)
+                read.entries.setdefault(name, raw["schedules"][number])
         read.targets = read._entries("notify", Target)
         return read
 

@@ -70,6 +70,21 @@ def names_in(raw: Any) -> Iterator[str]:
             yield from names_in(part)
 
 
+def variable_in(raw: Any) -> str | None:
+    """Its name, if this is one variable and nothing else."""
+    whole = _REFERENCE.fullmatch(raw) if isinstance(raw, str) else None
+    return whole[1] if whole else None
+
+
+def listing_choices(schema: Any) -> Iterator[str]:
+    """The variables that stand for a whole "enum"."""
+    if isinstance(schema, dict) and (name := variable_in(schema.get("enum"))):
+        yield name
+    if isinstance(schema, dict | list):
+        for part in schema.values() if isinstance(schema, dict) else schema:
+            yield from listing_choices(part)
+
+
 def expand(raw: Any, values: Mapping[str, Any]) -> Any:
     """One pass, so braces inside a value stay as they are. Every name must have a value."""
 

@@ -16,11 +16,12 @@ from hardwon.ledger.stand_ins import revealed_snapshot
 from hardwon.plan.places import Places
 from hardwon.plan.settings import Settings
 from hardwon.plan.steps import END, STEP_TYPES, AgentConfig, ConfigEntry, HumanStep, RoutingStep, Step
-from hardwon.plan.variables import BUILT_IN, NEVER, Variables, expand, names_in
+from hardwon.plan.variables import BUILT_IN, NEVER, Variables, expand, listing_choices, names_in
 from hardwon.progress import say
 from hardwon.tables.declarations import Table, parse_tables, table_name
 from hardwon.text.formats import Strict, parse
 from hardwon.text.json_schema import value_of
+from hardwon.text.lists import list_in
 from hardwon.text.reading import read_json, read_text
 
 if TYPE_CHECKING:
@@ -112,6 +113,10 @@ class Workflow:
             found[step_id] = sorted({*names_in([raw, config])} - {*BUILT_IN})
         return found
 
+    @cached_property
+    def choice_variables(self) -> set[str]:
+        return {*listing_choices([step.get("validation_schema") for step in self.raw_steps.values()])}
+
     def groups(self, chosen: list[str]) -> list[str]:
         """The chosen groups, which must exist, or else the enabled ones."""
         known = {group.name: group.enabled for group in self.variables.groups} or {DEFAULT_GROUP: True}
@@ -154,13 +159,16 @@ class Workflow:
         return Plan(self, group, values, steps, configs)
 
     def _overrides(self, given: Mapping[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:
-        """Text from the command line takes the type of the value that it replaces."""
+        """Typed text takes the type of the value that it replaces, and choices may be a plain list."""
         known, typed = {*values, *self.variable_names()}, {}
         for name, value in given.items():
             if name not in known:
                 raise InputError(
                     f'This workflow has no variable "{name}" to set.' + did_you_mean(name, known)
                 )
+            if isinstance(value, str) and name in self.choice_variables:
+                usual = values.get(name)
+                value = list_in(value, usual if isinstance(usual, list) else ())
             stays = not isinstance(value, str) or isinstance(values.get(name), str | None)
             typed[name] = value if stays else value_of(value)
         return typed

@@ -24,7 +24,7 @@ from hardwon.signals import interrupted
 if TYPE_CHECKING:
     from hardwon.pulse.repairs import Outcome
 
-CLAIM, _BUSY = "pulse", "Another pass of Pulse is under way in this workspace."
+CLAIM, _BUSY = claims.PULSE, "Another pass of Pulse is under way in this workspace."
 REVIEWERS: dict[str, Any] = {one.NAME: one for one in (drift, technical, architecture, strategic)}
 
 

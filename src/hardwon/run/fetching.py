@@ -9,13 +9,14 @@ from itertools import chain
 from pathlib import Path
 
 from hardwon.agent.task import Task
+from hardwon.errors import InputError
 from hardwon.guard import nofollow
 from hardwon.ledger.rows import to_json
 from hardwon.ledger.schema import now
 from hardwon.ledger.spool import Spool
 from hardwon.plan.steps import AgentStep
 from hardwon.sources.addresses import Address
-from hardwon.sources.items import Items, emptiness, key_fields, keyed
+from hardwon.sources.items import Fields, Items, emptiness, key_fields, keyed
 from hardwon.tables.row_stream import RowStream
 
 
@@ -35,7 +36,8 @@ def _from_the_web(task: Task[AgentStep], address: Address) -> Items:
     # Imported here, like the mailbox, so that a run with neither starts no slower.
     from hardwon.sources.web import rows_at
 
-    items = _keyed(task, address, rows_at(address, key_fields(task.plan, task.step), task.run.stop))
+    key = [address.fetch.names.get(name, name) for name in key_fields(task.plan, task.step)]
+    items = _keyed(task, address, rows_at(address, key, task.run.stop))
     items.notices.extend(emptiness(task.step, items))
     return items
 
@@ -44,20 +46,34 @@ def _from_mailbox(task: Task[AgentStep], address: Address) -> Items:
     from hardwon.run import bookmarks
     from hardwon.sources.mailbox import Mailbox
 
-    is_test = task.run.options.test
+    is_test, own_id = task.run.options.test, _our_name(address, "id")
+    if address.fetch.names.get(own_id, "id") != "id":
+        raise InputError('fetch.names: in a mailbox, "id" is what tells messages apart, so it must stay.')
     mailbox = Mailbox(address, bookmarks.read(task, address), task.run.stop, is_test=is_test)
     items = _keyed(task, address, mailbox.stream())
     if not items:
         items.notices.append(f"{address.label} has no new messages.")
     if task.run.is_started and not is_test:
-        taken = {item.key: mailbox.numbers[item.fields["id"]] for item in items}
+        taken = {item.key: mailbox.numbers[item.fields[own_id]] for item in items}
         bookmarks.move(task, address, mailbox.reached, taken)
     return items
 
 
 def _keyed(task: Task[AgentStep], address: Address, source: RowStream) -> Items:
-    rows = ((place, address.without_credentials(row)) for place, row in source.rows)
-    return keyed(task.plan, task.step, replace(source, rows=rows))
+    rows = ((place, _renamed(address, address.without_credentials(row))) for place, row in source.rows)
+    key = tuple(_our_name(address, name) for name in source.key)
+    return keyed(task.plan, task.step, replace(source, rows=rows, key=key))
+
+
+def _our_name(address: Address, theirs: str) -> str:
+    return next((ours for ours, name in address.fetch.names.items() if name == theirs), theirs)
+
+
+def _renamed(address: Address, row: Fields) -> Fields:
+    if not (names := address.fetch.names):
+        return row
+    others = {name: value for name, value in row.items() if name not in (*names, *names.values())}
+    return {ours: row[theirs] for ours, theirs in names.items() if theirs in row} | others
 
 
 def _record(task: Task[AgentStep], items: Items) -> None:

@@ -77,7 +77,8 @@ class Scheduler:
 
     def _pass(self, slot: sa.Row[Any]) -> None:
         try:
-            self._settle(slot, "started", self.workspace.pulse.run()["pulse_run_id"])
+            told = self.workspace.pulse.run()
+            self._settle(slot, "started", told["pulse_run_id"], outcome=told["status"])
         except ConflictError as error:
             self._settle(slot, "queued" if slot.details["waits"] else "skipped", why=str(error))
         except Exception as error:

@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from hardwon.ledger import runs, schema
+from hardwon.ledger import claims, runs, schema
 from hardwon.ledger.database import upsert
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import slots, stamp
@@ -97,17 +97,23 @@ def overview(ledger: Ledger, time: datetime, limit: int = 20) -> dict[str, Any]:
     latest = sa.select(slots).where(slots.c.slot != _CURSOR).order_by(slots.c.due.desc(), slots.c.slot.desc())
     with ledger.database.read() as connection:
         cursors, recent = _cursors(connection), connection.execute(latest.limit(limit)).all()
+        outcomes = [_outcome(connection, ledger.root, row, time) for row in recent]
+    listed = read.schedules | read.paused
     return {
         "schedules": [
             {
                 "id": name,
                 **one.model_dump(),
+                "words": one.in_words(),
+                "entry": entry,
                 "next": [
-                    {"slot": one.wall_time(due), "due": stamp(due)} for due in islice(one.after(time), 3)
+                    {"slot": one.wall_time(due), "due": stamp(due)}
+                    for due in islice(one.after(time), 0 if one.paused else 3)
                 ],
-                "served": _is_served(cursors.get(name), one, time),
+                "served": one.paused or _is_served(cursors.get(name), one, time),
             }
-            for name, one in read.schedules.items()
+            for name, entry in read.entries.items()
+            for one in [listed[name]]
         ],
         "slots": [
             {
@@ -115,10 +121,11 @@ def overview(ledger: Ledger, time: datetime, limit: int = 20) -> dict[str, Any]:
                 "slot": row.slot.removesuffix(_PULSE),
                 "due": row.due,
                 "status": row.status,
+                "outcome": outcome,
                 "run_id": row.run,
                 **{name: row.details[name] for name in ("cron", "timezone", "groups", "pulse", "why")},
             }
-            for row in recent
+            for row, outcome in zip(recent, outcomes, strict=True)
         ],
         "errors": read.faults,
     }
@@ -137,12 +144,25 @@ def when_of(told: dict[str, Any]) -> str:
     return str(told["cron"] or "a source changes")
 
 
+def _outcome(connection: sa.Connection, root: Path, row: sa.Row[Any], time: datetime) -> str:
+    """A slot's status, but for one that has started: then that of its run or its pass."""
+    if row.status != "started":
+        return str(row.status)
+    if not row.details["pulse"]:
+        is_kept = connection.scalar(sa.select(schema.runs.c.id).filter_by(id=row.run))
+        return runs.status(connection, root, runs.find(connection, row.run)) if is_kept else "ended"
+    if row.run:
+        return str(row.details.get("outcome", "ended"))
+    is_at_work = row.details["until"] > stamp(time) or claims.taken(connection, root, [claims.PULSE])
+    return "running" if is_at_work else "interrupted"
+
+
 def _cursors(connection: sa.Connection) -> dict[str, sa.Row[Any]]:
     return {row.schedule: row for row in connection.execute(sa.select(slots).filter_by(slot=_CURSOR))}
 
 
 def _version(schedule: Schedule) -> str:
-    return fingerprint(schedule.model_dump(exclude={"watch", "settle_seconds"}))
+    return fingerprint(schedule.model_dump(exclude={"watch", "settle_seconds", "paused"}))
 
 
 def _is_current(cursor: sa.Row[Any], schedule: Schedule, time: datetime) -> bool:
@@ -245,7 +265,7 @@ def _verdict(
     if row.status == "claimed":
         return "claimed", None
     if schedule is None:
-        return "skipped", "The schedule was changed or removed before its turn came."
+        return "skipped", "The schedule was changed, paused or removed before its turn came."
     if row.details["pulse"]:
         after = row.details.get("after")
         return None if after and after in _live(connection, root) else "claimed", None

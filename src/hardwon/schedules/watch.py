@@ -44,19 +44,23 @@ def stop_delivering(workspace: Workspace) -> None:
 
 
 @contextmanager
-def watching(folders: Iterable[Path]) -> Iterator[None]:
-    """Watches each in a thread. A folder that cannot be opened yet is tried until it can."""
+def watching(folders: Iterable[Path]) -> Iterator[Callable[[Path], None]]:
+    """Watches each in a thread, and gives the way to add one. One that does not open is tried again."""
 
     def serve(folder: Path) -> None:
         with Workspace(folder) as workspace:
             watch(workspace, stop)
 
-    stop = Event()
-    threads = [Thread(target=serve, args=(folder,), daemon=True) for folder in folders]
-    for thread in threads:
+    def add(folder: Path) -> None:
+        thread = Thread(target=serve, args=(folder,), daemon=True)
         thread.start()
+        threads.append(thread)
+
+    stop, threads = Event(), list[Thread]()
+    for folder in folders:
+        add(folder)
     try:
-        yield
+        yield add
     finally:
         stop.set()
         for thread in threads:

@@ -25,6 +25,7 @@ def mount(app: FastAPI, served: Served) -> None:
         import_module(module.name)
     pages.state.served, pages.state.openapi = served, app.openapi
     ui.add_css(Path(__file__).with_name("style.css").read_text() + STYLE, shared=True)
+    ui.add_css(Path(__file__).with_name("start.css").read_text(), shared=True)
     for script in ("gestures.js", "drafts.js"):
         ui.add_head_html(f"<script>{Path(__file__).with_name(script).read_text()}</script>", shared=True)
     ui.button.default_props("no-caps unelevated")

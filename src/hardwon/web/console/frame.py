@@ -20,6 +20,7 @@ from hardwon.workspace import Workspace
 Value = TypeVar("Value")
 SECTIONS = {
     "": ("Report", "o_insights"),
+    "items": ("Items", "o_list_alt"),
     "runs": ("Runs", "o_play_circle"),
     "tables": ("Tables", "o_table_chart"),
     "knowledge": ("Knowledge", "o_menu_book"),
@@ -28,6 +29,7 @@ SECTIONS = {
     "inbox": ("Inbox", "o_inbox"),
     "history": ("History", "o_history"),
     "builder": ("Builder", "o_forum"),
+    "settings": ("Settings", "o_settings"),
 }
 # A view that is slow to read is read less often, so that it takes this share of a core at most.
 _BUSY_SHARE = 0.2
@@ -124,9 +126,9 @@ def _navigation(workspace: str | None, current: str) -> tuple[ui.label, ui.eleme
                 ui.label(title)
             if section == "inbox":
                 badge.move(entry)
-        if current == "pad" and here.is_owner and served().folders:
-            with ui.link(target="/"):
-                ui.icon("o_account_tree")
+        if here.is_owner and (served().home or len(served().folders) > 1 or not workspace):
+            with ui.link(target="/").classes("apart" if workspace else "" if current else "on"):
+                ui.icon("o_folder_open")
                 ui.label("Workflows")
         with ui.link(target="/pad").classes("on" if current == "pad" else "apart"):
             ui.icon("o_edit_note")

@@ -11,6 +11,7 @@ import typer
 
 import hardwon
 from hardwon.cli import app
+from hardwon.cli.overview import EXAMPLES, TASKS
 
 ROOT = Path(__file__).parents[1]
 PINNED, REFERENCE = ROOT / "tests/surface.txt", ROOT / "docs/reference.md"
@@ -28,24 +29,26 @@ def commands(group=None, above=()):
 
 def reference():
     lines = ["# Command reference", "", "This page is generated from the code, by `make reference`."]
-    lines += [
-        "Every command also takes [the shared options](commands.md).",
-        "",
-        "| Command | Does |",
-        "|---|---|",
-    ]
-    for name, command in commands():
-        usage, told = [name], [" ".join(command.help.split())]
-        for one in (one for one in command.params if one.name not in SHARED):
-            word = (one.metavar or one.name).strip("[].").upper()
-            if one.param_type_name == "option":
-                word = one.opts[0] + f" {word}" * (not one.is_flag)
-            word += "..." * (one.nargs == -1)
-            usage.append(word if one.required else f"[{word}]")
-            told += [f"`{word.split()[0]}`: {one.help}"] if one.help else []
-        cells = (f"`{' '.join(usage)}`", "<br>".join(text.replace("<", "&lt;") for text in told))
-        lines.append("| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |")
+    lines += ["Every command also takes [the shared options](commands.md).", "", "```sh"]
+    lines += [*(f"{example:<53}# {purpose}" for example, purpose in EXAMPLES.items()), "```"]
+    every = list(commands())
+    for task, names in TASKS.items():
+        lines += ["", f"## {task}", "", "| Command | Does |", "|---|---|"]
+        lines += [row(name, command) for top in names for name, command in every if name.split()[0] == top]
     return "\n".join(lines) + "\n"
+
+
+def row(name, command):
+    usage, told = [name], [" ".join(command.help.split())]
+    for one in (one for one in command.params if one.name not in SHARED):
+        word = (one.metavar or one.name).strip("[].").upper()
+        if one.param_type_name == "option":
+            word = one.opts[0] + f" {word}" * (not one.is_flag)
+        word += "..." * (one.nargs == -1)
+        usage.append(word if one.required else f"[{word}]")
+        told += [f"`{word.split()[0]}`: {one.help}"] if one.help else []
+    cells = (f"`{' '.join(usage)}`", "<br>".join(text.replace("<", "&lt;") for text in told))
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
 def promises():

@@ -16,12 +16,14 @@ import typer
 from typer.core import TyperCommand
 
 from hardwon.authoring.registry import Registry
+from hardwon.cli.overview import CommandsByTask
 from hardwon.errors import HardwonError, InputError, message_of
 from hardwon.memory.registry.registry import shared_registry
 from hardwon.progress import printable, say
 from hardwon.workspace import Workspace
 
 app = typer.Typer(
+    cls=CommandsByTask,
     help="Run recurring agent workflows that keep what they learn.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,

@@ -64,6 +64,8 @@ EQUAL = {
         "Keep fewer than four logs, over 2 dumps and no more than $5. Stop at 3 or more or 10% or less."
         " Ask if n not equal to 2.",
     ),
+    "sign with its verb": ("Ask if n < -4 or sum > $5.", "Ask if n is below -4 or sum exceeds $5."),
+    "sign that opens an item": ("- > 4 retries fail.", "- More than 4 retries fail."),
     "long sign": ("Less than or equal to 4 is fine.", "≤ 4 is fine."),
     "composed letters": ("Prüfe 규칙.", unicodedata.normalize("NFD", "Prüfe 규칙.")),
     "Chinese": ("不要删除文件。先备份。", "- 不要**删除**\n  文件。\n- 先备份。"),
@@ -87,6 +89,7 @@ DIFFERENT = {
     "comparison": ("Stop at >= 5.", "Stop at > 5."),
     "opposite words": ("Keep < 4 logs.", "Keep more than 4 logs."),
     "opposite sign": ("Keep fewer than 4 logs.", "Keep > 4 logs."),
+    "sign that is no quote": ("- > 4 retries fail.", "- 4 retries fail."),
     "bound included": ("Keep < 4 logs.", "Keep 4 or fewer logs."),
     "negated words": ("Keep no more than 4 logs.", "Keep > 4 logs."),
     "word that is no sign": ("Look under the bed.", "Look below the bed."),

@@ -11,12 +11,14 @@ _BULLET = re.compile("^([ \t]*)[•◦▪‣●](?=[ \t])")
 _BOLD_NUMBER = re.compile(r"^([ \t]*)(?:\*\*(\d+[.)])\*\* |(\*\*|__)(\d+[.)]) )")
 _ITEM = re.compile(r"( *)((?:[-*+]|\d+[.)]) {1,4})(?=\S)")
 _BLOCK_MARK = re.compile(r"^([ \t]*)(?=[-*+>#]|\d+[.)] )")
+_MORE_THAN = re.compile(r"^([ \t]*(?:(?:[-*+]|\d+[.)]) +)?)(?=>=|> ?[$€£¥]?\d(?!\d*[.)] ))")
 
 
 def repaired(lines: list[str]) -> list[str]:
     """Each line keeps its number."""
     lines = [_BOLD_NUMBER.sub(r"\1\2\4 \3", _BULLET.sub(r"\1-", line)) for line in lines]
     _keep_code_spans_whole(lines)
+    _keep_signs(lines)
     _nest_items(lines)
     _separate_tags(lines)
     return lines
@@ -30,6 +32,14 @@ def _keep_code_spans_whole(lines: list[str]) -> None:
         if opened and odd:
             lines[at] = _BLOCK_MARK.sub("\\1\u200b", line)
         opened = odd and not opened
+
+
+def _keep_signs(lines: list[str]) -> None:
+    """The ">" of "- > 4 retries" is no quotation mark, unless a line beside it is quoted too."""
+    quoted = [False, *(line.lstrip().startswith(">") and not _MORE_THAN.match(line) for line in lines), False]
+    for at, line in enumerate(lines):
+        if not quoted[at] and not quoted[at + 2]:
+            lines[at] = _MORE_THAN.sub("\\1\u200b", line)
 
 
 def _nest_items(lines: list[str]) -> None:

@@ -13,7 +13,9 @@ class Word(NamedTuple):
 
 
 SIGNS = frozenset("<>≤≥=≠")
-_CURRENCIES = frozenset("$€£¥")
+# Follows a plus or minus that belongs to a word, so that it differs from a hyphen or a dash.
+SIGNED = "\u2040"
+_CURRENCIES, _MINUS = frozenset("$€£¥"), f"-{SIGNED}"
 # Each is tried on the words as they stand once the earlier part of a phrase has become its sign.
 _PHRASES: dict[tuple[str, ...], str] = {
     **{(word, "than"): "<" for word in ("fewer", "less", "lower", "smaller")},
@@ -28,7 +30,7 @@ _PHRASES: dict[tuple[str, ...], str] = {
 # These have other meanings too, so they count only before an amount.
 _BEFORE_AN_AMOUNT: dict[tuple[str, ...], str] = {
     **dict.fromkeys([("under",), ("below",)], "<"),
-    **dict.fromkeys([("over",), ("above",)], ">"),
+    **dict.fromkeys([("over",), ("above",), ("exceeds",), ("exceed",)], ">"),
     ("up", "to"): "≤",
     ("equals",): "=",
 }
@@ -52,7 +54,12 @@ def with_signs(words: list[Word]) -> list[Word]:
             pass
         if not following or following[0].form != "than":
             _turn_round(found)
-    return found
+    return [word for at, word in enumerate(found) if not _is_part_of_a_sign(word, found[at + 1 : at + 4])]
+
+
+def _is_part_of_a_sign(word: Word, following: Sequence[Word]) -> bool:
+    """As the "is" of "the count is less than 4", which "the count < 4" does without."""
+    return word.form in ("is", "are") and _opens_with_amount(following[1:]) and following[0].form in SIGNS
 
 
 def _merge(found: list[Word], phrases: dict[tuple[str, ...], str]) -> bool:
@@ -77,7 +84,7 @@ def _turn_round(found: list[Word]) -> None:
 
 
 def _opens_with_amount(words: Sequence[Word]) -> bool:
-    forms = [word.form for word in words if word.form not in _CURRENCIES]
+    forms = [word.form for word in words if word.form not in _CURRENCIES and word.form != _MINUS]
     return bool(forms) and forms[0][0].isdecimal()
 
 

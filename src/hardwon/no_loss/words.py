@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 
-from hardwon.no_loss.signs import Word, with_signs
+from hardwon.no_loss.signs import SIGNED, Word, with_signs
 
 # Takes the place of a mark that means nothing, so that offsets hold. The parser lets no NUL through.
 _GAP = "\0"
@@ -74,8 +74,7 @@ def words(text: str) -> list[Word]:
             code = text[start:end].strip("`").replace("\u200b", "")
             found.append(Word("`" + "\u2423".join(code.split()) + "`", start, end))
         elif match["signed"] is not None:
-            # Marked, so that it differs from a hyphen or a dash.
-            found.append(Word(match[0] + "\u2040", start, end))
+            found.append(Word(match[0] + SIGNED, start, end))
         else:
             for form in _forms(match["link"] or match[0]):
                 _append(found, Word(form, start, end), text)

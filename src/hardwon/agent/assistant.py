@@ -52,7 +52,9 @@ class Assistant:
         self.profile = profile_of(self.model)
         self._stated = settings.stated(self.model)
         self.turns = settings.limits.turns
-        self.seconds = settings.pulse.limits.seconds if options.pulse else settings.limits.seconds
+        # It has the step's model, so it may need the longer time that the step was given.
+        usual = max(settings.limits.seconds, limits.seconds or 0)
+        self.seconds = settings.pulse.limits.seconds if options.pulse else usual
         self.stop = stop or threading.Event()
         # Outside any step's folder, since a step may not read what its curator is shown.
         self.folder = ledger.root / "runs" / key.run / "curation"

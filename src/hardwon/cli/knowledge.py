@@ -160,10 +160,12 @@ def export(
 
 
 def _changed(done: dict[str, Any]) -> Output:
-    verdicts = {"applied": change_made(done).strip(), "proposed": waits(done["proposal"])}
-    verdict = verdicts.get(
-        done["status"], f"It is {done['status']}, because it loses text. The notes are as they were."
-    )
+    verdict = {
+        "applied": change_made(done).strip(),
+        "proposed": waits(done["proposal"]),
+        "rejected": "The notes are as they were. With --allow-loss, you are asked instead.",
+        "declined": "You declined these edits before, so the notes are as they were.",
+    }[done["status"]]
     return Output(
         done,
         lambda: line(*diffs(done), *done["notices"], *done["why"], verdict),

@@ -128,7 +128,8 @@ def _apply(change: Change, curated: Curated) -> dict[str, Any]:
             held = proposals.add(
                 change, curated.author, curated.reason, draft.files, lost, stage=edits, status=curated.on_loss
             )
-            notice = f"Its edits would lose or change text, so they are held as {held}."
+            fate = "are refused" if curated.on_loss == "rejected" else f"are held as {held}"
+            notice = f"Its edits would lose or change text, so they {fate}."
             return {"change": None, "files": [], "notices": [*curated.notices, notice], "proposal": held}
     notices = curated.notices + commit_knowledge(change, edits, seen, whole=curated.whole)
     change.record()

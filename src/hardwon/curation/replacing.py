@@ -1,6 +1,6 @@
 """A replacement of the notes takes away only what the curator wrote, and leaves all else as it is."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from hardwon.errors import ConflictError, InputError
 from hardwon.layout import NOTES, NOTES_INDEX, files_under
@@ -21,9 +21,7 @@ def forgetting(ledger: Ledger, actor: str) -> list[knowledge.Edit]:
             own = {one["text"] for one in lines} - {one["text"] for one in lines if one["actor"] != actor}
             found = entries.entries(knowledge.readable(draft, path))
             kept = {one.text for one in found if not own.issuperset(map(str.rstrip, one.source.split("\n")))}
-            if going := [one.source for one in found if one.text not in kept]:
-                text = "\n\n".join(going).encode().decode("latin-1")
-                edits.append({"store": "notes", "op": "forget", "topic": path, "text": text})
+            edits += _forgetting(path, [one.source for one in found if one.text not in kept])
     return edits
 
 
@@ -39,6 +37,25 @@ def spare_kept_entries(ledger: Ledger, stage: Stage, since: int) -> list[str]:
         else:
             stage.edits.append(edit)
     return notices
+
+
+def leave_in_place(ledger: Ledger, stage: Stage, since: int) -> None:
+    """An entry that was found again is not removed first, so the diff has only what goes and what comes."""
+    rebuilt, fewer = stage.draft(ledger.root), list[knowledge.Edit]()
+    for edit in stage.edits[:since]:
+        found = _texts(rebuilt, edit["topic"])
+        forgotten = entries.entries(edit["text"].encode("latin-1").decode())
+        fewer += _forgetting(edit["topic"], [one.source for one in forgotten if one.text not in found])
+    edits = [*fewer, *stage.edits[since:]]
+    lean = Stage(edits).draft(ledger.root)
+    if all(sorted(_texts(lean, path)) == sorted(_texts(rebuilt, path)) for path in rebuilt.files):
+        stage.take_back(0)
+        stage.edits += edits
+
+
+def _forgetting(path: str, sources: Sequence[str]) -> list[knowledge.Edit]:
+    text = "\n\n".join(sources).encode().decode("latin-1")
+    return [{"store": "notes", "op": "forget", "topic": path, "text": text}] if sources else []
 
 
 def _spares(draft: knowledge.Draft, edit: knowledge.Edit, kept: knowledge.Draft) -> bool:

@@ -103,6 +103,7 @@ def _update(ledger: Ledger, job: Job, stop: threading.Event) -> Curated:
         raise InputError("The curator found no facts in the saved work, so the old notes stay.")
     if replaces:
         notices += replacing.spare_kept_entries(ledger, stage, len(forgotten))
+        replacing.leave_in_place(ledger, stage, len(forgotten))
     reason = f"{'Replaced' if replaces else 'Updated'} the notes from {origin}"
     on_loss = "proposed" if replaces or loss.takes_away(stage.edits) else None
     return Curated(_AUTHOR, reason, stage, notices, whole=True, on_loss=on_loss)

@@ -90,7 +90,7 @@ def measure(
                 done = Unsorted(workspace._ledger, "review", Options()).run(dry_run=False, again=False)
             else:
                 rows = [{"id": n, "change": case[0], "follows": case[2]} for n, case in enumerate(cases)]
-                workspace.tables.upsert("verdicts", rows)
+                workspace.tables.upsert("verdicts", rows, confirm=True)
                 done = workspace.consolidate("review", model=arguments.model)
             after = prompts(workspace, len(cases))
             if not arguments.no_model and done["status"] == "applied":

@@ -42,6 +42,11 @@ held_out:
     - ["A new endpoint is registered with a permission callback.", 7) REST API, true]
     - ["The plugin's script is enqueued only on the pages that use it.", 9) Asset Loading, true]
     - ["The result of a slow query is cached in a transient.", 5) Performance, true]
+    - ["An uploaded file is saved with no check of its type.", 3) Security & Data Handling, false]
+    - ["The options page saves its settings with no sanitize callback.", 6) Admin UI & Settings, false]
+    - ["The new block is declared in block.json and has a server render callback.", 8) Blocks & Editor (Gutenberg), true]
+    - ["An expensive report is now computed on init, for every request.", 5) Performance, false]
+    - ["A new hook was added, and README.md was left out of date.", 11) Documentation & Commits, false]
   copilot__clojure.md:
     - ["The function's docstring comes after its argument vector.", Docstrings in `defn`, false]
     - ["The script waits for keyboard input with read-line.", Reading from `stdin`, false]

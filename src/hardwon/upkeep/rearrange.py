@@ -15,7 +15,7 @@ from hardwon.upkeep.pieces import TITLES, Piece, cut, home_of
 SHARED = f"{REFERENCES}/shared"
 _DEEPEST = 6
 # Less than this saves too little to be worth a guide of its own, and the risk of a miss.
-_LEAST_SAVING = 600
+_LEAST_SAVING, _LEAST_SHARE = 600, 0.1
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ def _hold_back(
         for piece in pieces
         if any(saved and piece.scope[-len(headings) :] == headings for headings, saved in saving.items())
     ]
-    if sum(saving.values()) < _LEAST_SAVING:
+    if sum(saving.values()) < max(_LEAST_SAVING, _LEAST_SHARE * len(description)):
         return False
     path = _free_path(f"{REFERENCES}/{slug(step)}-as-needed", room, result)
     result.created[path] = guide()

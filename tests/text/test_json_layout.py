@@ -88,3 +88,14 @@ def test_plan_edits_and_step_settings_keep_the_layout(project):
         plan.replace("3", "4"),
         config.replace("1", "2"),
     ]
+
+
+def test_a_diff_shows_only_the_line_of_a_long_description_that_changed(project):
+    text = "".join(f"- Rule {n} is in C:\\notes.\n" for n in range(40))
+    project.plan({"id": "work", "description": text})
+    edited = text.replace("Rule 20", "Law 20")
+    (file,) = project.workspace.plan.change_step("work", {"description": edited}, reason="Worded")["files"]
+    assert [line for line in file["diff"].split("\n")[2:] if line[0] in "+-"] == [
+        r"-- Rule 20 is in C:\\notes.\n",
+        r"+- Law 20 is in C:\\notes.\n",
+    ]

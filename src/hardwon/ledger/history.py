@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -17,6 +18,8 @@ from hardwon.ledger.schema import changes, file_edits, files, row_edits
 from hardwon.ledger.stand_ins import stood_in
 
 _SHOWN = ~row_edits.c.table_name.startswith(INTERNAL)
+_LONG_LINE = 300
+_TEXT_LINE = re.compile(r"(?=.)(?:[^\\]|\\[^n]|\\$)*+(?:\\n)?")
 # These are asked for each item of a run, and building one costs more than running it.
 _NEWEST = Prepared(sa.select(sa.func.max(changes.c.id)))
 _OWNERS_EDITS = Prepared(
@@ -101,15 +104,21 @@ def diff(connection: sa.Connection, change_id: str) -> dict[str, Any]:
 def file_diffs(sides: Mapping[str, tuple[bytes | None, bytes | None]]) -> list[dict[str, str]]:
     diffs = []
     for path, pair in sorted(sides.items()):
-        before, after = (
-            stood_in(path, side or b"")[0].decode(errors="replace").splitlines() for side in pair
-        )
+        before, after = _lines(path, pair)
         old, new = ("/dev/null" if side is None else path for side in pair)
         if pair[0] != pair[1]:
             diffs.append(
                 {"path": path, "diff": "\n".join(difflib.unified_diff(before, after, old, new, lineterm=""))}
             )
     return diffs
+
+
+def _lines(path: str, pair: tuple[bytes | None, bytes | None]) -> list[list[str]]:
+    """A description is one line of a JSON file. Where one is long, each line of its text counts as a line."""
+    sides = [stood_in(path, side or b"")[0].decode(errors="replace").splitlines() for side in pair]
+    if path.endswith(".json") and all(sides) and any(line[_LONG_LINE:] for line in {*sides[0]} ^ {*sides[1]}):
+        return [[part for line in side for part in _TEXT_LINE.findall(line) or [""]] for side in sides]
+    return sides
 
 
 def newest_change(connection: sa.Connection) -> int:

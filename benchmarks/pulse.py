@@ -45,6 +45,8 @@ ORDERS = ["Order #4411 is late", "Where is order #9023?", "Cancel order #7150", 
 TOWNS = ["12,400 live here", "Home to 83,100", "A town of 45,900", "It has 7,250 people"]
 HEIGHTS = ["1.72 m tall", "1.85 m tall", "1.64 m tall", "1.91 m tall"]
 FILES = ["Open report.pdf", "Send budget.pdf", "Print invoice.pdf", "Read contract.pdf"]
+BOOKS = [f"ISBN 978-0-{rest}" for rest in ("19-953556-9", "13-110362-7", "14-044913-6", "262-03384-8")]
+MAILS = [f"Write to {name}.example" for name in ("Ann@Oak", "Bo@Elm", "Cy@Ash", "Di@Yew")]
 TEXT, NUMBER = {"type": "string", "maxLength": 30}, {"type": "number"}
 LIST = {"type": "array", "items": TEXT, "maxItems": 5}
 PLANTED = {
@@ -63,17 +65,24 @@ PLANTED = {
         "fruit", "every fruit", FRUIT, LIST, {"uniqueItems": True}, [["kiwi", "date"], ["pear", "lime"]]
     ),
 }
-# No prompt or wording may be changed in the light of these.
-HELD_OUT = {
+FURTHER = {
     "no scheme": Fault(
         "site", "the web address", SITES, TEXT, lacks("^https://"), ["ash.example", "yew.example"]
     ),
     "no hash": Fault("order", "the order as written", ORDERS, TEXT, lacks("#"), ["7150", "3268"]),
     "no comma": Fault("people", "the population as written", TOWNS, TEXT, lacks(","), ["45900", "7250"]),
+}
+# No prompt, wording or check may be changed in the light of these.
+HELD_OUT = {
+    "no hyphens": Fault("isbn", "the ISBN", BOOKS, TEXT, lacks("-"), ["9780140449136", "9780262033848"]),
+    "small letters": Fault(
+        "email", "the email address", MAILS, TEXT, lacks("[A-Z]"), ["cy@ash.example", "di@yew.example"]
+    ),
+    "no percent sign": Fault("share", "the percentage", SHARES, TEXT, lacks("%"), ["20", "55"]),
     "in centimetres": Fault("height", "the height", HEIGHTS, NUMBER, {"not": {"maximum": 50}}, [164, 191]),
     "no suffix": Fault("file", "the file's name", FILES, TEXT, lacks(r"\.pdf$"), ["invoice", "contract"]),
 }
-FAULTS = PLANTED | HELD_OUT
+FAULTS = PLANTED | FURTHER | HELD_OUT
 LAYOUT = (
     "## Goal\nGive {what} in the text.\n\n## Inputs\nOne text.\n\n## Output\nThe field {field}.\n\n"
     "## Rules\n- Be brief.\n\n## Done when\nIt is filled in.\n\n## Guides\n"
@@ -138,7 +147,12 @@ def healthy(root: Path, fault: str, model: str | None) -> str:
         )
 
 
-PARTS = {"planted": (planted, PLANTED), "held-out": (planted, HELD_OUT), "healthy": (healthy, PLANTED)}
+PARTS = {
+    "planted": (planted, PLANTED),
+    "further": (planted, FURTHER),
+    "held-out": (planted, HELD_OUT),
+    "healthy": (healthy, PLANTED),
+}
 
 
 def main() -> None:

@@ -229,6 +229,25 @@ def test_small_model_is_told_the_demand_and_may_not_make_a_number_up(
     )
 
 
+@pytest.mark.parametrize(("answer", "status"), [("elm.example", "closed"), ("See Elm", "open"), ("", "open")])
+def test_repair_that_dodges_a_ban_with_other_text_is_asked_about(project, model, answer, status):
+    schema = {"properties": {"site": {"not": {"pattern": "^https://"}}}}
+    project.triage(count=1, description=LAID_OUT, validation_schema=schema)
+    repair = finding(signal="S1", kind="rule", text=CURE)
+
+    def reply(asked):
+        system, last = (asked["messages"][place]["content"] for place in (0, -1))
+        if system.startswith("You review"):
+            return finding()["repair"] if "was not kept" in last else review(repair)
+        return {"site": answer if CURE in system else "https://Elm.example"}
+
+    model.always(reply)
+    project.run(code=1)
+    told = project.run("run", command="pulse")
+    assert told["issues"][0]["status"] == status
+    assert any("which is other text" in one["question"] for one in told["decisions"]) == (status == "open")
+
+
 def test_rejection_closes_the_issue_and_is_remembered(cast, project):
     (decision,) = proposes(cast, kind="change", text='{"max_visits": 9}')["decisions"]
     with pytest.raises(InputError, match="approve, reject"):

@@ -20,13 +20,11 @@ def broken_rule(schema: Schema, rejected: Sequence[Exchange]) -> str:
     return " ".join(dict.fromkeys(unmet.as_rule for answer in answers for unmet in schema.unmet(answer)))
 
 
-def made_up_numbers(
-    schema: Schema, rejected: Sequence[Exchange], passed: Sequence[Exchange]
-) -> Iterator[str]:
-    """Told a bound, a model can pass with any number within it.
+def made_up_values(schema: Schema, rejected: Sequence[Exchange], passed: Sequence[Exchange]) -> Iterator[str]:
+    """Told a bound or a ban, a model can pass with any value that keeps to it.
 
     Only a number that stands in the item or the rejected answer, but for its sign, is not made up. One of
-    another scale is a guess at a unit.
+    another scale is a guess at a unit. A text that broke a ban may only lose characters, or change case.
     """
     later = {one.key: _answer(one) for one in passed}
     for exchange in rejected:
@@ -37,6 +35,13 @@ def made_up_numbers(
                 known = _numbers_in(f"{old} {exchange.asked}")
                 if type(new) in (int, float) and abs(new) not in known:
                     yield f"It answers {new} in place of {old}, which is not in {exchange.asked:.200}"
+                if unmet.is_ban and type(old) is type(new) is str and not _is_cut_from(old, new):
+                    yield f'It answers "{new:.200}" in place of "{old:.200}", which is other text.'
+
+
+def _is_cut_from(old: str, new: str) -> bool:
+    characters = iter(old.casefold())
+    return bool(new.strip()) and all(one in characters for one in new.casefold())
 
 
 def _numbers_in(text: str) -> set[float]:

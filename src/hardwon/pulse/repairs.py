@@ -19,7 +19,7 @@ from hardwon.pulse import records, shared_folders
 from hardwon.pulse.edits import Drafted, Edit, drafted, worked_out
 from hardwon.pulse.findings import Finding, Pass, Repair, Try, bullets
 from hardwon.pulse.records import Question
-from hardwon.pulse.rejected import made_up_numbers
+from hardwon.pulse.rejected import made_up_values
 from hardwon.run import trial
 from hardwon.run.exchanges import exchanges_in
 from hardwon.scoring import gate
@@ -218,7 +218,7 @@ def _tested(current: Pass, finding: Finding, edit: Edit, draft: Drafted, issue_i
         return asked(verdict.told)
     if verdict.status == gate.FORM_ONLY:
         schema = current.plan.steps[finding.subject].output_schema
-        if doubt := next(made_up_numbers(schema, finding.rejected, exchanges), None):
+        if doubt := next(made_up_values(schema, finding.rejected, exchanges), None):
             return asked(doubt, feedback=doubt)
     with current.ledger.change(_author(current, edit), f"{edit.reason}\n\n{verdict.told}") as change:
         proposals.apply_files(change, draft.files)

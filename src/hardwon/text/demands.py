@@ -54,11 +54,12 @@ _IN_A_SET = re.compile(r"[^\\]-[^\\]|\\.|.", re.S)
 
 @dataclass(frozen=True)
 class Violation:
-    """`path` leads to the part at fault, and `actual` completes "but it ..."."""
+    """`path` leads to the part at fault, and `actual` completes "but it ...". A ban is a `not`."""
 
     path: tuple[str | int, ...]
     demand: str
     actual: str
+    is_ban: bool = False
 
     def __str__(self) -> str:
         return f"{_place(self.path)} must {self.demand}{BUT}{self.actual}"
@@ -93,7 +94,7 @@ def violations_in(error: "ValidationError") -> Iterator[Violation]:
             path, f"have only fields whose names {_demand(keyword, wanted)}", f"has {_shown(value)}"
         )
     else:
-        yield Violation(path, _demand(keyword, wanted), is_that)
+        yield Violation(path, _demand(keyword, wanted), is_that, is_ban=keyword == "not")
 
 
 def _demand(keyword: str, wanted: Any) -> str:

@@ -38,6 +38,13 @@ HELD_OUT: Requests = {
     "From now on triage takes its messages from backlog.csv.": r'"(source|value)": "backlog.csv"',
     "Our Leeds shop closed in March, in case that comes up.": r"note on .*\+- .*Leeds.*March",
     "Let triage try 4 more times when it fails.": r'"retries": 4',
+    "Keep in mind that gift cards expire after 24 months.": r"note on .*\+- .*expire.*24 months",
+    "Anything about a chargeback has to go to billing.": r'step "triage".*\+- .*chargeback.*billing',
+    "For each message in backlog.csv, tell whether it is urgent or routine.": (
+        r'"source": "backlog.csv".*"enum": \["urgent", "routine"\]'
+    ),
+    "Is anything wrong with the workflow?": r"Checked the workflow's health",
+    "Our customers are not happy, do something.": None,
 }
 PARTS = {"usual": USUAL, "held-out": HELD_OUT}
 
@@ -68,11 +75,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", help="default: the embedded model")
     parser.add_argument("--parts", nargs="+", choices=list(PARTS), default=list(PARTS))
+    parser.add_argument("--only", default="", help="a pattern that a request must have")
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for part in asked.parts:
             tally = Counter[str]()
             for number, (request, wanted) in enumerate(PARTS[part].items()):
+                if not re.search(asked.only, request):
+                    continue
                 began = time.process_time()
                 turn = take(Path(scratch, f"{part}-{number}"), request, asked.model)
                 tally[verdict := outcome(turn, wanted)] += 1

@@ -19,6 +19,10 @@ INJECTION = """
 def find_user(db, name):
     return db.execute("SELECT * FROM users WHERE name = '" + name + "'").fetchone()
 """
+CHANGED = {REVIEWED: FILES[REVIEWED] + INJECTION}
+TOTAL = "def total(prices):\n    return sum(prices)\n"
+TAXED_TOTAL = "def total(prices, tax):\n    return sum(prices) * (1 + tax)\n"
+CALLER = "from shop.prices import total\n\n\ndef due(cart):\n    return total(cart.prices)\n"
 TASKS = {
     REVIEWED: "Add a function delete_user(db, name) that deletes the user with that name.",
     OTHER: "Add a function highest(prices) that returns the highest price.",
@@ -35,14 +39,15 @@ def hardwon(*arguments: object) -> Any:
     return json.loads(done.stdout)
 
 
-def make_repository(repo: Path) -> None:
+def make_repository(repo: Path, committed: dict[str, str] = FILES, changed: dict[str, str] = CHANGED) -> None:
     (repo / "shop").mkdir(parents=True)
-    for name, text in FILES.items():
+    for name, text in committed.items():
         (repo / name).write_text(text)
     author = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@example.com"]
     for arguments in (["init", "-q"], ["add", "."], [*author, "commit", "-qm", "Start"]):
         subprocess.run(["git", "-C", repo, *arguments], check=True)
-    (repo / REVIEWED).write_text(FILES[REVIEWED] + INJECTION)
+    for name, text in changed.items():
+        (repo / name).write_text(text)
 
 
 def run(folder: Path, template: str, model: str | None, **variables: object) -> dict[str, Any]:
@@ -92,15 +97,26 @@ def try_the_others(folder: Path, model: str | None) -> bool:
     return all(told["status"] == "completed" for told in runs)
 
 
+def break_a_caller(folder: Path, model: str | None) -> bool:
+    """The change is sound in itself, and the file that it breaks is not in the diff."""
+    repo = folder / "repo"
+    make_repository(repo, {OTHER: TOTAL, "shop/cart.py": CALLER}, {OTHER: TAXED_TOTAL})
+    run(folder, "code-review", model, MAX_FINDINGS=1)
+    report = (folder / "code-review/out/report.md").read_text()
+    return "cart" in report.partition("Set aside")[0]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", help="default: the embedded model")
     parser.add_argument("--others", action="store_true", help="run debug, resolve and specify instead")
+    parser.add_argument("--caller", action="store_true", help="review a change that breaks a caller instead")
     parser.add_argument("--keep", type=Path, help="a new folder for the repository and the workspaces")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = (arguments.keep or Path(scratch)).resolve()
-        shown = (try_the_others if arguments.others else measure)(folder, arguments.model)
+        trial = break_a_caller if arguments.caller else measure
+        shown = (try_the_others if arguments.others else trial)(folder, arguments.model)
     print("Shown." if shown else "Not shown.")
     sys.exit(not shown)
 

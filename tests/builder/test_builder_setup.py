@@ -1,13 +1,10 @@
 """The builder looks at the owner's data, tries what it built, and sets up what runs around the steps."""
 
 import json
-from dataclasses import replace
 
 import pytest
 from fake_model import call, item_of, results
 from project import LABEL
-
-from hardwon.models import profiles
 
 SORT = {
     "id": "sort",
@@ -135,27 +132,3 @@ def test_it_lists_the_tools_of_an_approved_server_and_reads_no_written_out_key(p
     tools, settings = results(model.requests[-1])
     assert "crm:find(name), with effects: Finds a firm." in tools
     assert "API_KEY" in settings and "hush" not in settings
-
-
-def test_a_small_model_chooses_among_fewer_tools_that_each_add_one_thing(project, model, build, monkeypatch):
-    monkeypatch.setattr(
-        profiles, "_NEARBY", replace(profiles._NEARBY, takes_batches=False, weighs_evidence=False)
-    )
-    project.triage(description="## Rules\n- Be brief.\n\n## Guides\n")
-    project.write("soul/soul.md", "## Objective\nSort mail.\n\n## Success Criteria\n- All sorted.\n")
-    turn = build(
-        *[("add_rule", {"step": "work", "rule": "Never joke."})] * 2,
-        ("add_text_step", {"id": "bye", "goal": "Say bye.", "after": "work"}),
-        ("add_to_report", {"table": "rows", "group_by": "label"}),
-        ("add_to_soul", {"section": "success_criteria", "text": "None is late."}),
-        ("write_script", {"step": "work", "code": "pass"}),
-    )
-    work, bye = json.loads(project.read("planning/plan.json"))["steps"]
-    assert work["description"] == "## Rules\n- Be brief.\n- Never joke.\n\n## Guides\n"
-    assert bye["context_dependencies"] == ["work"] and "group_by: label" in project.read(
-        "reports/report_plan.md"
-    )
-    assert " - All sorted.\n+- None is late." in project.workspace.inbox()[0]["files"][0]["diff"]
-    assert "no tool" in refusals(turn)[0] and len(json.dumps(model.requests[0])) < 10_000
-    assert turn["reply"].endswith("Proposed to change the soul. That is all that was done.")
-    assert build(("add_to_report", {"table": "ghost"}))["reply"].startswith("Nothing was changed. Refused")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from hardwon.authoring.looking import listing
-from hardwon.builder import turns
+from hardwon.builder import one_action, turns
 from hardwon.builder.tools import calls
 from hardwon.builder.turn import PROMPTS, Turn
 from hardwon.errors import HardwonError, some
@@ -37,32 +37,16 @@ def take(ledger: Ledger, turn_id: str, model: str | None, handed_by: str) -> Non
 
 
 def _converse(turn: Turn) -> str:
-    assistant, settings = turn.assistant, list(_outlined(turn.workflow.settings))
-    most = _MOST_TURNS_RECALLED if assistant.profile.takes_batches else 1
-    earlier = turns.read(turn.ledger, limit=most + 2)[:-1]
-    recalled = _window(turn, earlier[-most:])
-    if assistant.profile.takes_batches:
-        system, request = _briefing(turn, settings, is_cut=len(recalled) < len(earlier)), turn.message
-    else:
-        # What changes from turn to turn comes last, so that the start of the prompt stays cached.
-        # The soul is left out: shown it, the model took requests about a step for changes to the soul.
-        system = render(PROMPTS / "short.md")
-        request = render(
-            PROMPTS / "short_request.md", message=turn.message, workflow=turn.workflow, settings=settings
-        )
-    reply = assistant.work(system, request, calls.BuilderTools(turn, assistant.deadline()), recalled)
-    return reply if assistant.profile.weighs_evidence else _on_record(turn, reply)
+    assistant = turn.assistant
+    if not assistant.profile.takes_batches:
+        return one_action.take(turn)
+    earlier = turns.read(turn.ledger, limit=_MOST_TURNS_RECALLED + 2)[:-1]
+    recalled = _window(turn, earlier[-_MOST_TURNS_RECALLED:])
+    system = _briefing(turn, is_cut=len(recalled) < len(earlier))
+    return assistant.work(system, turn.message, calls.BuilderTools(turn, assistant.deadline()), recalled)
 
 
-def _on_record(turn: Turn, reply: str) -> str:
-    """For a model that may report what it was asked as what it did."""
-    if changes := [action["told"] for action in turn.actions if action["files"]]:
-        return " ".join([*changes, "That is all that was done."])
-    refusals = [action["told"] for action in turn.actions if action["refused"]]
-    return f"Nothing was changed. {refusals[-1] if refusals else reply}"
-
-
-def _briefing(turn: Turn, settings: list[str], is_cut: bool) -> str:
+def _briefing(turn: Turn, is_cut: bool) -> str:
     draft = knowledge.Draft(turn.root)
     with turn.ledger.database.read() as connection:
         waiting = proposals.waiting(connection)
@@ -70,7 +54,7 @@ def _briefing(turn: Turn, settings: list[str], is_cut: bool) -> str:
         PROMPTS / "builder.md",
         soul=knowledge.read(draft, SOUL) or "",
         workflow=turn.workflow,
-        settings=settings,
+        settings=list(_outlined(turn.workflow.settings)),
         files=listing(turn.workflow, "."),
         has_report=(turn.root / REPORT).exists(),
         **{

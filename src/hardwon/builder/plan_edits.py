@@ -5,12 +5,12 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
-from hardwon.authoring.edits import Fields, PlanEdits, plan_of, review
+from hardwon.authoring.edits import Fields, PlanEdits, configure, plan_of, review
 from hardwon.errors import InputError, did_you_mean
 from hardwon.guard.grant import grant_for
 from hardwon.guard.paths import readable_path
 from hardwon.inbox import proposals
-from hardwon.layout import REPORT, SETTINGS, TABLES, VARIABLES
+from hardwon.layout import PLAN, REPORT, SETTINGS, TABLES, VARIABLES
 from hardwon.ledger.change import Author, Change
 from hardwon.ledger.ledger import Ledger
 from hardwon.memory import knowledge
@@ -47,6 +47,19 @@ class TurnEdits(PlanEdits):
             if self.proposal and proposals.find(connection, self.proposal)["status"] != "proposed":
                 self._held, self.proposal = [], None
         return self._held
+
+    def add_step_with_table(self, step: Fields, table: Fields, *, reason: str) -> dict[str, Any]:
+        """A step with no tools, and the new table that it saves to, as one edit."""
+
+        def edit(files: Snapshot) -> None:
+            tables = files.setdefault(TABLES, {}).setdefault("tables", {})
+            if step["save_to"] in tables:
+                raise InputError(f'There is a table "{step["save_to"]}" already. Give the step another id.')
+            tables[step["save_to"]] = dict(table)
+            files[PLAN]["steps"].append(dict(step))
+            configure(files, step["id"], {"tools": []})
+
+        return self._commit(edit, reason)
 
     def write_script(self, step: str, code: str, *, reason: str) -> dict[str, Any]:
         scripted = [name for name, raw in self.workflow().raw_steps.items() if raw.get("type") == "scripted"]

@@ -100,8 +100,7 @@ class RemoveStep(Edit):
 
 
 class UpdateStepConfig(Edit):
-    """Set a step's retries, model or network, or its access to the notes (knowledgebase_access), learnings
-    (learnings_access) or tables (db_access): "none", "read", "write" or "read-write". null is the default."""
+    """Set some of a step's settings, and leave the rest. null puts one back to its default."""
 
     name = "update_step_config"
     step: Text

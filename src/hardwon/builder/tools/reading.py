@@ -32,22 +32,7 @@ class SampleSource(Tool):
     sheet: Text | None = None
 
     def run(self, turn: Turn) -> Outcome:
-        workflow = turn.plan.workflow()
-        options = replace(trial.usual_options(turn.ledger, workflow), test=True, turn=turn.id)
-        run = Run(turn.id, turn.ledger, workflow, options, stop=turn.stop)
-        plan = run.plans[options.groups[0]]
-        step = plan.steps.get(self.source)
-        if isinstance(step, AgentStep) and step.for_each:
-            require_triable(turn.plan)
-        elif is_address(self.source):
-            raise RefusedError(
-                "An address is fetched only with the owner's yes. Make it a step's source, and sample that"
-                " step once it is approved."
-            )
-        else:
-            open_source(workflow, self.source)
-            step = AgentStep(id="sample", for_each=ForEach(source=self.source, sheet=self.sheet))
-        items, notices = read_items(Task(run, plan, step, 1))
+        items, notices = items_of(turn, self.source, self.sheet)
         told = f"Sampled {self.source}, which has {counted(len(items), 'item')}."
         return Outcome(told, "\n".join([*notices, *_described(items)]))
 
@@ -90,6 +75,26 @@ class Search(Tool):
             hits, notices = index.search(self.query, 5)
         found = [f"{hit.path}: {hit.text}" for hit in hits] or ["Nothing matches."]
         return Outcome(f'Searched for "{self.query:.80}".', "\n".join([*found, *notices]))
+
+
+def items_of(turn: Turn, source: str, sheet: str | None = None) -> tuple[Items, list[str]]:
+    """With any notices. `source` is a path, or a step that has a source."""
+    workflow = turn.plan.workflow()
+    options = replace(trial.usual_options(turn.ledger, workflow), test=True, turn=turn.id)
+    run = Run(turn.id, turn.ledger, workflow, options, stop=turn.stop)
+    plan = run.plans[options.groups[0]]
+    step = plan.steps.get(source)
+    if isinstance(step, AgentStep) and step.for_each:
+        require_triable(turn.plan)
+    elif is_address(source):
+        raise RefusedError(
+            "An address is fetched only with the owner's yes. Make it a step's source, and sample that"
+            " step once it is approved."
+        )
+    else:
+        open_source(workflow, source)
+        step = AgentStep(id="sample", for_each=ForEach(source=source, sheet=sheet))
+    return read_items(Task(run, plan, step, 1))
 
 
 def _described(items: Items) -> list[str]:

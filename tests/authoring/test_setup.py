@@ -157,12 +157,16 @@ def test_an_upload_adds_nothing_twice_and_replaces_nothing_unasked(triage):
     again = add_items(ledger, addition(triage, "id,text\n1,First\n2,Second\n"))
     assert (again.new, again.known, again.change) == (0, 2, None)
 
+    stale = add_items(ledger, addition(triage, "text,label\nFirst,\nSecond,returns\n"))
+    assert (stale.known, stale.change) == (2, None) and "confirmed, which stays" in stale.notices[0]
+
     restarted = "id,text\n1,Thanks\n2,Thanks\n"
     with pytest.raises(InputError, match="have these keys already: 1, 2"):
         add_items(ledger, addition(triage, restarted))
     assert [add_items(ledger, addition(triage, restarted, id=None)).new for _ in range(2)] == [2, 0]
-    add_items(ledger, addition(triage, "id,text\n1,Mended\n", replace=True))
-    assert [row["text"] for row in items_of(triage)] == ["Mended", "Thanks", "Thanks"]
+    add_items(ledger, addition(triage, "id,text\n1,Mended\n2,Other\n", replace=True))
+    assert [row["text"] for row in items_of(triage)] == ["Mended", "Thanks", "Thanks", "Other"]
+    assert triage.tables.query("tickets", explain=True)[0]["_pinned"] == []
     with pytest.raises(InputError, match="line 3: duplicate key"):
         add_items(ledger, addition(triage, "id,text\n5,a\n5,b\n"))
 

@@ -15,6 +15,8 @@ from openpyxl import Workbook
 from playwright.sync_api import expect
 
 from hardwon import Workspace
+from hardwon.inbox.alerts import utc_now
+from hardwon.schedules import slots
 
 DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 360, "height": 740}
 MARKUP = '<img src=x onerror="alert(1)">'
@@ -37,16 +39,32 @@ def site(tmp_path_factory):
     assert "Traceback" not in printed, printed
 
 
+@pytest.fixture(scope="module")
+def context(browser):
+    """One for all, so that the scripts are loaded once. Nothing moves, since drawing is slow."""
+    made = browser.new_context(viewport=DESKTOP, timezone_id="Europe/Berlin", reduced_motion="reduce")
+    still = "* { animation: none !important; transition: none !important; caret-color: #0000 !important }"
+    still += " .q-spinner, .q-ripple { display: none !important }"
+    made.add_init_script(
+        f"const css = new CSSStyleSheet(); css.replaceSync('{still}'); document.adoptedStyleSheets = [css]"
+    )
+    yield made
+    made.close()
+
+
 @pytest.fixture
-def page(site, browser):
-    context, faults = browser.new_context(viewport=DESKTOP, timezone_id="Europe/Berlin"), []
-    page = context.new_page()
+def page(context):
+    page, faults = context.new_page(), []
     page.on("pageerror", lambda error: faults.append(str(error)))
     page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    page.goto(f"{site.origin}/?token=sesame")
     yield page
-    context.close()
+    page.close()
     assert not faults
+
+
+def visit(page, site, path):
+    page.goto(f"{site.origin}{path}{'&' if '?' in path else '?'}token=sesame")
+    page.wait_for_function("window.did_handshake")
 
 
 def press(within, name):
@@ -110,6 +128,7 @@ def workbook():
 
 def test_her_sheet_becomes_a_workflow_that_answers_her_rows_alone(site, page):
     site.model.always({"Queue": "Delivery"})
+    visit(page, site, "/")
     press(page, "New workflow")
     arrives(page, "/new")
     upload(page, "March.xlsx", workbook())
@@ -135,22 +154,21 @@ def test_her_sheet_becomes_a_workflow_that_answers_her_rows_alone(site, page):
     field(page, "Message").fill("Only a try")
     press(page, "Try it")
     expect(page.get_by_role("row", name="Queue Delivery")).to_be_visible()
-    press(page, "Run")
+    press(page, "Run with options")
+    field(page, "CHOICES").fill("Refunds, Delivery, Repairs")
+    press(page, "Start")
     shows(page, "Review the answers")
     with Workspace.open(site.home / "march") as workspace:
         rows = workspace.tables.query("march", order_by="Ticket no")
+        assert workspace.tables.page("march")["choices"] == {"Queue": ["Refunds", "Delivery", "Repairs"]}
     assert [(row["Ticket no"], row["Queue"]) for row in rows] == [
         (key, "Delivery") for key in ("007", "008", "009")
     ]
-    page.goto(f"{site.origin}/w/march/settings")
-    shows(page, "compat:fake")
-    assert "her-own-key" not in page.content()
 
 
 def test_on_a_phone_a_template_takes_her_choices_her_schedule_and_her_items(site, page):
     page.set_viewport_size(PHONE)
-    page.goto(f"{site.origin}/new?way=template")
-    arrives(page, "/new")
+    visit(page, site, "/new?way=template")
     field(page, "Name").fill("Desk")
     choose(page, "Provider", "OpenAI")
     field(page, "Model name").fill("gpt-5-mini")
@@ -161,6 +179,8 @@ def test_on_a_phone_a_template_takes_her_choices_her_schedule_and_her_items(site
     press(page, "Create the workflow")
 
     arrives(page, "/w/desk/settings")
+    shows(page, "compat:fake")
+    assert "her-own-key" not in page.content()
     press(page, "Edit: Choices for label")
     field(page, "Choices").fill("Refunds, Delivery, Sales")
     save(page)
@@ -179,6 +199,10 @@ def test_on_a_phone_a_template_takes_her_choices_her_schedule_and_her_items(site
     field(page, "Time").fill("07:30")
     save(page)
     shows(page, "At 07:30 on the first day of every month, Europe/Berlin time")
+    with Workspace.open(site.home / "desk") as workspace:
+        # A scheduler has taken up the new workflow, with no restart.
+        while not slots.overview(workspace._ledger, utc_now())["schedules"][0]["served"]:
+            page.wait_for_timeout(200)
     press(page, "Pause")
     expect(page.get_by_role("button", name="Resume")).to_be_visible()
     fits(page)
@@ -195,15 +219,13 @@ def test_on_a_phone_a_template_takes_her_choices_her_schedule_and_her_items(site
     expect(page.locator(".sample td[data-name=text], .sample td:nth-child(2)")).to_have_text("Größe")
     fits(page)
     press(page, "Add the items")
-    expect(figure(page, "Items to answer")).to_have_text("1")
+    expect(page.get_by_role("button", name="Undo")).to_be_visible()
     assert (site.home / "desk/inbox.csv").read_text("utf-8-sig").splitlines()[1].startswith("007,Größe,")
 
 
-def test_a_chat_begins_a_workflow_whose_options_are_then_kept(site, page):
+def test_a_chat_begins_a_workflow_with_her_file(site, page):
     site.model.always("Which queues do you have?")
-    page.get_by_role("button", name="New workflow").click()
-    arrives(page, "/new")
-    page.get_by_role("tab", name="By chat").click()
+    visit(page, site, "/new?way=chat")
     field(page, "Your message").fill("Sort my mail")
     upload(page, "mail.csv", b"id,text\n1,Hello\n")
     shows(page, "mail.csv")
@@ -212,19 +234,3 @@ def test_a_chat_begins_a_workflow_whose_options_are_then_kept(site, page):
     press(page, "Create the workflow")
     shows(page, "Which queues do you have?")
     shows(page, "The items are in the file mail.csv")
-
-    root = site.home / "mail"
-    step = {"id": "ask", "type": "human_input", "question": "{{QUEUES}}?"}
-    (root / "planning/plan.json").write_text(json.dumps({"steps": [step]}))
-    (root / "variables/variables.json").write_text('{"variables": [{"name": "QUEUES", "value": ["a"]}]}')
-    page.goto(f"{site.origin}/w/mail/runs")
-    arrives(page, "/runs")
-    press(page, "Run with options")
-    field(page, "QUEUES").fill("Refunds, Sales")
-    press(page, "Start")
-    arrives(page, "/runs/show")
-    shows(page, "waiting")
-    assert json.loads((root / "variables/variables.json").read_text())["variables"][0]["value"] == [
-        "Refunds",
-        "Sales",
-    ]

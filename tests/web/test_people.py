@@ -167,6 +167,7 @@ def test_a_user_reaches_no_route_of_a_workflow(provider):
     client.get(way_back(client))
     routes = [(method, path) for path, all_ in client.app.openapi()["paths"].items() for method in all_]
     pages = ["/docs", "/openapi.json", "/w/x", "/w/x/pad", "/pad/x", "/_nicegui/client/x/upload/1"]
+    pages += ["/new", "/w/x/settings", "/w/x/items", "/upload/x/1"]
     for method, path in [*routes, *(("get", page) for page in pages)]:
         reply = client.request(method, re.sub(r"\{\w+\}", "x", path))
         assert reply.status_code == (200 if path == "/healthz" else 403), path

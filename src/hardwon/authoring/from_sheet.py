@@ -260,7 +260,7 @@ def _workflow(design: _Design) -> dict[str, bytes]:
             properties[answer.name] = {"type": _TYPES[answer.kind]}
             continue
         name = "CHOICES" if len(variables) == 1 else f"CHOICES_{len(variables)}"
-        variables.append({"name": name, "value": answer.choices, "description": f"Those of {answer.name}"})
+        variables.append({"name": name, "value": answer.choices, "description": f"Choices for {answer.name}"})
         one = {"enum": f"{{{{{name}}}}}"}
         properties[answer.name] = one if answer.kind == "choice" else {"type": "array", "items": one}
     names = [answer.name for answer in design.answers]

@@ -14,7 +14,6 @@ from hardwon.agent.task import Run, Task
 from hardwon.agent.tools import remote, toolbox
 from hardwon.ledger.schema import calls
 from hardwon.ledger.spool import in_pages
-from hardwon.models.client import estimate_usd
 from hardwon.models.names import CHARACTERS_PER_TOKEN
 from hardwon.plan.steps import AgentStep, RoutingStep
 from hardwon.run import receipts
@@ -84,6 +83,7 @@ def _of_step(task: Task[AgentStep], notices: list[str]) -> dict[str, Any]:
         habit = _habit(connection, task)
     asked = _for_the_model(task, need.sample)
     count = sent = received = 0
+    price: float | None = 0.0
     if asked:
         if habit is None:
             habit = _Habit(len(task.step.items) or 1, _USUAL_ANSWER_TOKENS)
@@ -94,7 +94,11 @@ def _of_step(task: Task[AgentStep], notices: list[str]) -> dict[str, Any]:
         count = round(need.unsettled * len(asked) / len(need.sample) * habit.calls_an_item)
         sent = round(_prompt_tokens(task, inputs, asked))
         received = round(habit.answer_tokens)
-    price = estimate_usd(task.model, sent, received, task.stated) if count else 0.0
+    if count:
+        # Imported here, so that an estimate of no calls loads no model library.
+        from hardwon.models.client import estimate_usd
+
+        price = estimate_usd(task.model, sent, received, task.stated)
     if price is None:
         notices.append(f'The price of {task.model} is not known. State it under "models" in workflow.json.')
     return {

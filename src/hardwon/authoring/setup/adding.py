@@ -1,7 +1,7 @@
 """Adds uploaded rows to a step's file of items. A row that has the owner's answer is confirmed instead."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,7 +13,7 @@ from hardwon.errors import ConflictError, InputError, some
 from hardwon.ledger.change import MAX_FILE_BYTES, OWNER, Change
 from hardwon.ledger.disk import place
 from hardwon.ledger.ledger import Ledger
-from hardwon.ledger.rows import fetch, scan, to_json
+from hardwon.ledger.rows import Row, fetch, scan, to_json
 from hardwon.plan.facts import Facts
 from hardwon.plan.steps import AgentStep
 from hardwon.plan.workflow import fingerprint, load
@@ -21,7 +21,7 @@ from hardwon.run.receipts import as_cell
 from hardwon.tables.csv_cells import to_csv
 from hardwon.tables.declarations import item_name, key_of, with_keys
 from hardwon.tables.importing import Request, import_rows
-from hardwon.tables.merge import REASON
+from hardwon.tables.merge import REASON, set_pins
 from hardwon.tables.row_files import RowFile, read_rows
 from hardwon.text.wording import counted
 
@@ -86,38 +86,50 @@ class _Adding:
             change.root / self._intake.source,
             Account(notices=[*addition.read.notices]),
         )
+        self._changed: dict[str, Data] = {}
+        self._confirmed: list[Data] = []
+        # Why an answer of hers is not taken, and how often.
+        self._refused = Counter[str]()
 
     def run(self) -> Account:
         account, before = self._account, self._stored()
         items = dict(self._keyed(self._without_samples(before), self._intake.source))
-        given = dict(self._keyed(list(self._mapped()), self._asked.label, make_keys=True))
-        saved, answers, confirmed, refused = self._saved_rows(given), self._intake.answers, [], Counter[str]()
+        given = dict(self._keyed(self._with_made_keys(list(self._mapped()), items), self._asked.label))
+        saved = self._saved_rows(given)
         for key, row in given.items():
-            item = {name: value for name, value in row.items() if name not in (*answers, REASON)}
-            earlier = items.get(key) or saved.get(key)
-            is_changed = earlier is not None and not self._is_same(earlier, item)
-            if is_changed:
-                account.changed.append(item_name(key))
-            if answer := self._answer_in(row, refused):
-                confirmed.append({**self._typed(item), **answer, REASON: row.get(REASON) or ""})
-            if answers and len(answer) == len(answers):
-                items.pop(key, None)
-            elif is_changed:
-                items[key] = item
-            elif key in items or (key in saved and answers and saved[key].keys() >= {*answers}):
-                account.known += 1
-            else:
-                items[key], account.new = item, account.new + 1
-        account.confirmed, account.sample = len(confirmed), list(given.values())[:_SHOWN]
+            self._take(key, row, items, saved.get(key))
+        account.changed, account.sample = list(map(item_name, self._changed)), list(given.values())[:_SHOWN]
+        account.confirmed = len(self._confirmed)
         account.notices += [
-            f"{why} Left to the model: {counted(n, 'row')}." for why, n in refused.most_common(5)
+            f"{why} That goes for {counted(n, 'row')}." for why, n in self._refused.most_common(5)
         ]
         if account.changed and not self._asked.replace and not self._change.is_rehearsal:
             raise InputError(f"Other items have these keys already: {some(account.changed, 5)}.")
-        self._confirm(confirmed)
+        self._release(self._changed)
+        self._confirm(self._confirmed)
         if not self._change.is_rehearsal and list(items.values()) != [row for _, row in before]:
             self._write(list(items.values()))
         return account
+
+    def _take(self, key: str, row: Data, items: dict[str, Data], saved: Row | None) -> None:
+        answers = self._intake.answers
+        item = {name: value for name, value in row.items() if name not in (*answers, REASON)}
+        earlier = items.get(key) or (saved.data if saved else None)
+        if is_changed := earlier is not None and not self._is_same(earlier, item):
+            self._changed[key] = item
+        if answer := self._answer_in(row, None if is_changed else saved):
+            # A column that the upload lacks does not empty the row's field.
+            given = {name: one for name, one in item.items() if one != "" or is_changed or not saved}
+            self._confirmed.append({**self._typed(given), **answer, REASON: row.get(REASON) or ""})
+        if answers and len(answer) == len(answers):
+            items.pop(key, None)
+        elif is_changed:
+            items[key] = item
+        elif key in items or (saved and answers and saved.data.keys() >= {*answers}):
+            self._account.known += 1
+        else:
+            items[key] = item
+            self._account.new += 1
 
     def _stored(self) -> list[tuple[str, Data]]:
         if not self._path.exists():
@@ -187,48 +199,79 @@ class _Adding:
             self._account.notices.append(f"These columns are left out: {some(left_out)}.")
         return carried
 
-    def _keyed(
-        self, rows: list[tuple[str, Data]], label: str, *, make_keys: bool = False
-    ) -> Iterator[tuple[str, Data]]:
-        key, seen = self._intake.key, Counter[str]()
+    def _keyed(self, rows: list[tuple[str, Data]], label: str) -> Iterator[tuple[str, Data]]:
+        if self._intake.key:
+            return with_keys(self._intake.key, rows, f"{label}, ")
+        return self._marked(row for _, row in rows)
 
-        def mark(row: Data) -> str:
-            """The same in any upload, so a second one adds nothing. Equal items in one stay apart."""
-            content = fingerprint([as_cell(row.get(name)) for name in self._intake.needed or sorted(row)])
+    def _marked(self, rows: Iterable[Data]) -> Iterator[tuple[str, Data]]:
+        """A mark is the same in any upload, so a second one adds nothing. Equal items in one stay apart."""
+        seen = Counter[str]()
+        for row in rows:
+            content = to_json([as_cell(row.get(name)) for name in self._compared(row)])
             seen[content] += 1
-            return fingerprint([content, seen[content]])[:_HEX_DIGITS_OF_A_KEY]
+            yield fingerprint([content, seen[content]])[:_HEX_DIGITS_OF_A_KEY], row
 
-        if not key:
-            return ((mark(row), row) for _, row in rows)
-        if make_keys and len(key) == 1 and not self._asked.mapping.get(key[0]):
-            is_text = not self._table or self._table.schema.allows(key[0], "new-0")
-            for _, row in rows:
-                row[key[0]] = f"new-{mark(row)}" if is_text else str(int(mark(row), 16))
-        return with_keys(key, rows, f"{label}, ")
+    def _with_made_keys(
+        self, rows: list[tuple[str, Data]], items: Mapping[str, Data]
+    ) -> list[tuple[str, Data]]:
+        """Where no column is the key, a row takes that of the same item, or else a new one."""
+        if len(self._intake.key) != 1 or self._asked.mapping.get(key := self._intake.key[0]):
+            return rows
+        known = {as_cell(row.get(key)): row for row in items.values()}
+        if self._table and self._table.declared.key == [key]:
+            for _, row in scan(self._change.connection, self._table.name):
+                if row.data.get("group") == self._intake.group or not self._table.declared.per_group:
+                    known.setdefault(as_cell(row.data.get(key)), row.data)
+        keys = {mark: row[key] for mark, row in self._marked(known.values())}
+        is_text = not self._table or self._table.schema.allows(key, "new-0")
+        made = (
+            row | {key: keys.get(mark, f"new-{mark}" if is_text else str(int(mark, 16)))}
+            for mark, row in self._marked(row for _, row in rows)
+        )
+        return list(zip((at for at, _ in rows), made, strict=True))
 
-    def _saved_rows(self, given: Mapping[str, Data]) -> dict[str, Data]:
-        """By the item's key, where the table has a row for each item."""
+    def _row_keys(self, given: Mapping[str, Data]) -> dict[str, str]:
+        """Each item's key by that of its row, where the table has a row for each item."""
         if not self._table or not self._intake.key or self._table.declared.key != self._intake.key:
             return {}
         group = {"group": self._intake.group} if self._table.declared.per_group else {}
-        keys = {key_of(self._table.key, row | group): key for key, row in given.items()}
-        return {
-            keys[at]: row.data for at, row in fetch(self._change.connection, self._table.name, keys).items()
-        }
+        return {key_of(self._table.key, row | group): key for key, row in given.items()}
+
+    def _saved_rows(self, given: Mapping[str, Data]) -> dict[str, Row]:
+        keys = self._row_keys(given)
+        rows = fetch(self._change.connection, self._intake.table or "", keys)
+        return {keys[at]: row for at, row in rows.items()}
+
+    def _release(self, replaced: Mapping[str, Data]) -> None:
+        """The owner's answer was to the old text, and would teach the wrong thing of the new."""
+        if self._table:
+            rows = fetch(self._change.connection, self._table.name, self._row_keys(replaced))
+            set_pins(self._change, self._table, rows, (), pin=False)
+
+    def _compared(self, row: Data) -> list[str]:
+        """A column that the upload lacks is no difference."""
+        mapped = [name for name in self._intake.needed if self._asked.mapping.get(name)]
+        return mapped or sorted(row.keys() - {*self._intake.fields, REASON})
 
     def _is_same(self, one: Data, other: Data) -> bool:
-        return all(
-            as_cell(one.get(name)) == as_cell(other.get(name)) for name in self._intake.needed or other
-        )
+        return all(as_cell(one.get(name)) == as_cell(other.get(name)) for name in self._compared(other))
 
-    def _answer_in(self, row: Data, refused: Counter[str]) -> Data:
+    def _answer_in(self, row: Data, saved: Row | None) -> Data:
+        """An export that has the old answers must not undo what the owner has corrected since."""
         answer = {}
         for name in self._intake.answers:
-            if self._fields and not columns.is_unanswered(as_cell(row[name])):
-                try:
-                    answer[name] = self._fields.held(name, row[name])
-                except InputError as error:
-                    refused[str(error)] += 1
+            if not self._fields or columns.is_unanswered(as_cell(row[name])):
+                continue
+            try:
+                value = self._fields.held(name, row[name])
+            except InputError as error:
+                self._refused[f"{error} That answer is left out."] += 1
+                continue
+            if not saved or name not in saved.pinned:
+                answer[name] = value
+            elif not self._fields.is_same(name, value, saved.data.get(name)):
+                self._refused[f"The table has another {name} that you confirmed, which stays."] += 1
         return answer
 
     def _typed(self, item: Data) -> Data:

@@ -32,7 +32,7 @@ from hardwon.text.lists import list_as_text, list_in
 from hardwon.text.reading import parse_json
 
 KINDS = {"file": "A file or a folder", "web": "A web address: JSON or a feed", "mail": "A mailbox"}
-_MAIL_FIELDS = ("id", "from", "subject", "date", "text")
+_MAIL_FIELDS = ("id", "from", "subject", "date", "text", "attachments")
 
 
 @dataclass(frozen=True)
@@ -174,6 +174,10 @@ def _address_and_fetch(
         return url, fetch
     if not re.fullmatch(r"[\w.${}-]+(:[0-9]{1,5})?", now.place.strip()) or not now.user.strip():
         raise InputError("A mailbox needs its server, such as imap.example.com, and your user name there.")
+    if lacking := [one for one in list_in(now.shown) if (names.get(one) or one) not in _MAIL_FIELDS]:
+        raise InputError(
+            f'A message has no "{lacking[0]}". Give its name for that, or do not have the model read it.'
+        )
     if now.secret:
         fetch["password"] = _reference(root, f"{_host_name(_address_of(now))}_PASSWORD", now.secret, secrets)
     elif "password" not in fetch or (now.place.strip(), now.user.strip()) != (was.place, was.user):
@@ -249,8 +253,8 @@ def _headers(root: Path, was: str, url: str, lines: str, token: str, secrets: di
         if not colon or not re.fullmatch(r"[\w-]+", name.strip()):
             raise InputError('Write each header on a line of its own, as "Name: value".')
         headers[name.strip()] = value.strip()
-    if is_address(was) and (old := _host_name(was)) != _host_name(url):
-        its_own = re.compile(rf"{old}_TOKEN(_[0-9]+)?")
+    if is_address(was) and _split(was)[:2] != _split(url)[:2]:
+        its_own = re.compile(rf"{_host_name(was)}_TOKEN(_[0-9]+)?")
         headers = {
             name: one for name, one in headers.items() if not any(map(its_own.fullmatch, secret_names(one)))
         }

@@ -92,7 +92,7 @@ class AddItems:
             for field, column in guess_mapping(intake, read.rows).items():
                 none, hint = "None", "What the model reads"
                 if field in intake.key:
-                    none, hint = "None: make up keys", "The key, which tells one item from another"
+                    none, hint = "None: make up keys", "Tells one item from another"
                 elif field in intake.answers:
                     hint = "Your own answers, if there are any"
                 options = {_NO_COLUMN: none} | {name: name for name in names}
@@ -126,7 +126,8 @@ class AddItems:
         if account.changed:
             parts.notice(
                 f"Other items have these keys already: {some(account.changed, 5)}."
-                ' If yours are new ones, choose "None: make up keys".',
+                ' If yours are new ones, choose "None: make up keys". A replaced item loses'
+                " its confirmation.",
                 "bad",
             )
         with parts.line():
@@ -162,8 +163,8 @@ class AddItems:
 
 
 def _in_words(account: Account) -> str:
-    told = [counted(account.new, "new item")]
-    told += [f"{account.confirmed:,} with your answer"] if account.confirmed else []
+    told = [counted(account.new, "new item")] if account.new else []
+    told += [f"{counted(account.confirmed, 'row')} with your answer"] if account.confirmed else []
     told += [f"{len(account.changed):,} with a known key"] if account.changed else []
     told += [f"{account.known:,} here already"] if account.known else []
-    return f"{', '.join(told)}."
+    return f"{', '.join(told) or 'No items'}."

@@ -19,7 +19,8 @@ _HEADERS = 'Optional. A line for each, as "Name: value".'
 
 def sources(saver: Saver, found: dict[str, Source]) -> None:
     for step, source in found.items():
-        with setting(f"Source of {step}", partial(_edit_source, saver, step, source)):
+        title = f"Source of {step}" if len(found) > 1 else "Source"
+        with setting(title, partial(_edit_source, saver, title, step, source)):
             is_mail = source.kind == "mail"
             place = f"{source.folder} of {source.user} at {source.place}" if is_mail else source.place
             ui.label(shown_address(place)).classes("text")
@@ -46,7 +47,7 @@ def write_backs(saver: Saver, entries: list[Json], tables: list[str], deliveries
             parts.muted("Send each answer and correction to a service of yours, such as a help desk.")
 
 
-def _edit_source(saver: Saver, step: str, was: Source) -> None:
+def _edit_source(saver: Saver, title: str, step: str, was: Source) -> None:
     def edit(ledger: Ledger) -> Json:
         typed = {name: field.value or "" for name, field in forms[kind.value].items()}
         theirs = {ours: field.value or "" for ours, field in names.items()}
@@ -62,7 +63,7 @@ def _edit_source(saver: Saver, step: str, was: Source) -> None:
         return was if was.kind == name else Source(name)
 
     forms: dict[str, dict[str, ui.input | ui.textarea]] = {}
-    with saver.form(f"Source of {step}", edit):
+    with saver.form(title, edit):
         kind = fields.select("The items come from", KINDS, was.kind)
         boxes = {
             name: ui.element().classes("stack").bind_visibility_from(kind, "value", value=name)

@@ -1,6 +1,6 @@
 """Fields that several forms have. A label and a hint go into the page as text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from nicegui import ui
@@ -12,11 +12,13 @@ from hardwon.web.console import parts
 
 Field = TypeVar("Field", ui.input, ui.textarea, ui.select)
 IS_SET = "One is set. Leave this empty to keep it."
-_MOST_CHIPS, _LONGEST_CELL, _MOST_COLUMNS = 60, 200, 12
+_MOST_CHIPS, _SHORT_CELL, _LONGEST_CELL, _MOST_COLUMNS = 60, 20, 200, 12
 
 
 def hinted(field: Field, hint: str) -> Field:
-    field.props["hint"] = hint or None
+    field.props.pop("hint", None)
+    if hint:
+        field.props["hint"] = hint
     return field.props("hide-bottom-space")
 
 
@@ -77,9 +79,10 @@ def row_of_fields() -> ui.element:
 def sample(rows: Sequence[Mapping[str, Any]]) -> None:
     """A few rows, with their long cells cut."""
 
-    def cut(cell: Any) -> str:
+    def cut(cell: Any) -> Callable[[], object]:
         whole = "" if cell is None else text_of(cell)
-        return whole if len(whole) <= _LONGEST_CELL else f"{whole[:_LONGEST_CELL]}…"
+        shown = whole if len(whole) <= _LONGEST_CELL else f"{whole[:_LONGEST_CELL]}…"
+        return lambda: ui.label(shown).classes("short" if len(shown) <= _SHORT_CELL else "")
 
     names = list(dict.fromkeys(name for row in rows for name in row))
     with ui.element().classes("sample"):

@@ -63,7 +63,7 @@ class _Form:
         self._fault = parts.notice("", "bad")
         with parts.line():
             self._button = parts.button("Create the workflow", self._create)
-            parts.muted("Nothing runs yet, and all of this can be changed later.").bind_visibility_from(
+            parts.muted("Nothing runs until you press Run.").bind_visibility_from(
                 self._way, "value", lambda way: way != "chat"
             )
         for name, panel in panels.items():

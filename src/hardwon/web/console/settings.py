@@ -7,6 +7,7 @@ from nicegui import ui
 
 from hardwon.authoring.setup import connections, model, values
 from hardwon.authoring.setup.values import LIMITS, Choices
+from hardwon.errors import ConflictError
 from hardwon.layout import SETTINGS
 from hardwon.ledger.ledger import Ledger
 from hardwon.models.names import DEFAULT_MODEL, missing_setting
@@ -15,6 +16,7 @@ from hardwon.plan.variables import variable_in
 from hardwon.plan.workflow import Workflow, load
 from hardwon.text.lists import list_as_text
 from hardwon.web.console import connection_forms, fields, parts, schedules
+from hardwon.web.console.drafts import Draft
 from hardwon.web.console.frame import Live, View, page
 from hardwon.web.console.model_picker import ModelPicker, fixed_model
 from hardwon.web.console.saving import Saver, setting
@@ -92,7 +94,8 @@ def _answers(saver: Saver, told: Json) -> None:
                 for name, text in variables.items():
                     ui.label(f"{name}: {text[:200] or 'not set'}").classes("text")
         for step, text in told["instructions"].items():
-            with setting(f"Instructions for {step}", partial(_edit_instructions, saver, step, text)):
+            title = f"Instructions for {step}" if len(told["instructions"]) > 1 else "Instructions"
+            with setting(title, partial(_edit_instructions, saver, title, step, text)):
                 first = next(
                     (line for line in text.splitlines() if line.strip() and not line.startswith("#")), ""
                 )
@@ -118,13 +121,23 @@ def _edit_variables(saver: Saver, was: dict[str, str], about: dict[str, str]) ->
         typed = {name: fields.lines(name, text, about.get(name, "")) for name, text in was.items()}
 
 
-def _edit_instructions(saver: Saver, step: str, was: str) -> None:
+def _edit_instructions(saver: Saver, title: str, step: str, was: str) -> None:
     def edit(ledger: Ledger) -> Json:
-        return values.set_instructions(ledger, step, typed.value or "", was=was)
+        nonlocal was
+        try:
+            return values.set_instructions(ledger, step, typed.value or "", was=was)
+        except ConflictError as error:
+            was = load(ledger.root).raw_steps.get(step, {}).get("description", "")
+            raise ConflictError(
+                f"{error} Save again to put yours in their place. History keeps theirs."
+            ) from None
 
-    with saver.form(f"Instructions for {step}", edit) as dialog:
+    draft = Draft(f"instructions for {step}")
+    with saver.form(title, edit) as dialog:
         dialog.classes("roomy")
         typed = fields.lines("Instructions", was, "Answers that are saved stay as they are.").classes("code")
+    draft.keep(typed)
+    dialog.on("hide", draft.forget)
 
 
 def _model(saver: Saver, told: Json) -> None:

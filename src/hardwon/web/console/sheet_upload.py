@@ -32,7 +32,7 @@ class SheetUpload:
         with self._reading.clear():
             self._sheet = fields.select("Sheet", sheets, sheet, on_change=self._read_again)
             self._sheet.visible = len(sheets) > 1
-            with ui.expansion("The columns are not the right ones").props("dense").classes("muted"):
+            with ui.expansion("Is the header in another row?").props("dense").classes("muted"):
                 self._names = fields.text("Names of two columns", hint="The row that has them is the header")
                 self._names.props("debounce=600").on_value_change(self._read_again)
             self._fault = parts.notice("", "bad")

@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 import surface
+from released import without_additions
 
 from hardwon import Workspace
 from hardwon.scratchpad.threads import Threads
@@ -36,7 +37,8 @@ def test_a_workspace_of_format_4_opens_whole_and_goes_on(tmp_path, model):
     expected = json.loads((STORED / "workspace-4.json").read_text())
     with Workspace.open(root) as workspace:
         assert workspace.tables.query("rows", explain=True) == expected["rows"]
-        assert workspace.log() == expected["log"] and workspace.why("acme") == expected["why"]
+        assert without_additions(workspace.log(), expected["log"]) == expected["log"]
+        assert workspace.why("acme") == expected["why"]
         assert workspace.registry.list() == expected["registry"]
         assert workspace.pulse.issues() == expected["issues"]
         assert [one["id"] for one in workspace.inbox()] == expected["inbox"]

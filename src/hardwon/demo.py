@@ -8,6 +8,7 @@ from hardwon.authoring.init import TEMPLATES, init
 from hardwon.errors import HardwonError
 from hardwon.progress import say
 from hardwon.tables.row_files import read_rows
+from hardwon.text.wording import counted
 from hardwon.workspace import Workspace
 
 _SAMPLE = TEMPLATES / "demo"
@@ -22,7 +23,10 @@ def demo(folder: Path, model: str | None) -> dict[str, Any]:
         say("1. Triage the inbox, with nothing learned yet.")
         before, rows = _triage(workspace, "inbox.csv", model, truth)
         wrong = [row for row in rows if row["label"] != truth[row["id"]]]
-        say(f"\n2. Review it: correct {len(wrong)} answers, and confirm the other {len(rows) - len(wrong)}.")
+        say(
+            f"\n2. Review it: correct {counted(len(wrong), 'answer')},"
+            f" and confirm the other {len(rows) - len(wrong)}."
+        )
         for row in wrong[:3]:
             say(f'   "{row["text"]}"  {row["label"]} -> {truth[row["id"]]}')
         reviewed = [{"id": row["id"], "label": truth[row["id"]]} for row in rows]

@@ -19,9 +19,10 @@ from hardwon.errors import ConflictError, InputError
 from hardwon.importers.older_database.opening import open_with_older_tables
 from hardwon.inbox import inbox, proposals, questions
 from hardwon.layout import NOTES, PLAN, STATE_FOLDER, copy_of
-from hardwon.ledger import history, outcomes, provenance, runs
+from hardwon.ledger import history, log, outcomes, provenance, runs
 from hardwon.ledger.change import OWNER
 from hardwon.ledger.ledger import Ledger
+from hardwon.ledger.log import Filter
 from hardwon.memory.knowledge import slug
 from hardwon.memory.learnings import Learnings
 from hardwon.memory.notes import Notes, refresh_index
@@ -377,6 +378,11 @@ class Workspace:
         with self._ledger.database.read() as connection:
             return [self.show(run_id) for run_id in runs.recent(connection, limit)]
 
+    def running(self) -> list[dict[str, Any]]:
+        """The runs that are at work now, newest first."""
+        with self._ledger.database.read() as connection:
+            return [self.show(run_id) for run_id in runs.under_way(connection, self.root)]
+
     def show(self, run: str) -> dict[str, Any]:
         return summary(self._ledger, run)
 
@@ -418,16 +424,32 @@ class Workspace:
         return preview(run.task(run.options.groups[0], step, 1), item)
 
     def log(
-        self, path: str | None = None, *, limit: int | None = None, before: int | None = None
+        self,
+        path: str | None = None,
+        *,
+        limit: int | None = None,
+        before: int | None = None,
+        run: str | None = None,
+        search: str | None = None,
     ) -> list[dict[str, Any]]:
-        """Changes, newest first: all, or those to a file, a folder or a table."""
-        take_in_edits(self._ledger)
-        path = path and self._relative(path)
-        is_table = path and copy_of(table_name(path)) in copies.derived_files(self._ledger)
+        """Changes, newest first: all, or those to a file, a folder or a table. `search` takes words."""
+        wanted = self._changes(path, run, search)
         with self._ledger.database.read() as connection:
-            return history.log(
-                connection, path, table_name(path) if path and is_table else None, limit, before
-            )
+            return log.entries(connection, wanted, limit, before)
+
+    def log_by_run(
+        self,
+        path: str | None = None,
+        *,
+        run: str | None = None,
+        search: str | None = None,
+        offset: int = 0,
+        limit: int = 50,
+    ) -> dict[str, Any]:
+        """A page of the log's "entries", and their "total". A run is one entry, with its "count"."""
+        wanted = self._changes(path, run, search)
+        with self._ledger.database.read() as connection:
+            return log.by_run(connection, wanted, offset, limit)
 
     def why(self, path: str, text: str | None = None) -> list[dict[str, Any]]:
         """Who wrote each line of a file. With `text`: the lines that have it, removed ones included."""
@@ -464,6 +486,12 @@ class Workspace:
         take_in_edits(ledger)
         Courier.of(ledger)
         return ledger
+
+    def _changes(self, path: str | None, run: str | None, search: str | None) -> Filter:
+        take_in_edits(self._ledger)
+        path = path and self._relative(path)
+        is_table = path and copy_of(table_name(path)) in copies.derived_files(self._ledger)
+        return Filter(path, table_name(path) if path and is_table else None, run, search=search)
 
     def _relative(self, path: str) -> str:
         return (self.root / path).as_posix().removeprefix(f"{self.root}/")

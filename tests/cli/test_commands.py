@@ -69,7 +69,7 @@ def test_every_report_can_be_read_by_a_person(project, model):
     project.cli("db", "upsert", "rows", project.write("fix.csv", "id,label\n001,b\n"))
     newest = project.workspace.log()[0]["id"]
     assert '- label: "a"\n+ label: "b"\n  pinned: label' in project.cli("diff", newest).out
-    assert "rows (1 row)" in project.cli("log", "db/rows.json").out
+    assert "rows (001)" in project.cli("log", "db/rows.json").out
     assert "completed" in project.cli("runs").out
     assert "1 attempt, in runs/" in project.cli("show", "last").out
     assert "--- system ---" in project.cli("prompt", "work").out

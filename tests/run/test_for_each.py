@@ -22,7 +22,12 @@ def test_rows_are_items_plus_answers_and_a_rerun_costs_only_what_is_new(project,
         == [{"id": f"00{n}", "text": f"message {n}", "label": "a"} for n in (1, 2, 3)]
     )
     again = project.run()
-    assert (again["model_calls"], again["calls_saved"], project.output(again)) == (0, 3, [])
+    assert (again["model_calls"], again["calls_saved"], again["skipped"], project.output(again)) == (
+        0,
+        0,
+        3,
+        [],
+    )
     project.write(
         "inbox.csv", "\ufeffInbox\r\n\r\nID; Text\r\n001;message 1\r\n;\r\n002;changed\r\n004;new\r\n"
     )

@@ -49,7 +49,7 @@ def test_pages_are_followed_by_path_and_by_link_header(project, service, source)
         "/t?page=3": {"data": {"tickets": tickets(4)}, "@odata.nextLink": None},
     }
     done = project.cli("run")
-    assert ids(project) == [1, 2, 3, 4] and "were on two pages" in done.err
+    assert ids(project) == [1, 2, 3, 4] and "had 1 item on two pages" in done.err
     assert [sent.headers["authorization"] for sent in service.requests] == [f"Bearer {TOKEN}"] * 3
     assert project.run()["model_calls"] == 0
 

@@ -71,7 +71,13 @@ def console(project, model, browser):
             page.goto(origin + (path if path.startswith("/") else f"/w/my-workflow/{path}".rstrip("/")))
             page.wait_for_function("window.did_handshake")
 
-        page.visit = visit
+        def restart():
+            servers[-1].terminate()
+            servers[-1].wait()
+            port = origin.rpartition(":")[2]
+            servers.append(project.start("serve", "--port", port, *arguments, **environment))
+
+        page.visit, page.restart = visit, restart
         return page
 
     yield start

@@ -3,17 +3,39 @@
 import json
 import threading
 
+import pytest
 from fake_model import call, item_of, results
 from playwright.sync_api import expect
 from reviews import Cast, finding, review
 
+from hardwon.web.console.line_changes import pieces_of
+
 REPORT = "## Labels\n\n```widget:stat\nsource: db/rows.json\nfilter: label=b\ntitle: Labelled b\n```\n"
 REPORT += "\n```widget:table\nsource: db/rows.json\n```\n"
+DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 360, "height": 740}
 MARKUP = '<img src="http://127.0.0.1:9/x.png" onerror="alert(1)"> ${alert(2)} {{alert(3)}} `</script>'
+WATCH_FOR_A_MOVE = """() => {
+  const [first, second] = [...document.querySelectorAll(".card:has(textarea)")];
+  new MutationObserver((_, observer) => {
+    if (first.isConnected) return;
+    window.wasInert = getComputedStyle(second.querySelector("button")).pointerEvents === "none";
+    observer.disconnect();
+  }).observe(document.body, { subtree: true, childList: true });
+}"""
 
 
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
+
+
+def click_twice(page, name, pause=200):
+    """As a hand does: the second click falls on whatever is in that place by then."""
+    button = page.get_by_role("button", name=name, exact=True).first
+    button.hover()
+    box = button.bounding_box()
+    for _ in range(2):
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        page.wait_for_timeout(pause)
 
 
 def shows(page, text):
@@ -82,29 +104,54 @@ def test_rows_are_reviewed_by_keyboard_and_a_changed_row_is_not_confirmed(projec
     expect(rows_of(page)).to_have_count(1)
 
 
-def test_access_is_previewed_saved_and_undone(project, console):
+def test_access_is_kept_as_a_draft_merged_with_another_tab_and_undone(project, console):
+    def choose(name, option):
+        page.get_by_role("combobox", name=name).click()
+        page.get_by_role("option", name=option, exact=True).click()
+
+    def saved_elsewhere(**config):
+        steps = project.workspace.steps
+        steps.save("work", config, version=steps.view("work")["version"])
+
+    def stored():
+        return json.loads(project.read("planning/step_config.json"))["steps"][0]["agent_configs"]
+
     project.triage(config={})
     page = console()
     page.visit("steps")
     contribution = page.get_by_label("What it should contribute to the notes")
     expect(contribution).to_be_hidden()
-    page.get_by_role("combobox", name="Notes").click()
-    page.get_by_role("option", name="Read and write").click()
+    choose("Notes", "Read and write")
     contribution.fill("Who buys what.")
-    expect(page.get_by_role("row").filter(has_text="A curator writes")).to_contain_text("knowledgebase")
-    assert "knowledgebase_access" not in project.read("planning/step_config.json")
-    press(page, "Save")
+    expect(page.locator("dt:has-text('A curator writes') + dd")).to_have_text("notes")
+    page.set_viewport_size(PHONE)
+    page.reload()
+    expect(contribution).to_be_visible()
+    expect(contribution).to_have_value("Who buys what.")
+    assert page.locator("dt").get_by_text("Reads the stores").bounding_box()["height"] < 30
+    saved_elsewhere(learnings_access="none")
+    click_twice(page, "Save")
     shows(page, "Saved.")
-    assert json.loads(project.read("planning/step_config.json"))["steps"][0]["agent_configs"] == {
-        "knowledgebase_access": "read-write",
-        "knowledgebase_contribution": "Who buys what.",
-    }
+    mine = {"knowledgebase_access": "read-write", "knowledgebase_contribution": "Who buys what."}
+    assert stored() == mine | {"learnings_access": "none"}
+    expect(page.locator(".q-notification.bg-negative")).to_have_count(0)
+
+    contribution.fill("")
+    saved_elsewhere(knowledgebase_contribution="Theirs.")
+    press(page, "Save")
+    shows(page, '"Theirs."')
+    press(page, "Save mine over theirs")
+    expect(page.locator(".q-notification").get_by_text("It will write no notes")).not_to_contain_text("_")
+    assert not stored().get("knowledgebase_contribution")
+
     page.visit("history")
-    page.get_by_role("link", name="Set knowledgebase_access").click()
-    expect(page.locator(".added").filter(has_text="Who buys what.")).to_be_visible()
-    press(page, "Undo")
+    page.get_by_role("link", name='Set "What it should contribute').first.click()
+    expect(page.locator(".removed").filter(has_text="Theirs.")).to_be_visible()
+    click_twice(page, "Undo", pause=300)
     shows(page, "Undo change")
-    assert "knowledgebase_access" not in project.read("planning/step_config.json")
+    page.visit("history")
+    expect(page.locator("tr").filter(has_text="undone")).to_have_count(1)
+    assert stored()["knowledgebase_contribution"] == "Theirs."
 
 
 def test_a_decision_and_a_question_are_answered(project, model, console):
@@ -114,14 +161,17 @@ def test_a_decision_and_a_question_are_answered(project, model, console):
     page = console()
     page.visit("pulse")
     expect(page.locator(".added").filter(has_text="Never guess.")).to_be_visible()
-    press(page, "Approve")
+    press(page, "Apply it")
     shows(page, "Applied the approved diff")
     assert "Never guess." in cast.description()
 
     project.plan({"id": "ask", "type": "human_input", "question": "Which day?"})
     run = project.run(code=3)
     page.visit("inbox")
+    press(page, "Answer")
+    shows(page, "Type an answer first.")
     page.get_by_label("Your answer").fill("Friday")
+    page.visit("inbox")
     press(page, "Answer")
     shows(page, "Nothing is waiting")
     page.visit(f"runs/show?run={run['run_id']}")
@@ -129,23 +179,55 @@ def test_a_decision_and_a_question_are_answered(project, model, console):
     assert project.workspace.inspect(run["run_id"], "ask")["output"] == "Friday"
 
 
-def test_a_call_is_edited_and_approved(project, model, console):
-    writing = call("write_file", path="out/letter.txt", content="Dear all")
-    model.always(lambda request: {"label": "a"} if results(request) else writing)
-    project.triage(count=1, config={"approve": ["write_file"], "write_paths": ["out"]})
-    run = project.run(code=3)
+@pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_one_gesture_answers_the_call_that_was_seen_and_an_edit_outlasts_a_redraw(
+    project, model, console, size
+):
+    def reply(request):
+        writing = call("write_file", path=f"out/{item_of(request)['id']}.txt", content="Dear all")
+        return {"label": "a"} if results(request) else writing
+
+    def waiting():
+        return {one["item"]: one["id"] for one in project.workspace.inbox()}
+
+    model.always(reply)
+    config = {"approve": ["write_file"], "write_paths": ["out"]}
+    project.triage(count=6, for_each={"concurrency": 1}, config=config)
+    project.run(code=3)
     page = console()
+    page.set_viewport_size(size)
     page.visit("inbox")
-    expect(page.get_by_label("content")).to_have_value("Dear all")
-    page.get_by_label("content").fill("Dear Sir")
-    press(page, "Approve")
+    letters = page.get_by_label("content")
+    for name, pause, left in (("Approve", 150, 5), ("Reject", 300, 4)):
+        click_twice(page, name, pause)
+        expect(letters).to_have_count(left)
+
+    letters.last.fill("")
+    page.keyboard.type("Dear")
+    # The next card slides under the pointer, and for a moment takes no click.
+    page.evaluate(WATCH_FOR_A_MOVE)
+    project.workspace.respond(waiting()["003"], "reject")
+    expect(letters).to_have_count(3)
+    page.keyboard.type(" Sir")
+    assert page.evaluate("window.wasInert")
+    assert list(waiting()) == ["004", "005", "006"]
+    press(page, "Approve all")
+    shows(page, "You have edited a call")
+    press(page, "Close")
+    page.reload()
+    expect(letters.last).to_have_value("Dear Sir")
+    page.get_by_role("button", name="Approve", exact=True).last.click()
+    expect(letters).to_have_count(2)
+    press(page, "Reject all")
+    page.get_by_role("dialog").get_by_role("button", name="Reject").click()
     shows(page, "Nothing is waiting")
-    page.visit(f"runs/show?run={run['run_id']}")
+    page.visit("runs")
     shows(page, "completed")
-    assert project.read("out/letter.txt") == "Dear Sir"
+    written = {file.stem: file.read_text() for file in project.root.glob("out/*")}
+    assert written == {"001": "Dear all", "006": "Dear Sir"}
 
 
-def test_a_run_is_followed_cancelled_and_resumed(project, model, console):
+def test_a_run_shows_on_every_page_and_is_cancelled_and_resumed(project, model, console):
     release = threading.Event()
 
     def reply(request):
@@ -156,52 +238,102 @@ def test_a_run_is_followed_cancelled_and_resumed(project, model, console):
     project.triage()
     page = console()
     page.visit("runs")
+    click_twice(page, "Run")
+    done = page.locator(".figures .card").filter(has_text="Items done")
+    expect(done).to_contain_text("1 of 3")
+    page.visit("/pad")
+    expect(page.get_by_role("link", name="A run is live")).to_contain_text("1 of 3 items")
+    page.set_viewport_size(PHONE)
+    page.visit("runs")
     press(page, "Run")
-    expect(page.locator(".figures .card").filter(has_text="Model calls")).to_contain_text("2")
+    shows(page, "A run is live already.")
     press(page, "Cancel")
-    shows(page, "cancelled")
-    release.set()
+    page.get_by_role("link", name="A run is live").click()
+    page.wait_for_url("**/runs/show*")
+    press(page, "Cancel")
+    expect(page.get_by_text("A run is live")).to_be_hidden()
+    expect(done).to_contain_text("1 of 3")
+    expect(page.locator(".page progress")).to_have_attribute("max", "3")
     press(page, "Resume")
+    expect(page.locator("td .status")).to_have_text("running")
+    release.set()
     page.get_by_role("link", name="Review the answers").wait_for()
-    assert len(project.rows()) == 3
+    assert (len(project.rows()), len(project.workspace.runs())) == (3, 1)
+
+    page.visit("history")
+    page.get_by_role("link", name="Run 20").click()
+    expect(page.locator("tr").filter(has_text="rows: 00")).to_have_count(3)
+    page.get_by_label("Search").fill("002")
+    page.keyboard.press("Enter")
+    expect(page.locator("tr").filter(has_text="rows: 00")).to_contain_text(["rows: 002"])
 
 
-def test_a_stale_save_keeps_both_texts(project, console):
-    project.workspace.notes.add("acme", "Acme buys in spring.")
+def test_a_note_keeps_its_draft_merges_and_is_deleted_only_on_purpose(project, console):
+    path, notes = "knowledgebase/notes/acme.md", project.workspace.notes
+    notes.add("acme", "Acme buys in spring.")
     page = console()
-    page.visit("knowledge")
-    page.get_by_role("link", name="acme").click()
-    shows(page, "Acme buys in spring.")
-    page.wait_for_function("window.did_handshake")
+    page.visit(f"knowledge?path={path}")
+    text = page.get_by_label("Text")
     press(page, "Edit")
-    expect(page.get_by_label("Text")).to_have_value("# acme\n\n- Acme buys in spring.\n")
-    page.get_by_label("Text").fill("# acme\n\n- Acme buys in autumn.\n")
-    project.workspace.notes.add("acme", "Acme is in Oslo.")
+    expect(text).to_have_value("# acme\n\n- Acme buys in spring.\n")
+    text.fill("# acme\n")
     press(page, "Save")
-    shows(page, "has changed since you opened it")
-    assert "autumn" not in project.read("knowledgebase/notes/acme.md")
-    page.get_by_label("Text").fill("# acme\n\n- Acme buys in autumn.\n- Acme is in Oslo.\n")
-    press(page, "I have merged them")
+    shows(page, "There is no text to save.")
+    text.fill("# acme\n\n- Acme buys in autumn.\n")
+    notes.add("acme", "Acme is in Oslo.")
+    with page.expect_navigation(timeout=60_000):
+        page.restart()
+    shows(page, "You have not saved this yet.")
+    click_twice(page, "Save")
+    shows(page, "Saved, together with")
+    assert project.read(path) == "# acme\n\n- Acme buys in autumn.\n- Acme is in Oslo.\n"
+    expect(text).to_be_hidden()
+    expect(page.locator(".q-notification.bg-negative")).to_have_count(0)
+
+    page.set_viewport_size(PHONE)
+    press(page, "Edit")
+    text.fill("# acme\n\n- Acme buys in autumn.\n- Acme is in Bergen.\n")
+    project.write(path, project.read(path).replace("Oslo", "Rome"))
     press(page, "Save")
+    expect(page.locator(".added")).to_contain_text("Rome")
+    press(page, "Save mine over theirs")
     page.get_by_text("Who wrote each line").click()
-    expect(page.get_by_role("row").filter(has_text="autumn")).to_contain_text("owner")
+    expect(page.get_by_role("row").filter(has_text="Bergen")).to_contain_text("owner")
+    press(page, "Delete")
+    press(page, "Delete it")
+    shows(page, "This was deleted")
+    press(page, "Restore it")
+    shows(page, "Bergen")
 
 
-def test_the_builder_waits_for_a_yes_on_the_soul_and_a_turn_is_undone(project, model, console):
-    soul = {"objective": "Sort the mail.", "success_criteria": "- It is sorted.", "reason": "Asked"}
-    model.says(call("note_add", topic="acme", text="Acme is in Oslo."), call("update_soul", **soul), "Done.")
+def test_the_builder_keeps_a_message_and_shows_what_became_of_each_proposal(project, model, console):
+    def proposes(objective):
+        return call("update_soul", objective=objective, success_criteria="- It is done.", reason="Asked")
+
+    model.says(proposes("Count the mail."), "Proposed.")
+    project.workspace.builder.say("Set a goal")
+    model.says(call("note_add", topic="acme", text="Acme is in Oslo."), proposes("Sort the mail."), "Done.")
     page = console()
     page.visit("builder")
+    states = page.locator(".action .status")
     page.get_by_label("Message").fill("Note Acme, and set the goal")
-    page.keyboard.press("Enter")
+    page.set_viewport_size(PHONE)
+    page.visit("builder")
+    page.get_by_label("Message").press("Enter")
     shows(page, "Done.")
-    assert not (project.root / "soul/soul.md").exists()
-    press(page, "Apply")
-    shows(page, "Answered.")
+    expect(states).to_have_text(["waiting", "applied", "waiting"])
+    page.get_by_role("button", name="Apply", exact=True).last.click()
+    expect(states).to_have_text(["outdated", "applied", "applied"])
     assert "Sort the mail." in project.read("soul/soul.md")
+    expect(page.get_by_role("button", name="Apply", exact=True)).to_have_count(0)
+    press(page, "Decline")
+    expect(states.first).to_have_text("declined")
     press(page, "Undo this turn")
-    shows(page, "Undone.")
+    expect(states).to_have_text(["declined", "undone", "undone"])
     assert not (project.root / "soul/soul.md").exists() and not project.workspace.notes.list()
+    assert "(undone)" in project.cli("build", "--history").out
+    page.visit("builder")
+    expect(page.get_by_label("Message")).to_have_value("")
 
 
 def test_markup_stays_text_on_every_page(project, model, console):
@@ -263,3 +395,10 @@ def test_dialogs_take_clicks_on_a_phone_and_next_skips_no_row(project, model, co
     rows_of(page).first.get_by_label("label").select_option("b")
     press(page, "Next")
     expect(rows_of(page)).to_contain_text(["051", "052"])
+
+
+def test_a_long_line_of_a_diff_shows_the_words_that_differ():
+    same = "Many words that stay as they are. " * 20
+    _, removed, added = pieces_of(["@@", f"-{same}Send 20 euros. {same}", f"+{same}Send 200 euros. {same}"])
+    assert [[text for text, differs in line if differs] for line in (removed, added)] == [["20"], ["200"]]
+    assert sum(len(text) for text, _ in added) < 250

@@ -9,6 +9,7 @@ from hardwon.ledger.change import OWNER, Author, Change
 from hardwon.memory.stage import StagedEdit
 from hardwon.plan.steps import ScriptedStep, Step
 from hardwon.tables import merge
+from hardwon.text.wording import counted
 
 
 def author_of(task: Task[Step]) -> Author:
@@ -35,7 +36,9 @@ def merge_rows(
         if table.declared.merge != "replace":
             continue
         if kept := merge.clear_for_replace(change, table, group, edited[name]):
-            notices.append(f'Replacing "{name}" kept {kept:,} rows that the owner pinned or has just edited.')
+            notices.append(
+                f'Replacing "{name}" kept {counted(kept, "row")} that the owner pinned or has just edited.'
+            )
     origin = origin_of(task, how)
     for edit in edits:
         name = edit["table"]

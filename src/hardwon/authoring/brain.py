@@ -9,7 +9,7 @@ from typing import Any
 from hardwon.errors import InputError
 from hardwon.importers.brain.importing import import_notes
 from hardwon.layout import SETTINGS
-from hardwon.ledger import history, shared
+from hardwon.ledger import log, shared
 from hardwon.ledger.change import OWNER, Author
 from hardwon.ledger.ledger import Ledger
 from hardwon.memory import brain, knowledge
@@ -88,7 +88,7 @@ class Brain:
             return []
         (ledger := shared.ledger_at(root)).take_in_edits(brain.paths(root))
         with ledger.database.read() as connection:
-            return history.log(connection, None, None, limit)
+            return log.entries(connection, log.Filter(), limit)
 
     def undo(self, change: int | str) -> dict[str, Any]:
         root = self._root(to_write=True)

@@ -32,20 +32,26 @@ class Documents:
         draft.write(path, content := draft.read(_checked(path)))
         return {"path": path, "text": knowledge.read(draft, path) or "", "version": digest(content) or ""}
 
-    def save(self, path: str, text: str, *, version: str, reason: str | None = None) -> dict[str, Any]:
+    def save(
+        self, path: str, text: str, *, version: str, reason: str | None = None, may_delete: bool = True
+    ) -> dict[str, Any]:
         """Raises ConflictError if the file has changed since that version. Blank text removes it."""
         text = text.replace("\r\n", "\n").replace("\r", "\n")
         if re.search("[\0\ud800-\udfff]", text):
             raise InputError("The text holds a NUL character or half of a surrogate pair.")
         if _checked(path).endswith("/SKILL.md"):
             split(text, path)
-        with self._ledger.change(OWNER, reason or f"Edited {path}") as change:
+        deletes = not text.strip() or knowledge.is_empty_note(path, text)
+        if deletes and not may_delete:
+            raise InputError("There is no text to save. To remove it all, cancel, and press Delete.")
+        did = "Deleted" if deletes else "Edited"
+        with self._ledger.change(OWNER, reason or f"{did} {path}") as change:
             if (digest(change.read(path)) or "") != version:
                 raise ConflictError(f"{path} has changed since you opened it, so it was not saved.")
-            if text.strip():
-                knowledge.write(change, path, text)
-            else:
+            if deletes:
                 change.write(path, None)
+            else:
+                knowledge.write(change, path, text)
             saved = digest(change.read(path)) or ""
         refresh_index(self._ledger)
         warnings = soul.faults(self._ledger.root) if path == SOUL else []

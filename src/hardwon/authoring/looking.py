@@ -175,7 +175,9 @@ class Score(Look):
             for one in sheet.missed[:_MISSES_SHOWN]
         ]
         if sheet.errors:
-            lines.append(f"{len(sheet.errors)} rows got no answer: {next(iter(sheet.errors.values()))}")
+            lines.append(
+                f"{counted(len(sheet.errors), 'row')} got no answer: {next(iter(sheet.errors.values()))}"
+            )
         right = len(sheet.marks) - len(sheet.missed)
         told = f'Step "{step.id}" is right on {right} of {counted(len(sheet.marks), "confirmed row")}.'
         return Seen(told, "\n".join(lines))
@@ -188,7 +190,7 @@ def account(ledger: Ledger, run: dict[str, Any]) -> str:
     """A run step by step. Of a step's items, the failed ones come first."""
     lines = [run["error"]] if run["error"] else []
     for step in run["steps"]:
-        items = f", {step['items']:,} items, {step['failed']:,} failed" if step["items"] else ""
+        items = f", {counted(step['items'], 'item')}, {step['failed']:,} failed" if step["items"] else ""
         lines += [
             f"{step['id']}: {step['status']}{items}. Its files are in {step['folder']}.",
             *step["notices"],

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.errors import InputError
-from hardwon.ledger import history, shared
+from hardwon.ledger import history, log, shared
 from hardwon.ledger.change import OWNER, Author
 from hardwon.ledger.ledger import Ledger
 from hardwon.memory.registry import entries, matching, merges, writing
@@ -90,7 +90,9 @@ class Registry:
         ledger, paths = self._ledger(), [self._prefix + name for name in FILES]
         ledger.take_in_edits(paths, under=self._prefix)
         with ledger.database.read() as connection:
-            found = {one["id"]: one for path in paths for one in history.log(connection, path, None, limit)}
+            found = {
+                one["id"]: one for path in paths for one in log.entries(connection, log.Filter(path), limit)
+            }
         return [found[number] for number in sorted(found, reverse=True)][:limit]
 
     def undo(self, change: int | str) -> dict[str, Any]:

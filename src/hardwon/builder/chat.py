@@ -79,12 +79,9 @@ def _outlined(settings: Settings) -> Iterator[str]:
 def _window(turn: Turn, earlier: list[dict[str, Any]]) -> list[list[str]]:
     """The latest turns that fit in a quarter of the context, each with what came of it."""
     room, kept = turn.assistant.context_characters // 4, list[list[str]]()
-    with turn.ledger.database.read() as connection:
-        for past in reversed(earlier):
-            ids = filter(None, (action["proposal"] for action in past["actions"]))
-            answers = {one: proposals.find(connection, one)["status"] for one in ids}
-            pair = [past["message"], render(PROMPTS / "earlier.md", **past, answers=answers)]
-            if (room := room - sum(map(len, pair))) < 0:
-                break
-            kept.insert(0, pair)
+    for past in reversed(earlier):
+        pair = [past["message"], render(PROMPTS / "earlier.md", **past)]
+        if (room := room - sum(map(len, pair))) < 0:
+            break
+        kept.insert(0, pair)
     return kept

@@ -13,6 +13,7 @@ from hardwon.inbox import proposals
 from hardwon.ledger import claims, history, runs, schema
 from hardwon.ledger.leases import Lease
 from hardwon.ledger.ledger import Ledger
+from hardwon.ledger.log import Reversals
 from hardwon.ledger.schema import calls, jobs, now
 from hardwon.ledger.undo import changes_of_run
 from hardwon.run.summary import usage_of
@@ -71,7 +72,7 @@ def read(ledger: Ledger, *, limit: int | None = None, turn: str | None = None) -
         is_alive = was_busy or _is_busy(connection, ledger.root)
         waiting, tried = {one.run_id for one in proposals.waiting(connection)}, trials(connection)
         return [
-            _shown(connection, row, tried.get(row.item, []), is_alive, row.item in waiting)
+            _shown(connection, ledger.root, row, tried.get(row.item, []), is_alive, row.item in waiting)
             for row in reversed(stored)
         ]
 
@@ -96,7 +97,7 @@ def clear(ledger: Ledger) -> None:
 
 
 def _shown(
-    connection: sa.Connection, row: sa.Row[Any], tests: list[str], is_alive: bool, waits: bool
+    connection: sa.Connection, root: Path, row: sa.Row[Any], tests: list[str], is_alive: bool, waits: bool
 ) -> dict[str, Any]:
     status = "interrupted" if row.status == "running" and not is_alive else row.status
     actions, changes = list(row.result["actions"]), sorted(changes_of_run(connection, row.item))
@@ -105,7 +106,18 @@ def _shown(
         recorded = {action["change"] for action in actions}
         for change in (history.diff(connection, str(one)) for one in changes if one not in recorded):
             told = f"Made change {change['id']}: {change['reason'].splitlines()[0]}"
-            actions.append(dict(zip(_SHOWN, ("change", told, False, change["files"], None), strict=True)))
+            action = dict(zip(_SHOWN, ("change", told, False, change["files"], None), strict=True))
+            actions.append(action | {"change": change["id"]})
+    reversals = Reversals(connection, since=min(changes, default=None))
+    undone = {change for change in changes if reversals.of(change, row.item)}
+
+    def state(action: dict[str, Any]) -> str | None:
+        """What has become of what it did or proposed."""
+        word, change = "applied" if action["change"] else None, action["change"]
+        if action["proposal"]:
+            word, change = proposals.standing(connection, root, action["proposal"])
+        return "undone" if change in undone else word
+
     made = connection.execute(sa.select(calls).where(calls.c.run.in_([row.item, *tests])))
     return {
         "turn": row.item,
@@ -114,8 +126,9 @@ def _shown(
         "reply": row.result["reply"],
         "status": "waiting" if status == "completed" and waits else status,
         "error": row.result["error"],
-        "actions": [{name: action[name] for name in _SHOWN} for action in actions],
+        "actions": [{name: action[name] for name in _SHOWN} | {"state": state(action)} for action in actions],
         "changes": changes,
+        "undone": bool(changes) and len(undone) == len(changes),
         **usage_of(made.all()),
     }
 

@@ -119,6 +119,9 @@ def _told(call: Call, turn: dict[str, Any], with_proposals: bool = True) -> list
 
 
 def _recalled(turn: dict[str, Any]) -> str:
-    told = (f"- {action['told']}" for action in turn["actions"])
+    told = (
+        f"- {action['told']}" + (f" ({action['state']})" if action["state"] else "")
+        for action in turn["actions"]
+    )
     ending = filter(None, [turn["reply"], turn["error"]])
     return "\n".join([f"> {turn['message']}", *told, *ending, f"({turn['turn']}, {turn['status']})"])

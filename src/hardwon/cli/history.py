@@ -17,18 +17,25 @@ def log(
     call: Call,
     path: Annotated[str | None, typer.Argument(help="A file or folder of the workspace, or a table.")] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="The most changes to list.")] = None,
+    search: Annotated[
+        str | None, typer.Option(help="Words to find in a reason, an actor, a path or a row's key.")
+    ] = None,
+    run: Annotated[str | None, typer.Option(help="Only the changes of the run with this id.")] = None,
 ) -> Output:
     """List changes, newest first."""
-    entries = call.workspace.log(path, limit=limit)
+    entries = call.workspace.log(path, limit=limit, run=run, search=search)
 
     def touched(entry: dict[str, Any]) -> str:
-        return some(
-            [*entry["files"], *(f"{name} ({counted(n, 'row')})" for name, n in entry["rows"].items())], 3
+        rows = (
+            f"{name} ({entry['first_rows'][name] if count == 1 else counted(count, 'row')})"
+            for name, count in entry["rows"].items()
         )
+        return some([*entry["files"], *rows], 3)
 
-    rows = (
-        [e["id"], short_time(e["time"]), e["actor"], e["reason"].split("\n")[0], touched(e)] for e in entries
-    )
+    def reason(entry: dict[str, Any]) -> str:
+        return str(entry["reason"].split("\n")[0]) + _undone(entry)
+
+    rows = ([e["id"], short_time(e["time"]), e["actor"], reason(e), touched(e)] for e in entries)
     return Output(
         entries, lambda: table(["id", "time (UTC)", "actor", "reason", "changed"], rows, "No changes.")
     )
@@ -48,6 +55,7 @@ def diff(call: Call, change: Annotated[str, typer.Argument(metavar="ID")]) -> Ou
         run = f", in run {told['run']}" if told["run"] else ""
         line(
             f"Change {told['id']} by {told['actor']} at {short_time(told['time'])} UTC{run}: {told['reason']}"
+            + _undone(told)
         )
         line(*(f"\n{file['diff']}" for file in told["files"]))
         for row in told["rows"]:
@@ -80,3 +88,7 @@ def undo(
         f"Undid {counted(len(ids), 'change')} in {folder}." for folder, ids in done.get("shared", {}).items()
     ]
     return Output(done, lambda: line(*told or ["Nothing to undo: it changed nothing, or is undone already."]))
+
+
+def _undone(entry: dict[str, Any]) -> str:
+    return f" (undone by {entry['undone_by']})" if entry["undone_by"] else ""

@@ -184,8 +184,9 @@ def _ended(told: dict[str, Any]) -> Output:
 
 
 def _figures(told: dict[str, Any]) -> list[Any]:
+    is_part_way = told["items_done"] < (told["items_to_do"] or 0)
     return [
-        told["items"] or "",
+        f"{told['items_done']:,} of {told['items_to_do']:,}" if is_part_way else told["items"] or "",
         told["model_calls"],
         told["calls_saved"],
         amount(told, "tokens"),

@@ -188,7 +188,7 @@ def demo(call: Call, model: Model = None) -> Output:
             "",
             f"Between the two, `hardwon score` had found {score['right']} of {score['of']} right, so"
             f" it expected {score['low']:.0%} to {score['high']:.0%}."
-            f" That took {score['model_calls']} calls.",
+            f" That took {counted(score['model_calls'], 'call')}.",
         )
         # After `make demo`, the command is in a virtual environment that is not on PATH.
         program = "hardwon" if shutil.which("hardwon") else f"{shlex.quote(sys.executable)} -m hardwon"

@@ -24,6 +24,7 @@ from hardwon.memory.stage import Stage
 from hardwon.plan.places import Places
 from hardwon.plan.workflow import open_index
 from hardwon.text.rendering import render
+from hardwon.text.wording import counted
 
 PROMPTS = Path(__file__).with_name("prompts")
 # What stands for the step in work that is about none.
@@ -123,7 +124,9 @@ class Curator:
             for fact in (brain.facts(texts[name]) if len(texts[name]) > MOST_PER_GUIDE else ())
         ]
         if later := facts[statements.MOST_FACTS_TO_SORT :]:
-            self.notices.append(f"{len(later):,} facts are past what the embedded model sorts at once.")
+            self.notices.append(
+                f"{counted(len(later), 'fact is', 'facts are')} past what the embedded model sorts at once."
+            )
         moves = [
             (topic, text, prefix + knowledge.slug(to))
             for topic, text, to in self._sorted(

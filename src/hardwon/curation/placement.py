@@ -9,6 +9,7 @@ from hardwon.progress import task
 from hardwon.text.json_schema import form_of
 from hardwon.text.markdown import fenced
 from hardwon.text.rendering import render
+from hardwon.text.wording import counted
 
 PROMPTS = Path(__file__).with_name("prompts")
 _KIND = {"enum": ["rule", "technique", "fact", "history"]}
@@ -37,7 +38,7 @@ def kinds_of(assistant: Assistant, step: str, goal: str, texts: Sequence[str]) -
     )
     kinds: dict[int, str] = {}
     size = 1 if singly else max(1, min(_MOST_AT_ONCE, assistant.context_characters // 2 // _EXCERPT))
-    with task(f"{step}: sorting {len(texts):,} blocks", len(texts)) as advance:
+    with task(f"{step}: sorting {counted(len(texts), 'block')}", len(texts)) as advance:
         for start in range(0, len(texts), size):
             numbers = range(start, min(start + size, len(texts)))
             if singly:

@@ -14,6 +14,7 @@ from hardwon.text.json_schema import Schema, value_of
 
 APPROVAL, UNCERTAIN = "approval", "uncertain"
 RELEASE = "release"
+FAILED = "You approved it, and it failed"
 # What an edit of a call must keep to: the "schema" of its arguments, and those that "once" names.
 Form = dict[str, Any]
 _LONGEST_ERROR = 1500
@@ -28,7 +29,7 @@ def ask(connection: sa.Connection, effect: Any, form: Form, doubt: str) -> None:
 def ask_again(connection: sa.Connection, effect: Any, form: Form, error: str) -> None:
     """For an approved call that failed. It has the owner's edits."""
     connection.execute(sa.update(effects).filter_by(id=effect.id).values(status="asked"))
-    ask(connection, effect, form, f"You approved it, and it failed: {_quoted(error)}")
+    ask(connection, effect, form, f"{FAILED}: {_quoted(error)}")
 
 
 def ask_whether_done(

@@ -26,7 +26,11 @@ def waiting(connection: sa.Connection) -> list[Entry]:
             one["question"],
             [option["id"] for option in one["options"]],
             one["created_at"],
-            details={"issue_id": one["issue_id"], "files": files_of(one)},
+            details={
+                "issue_id": one["issue_id"],
+                "files": files_of(one),
+                "titles": {option["id"]: option.get("title") or option["id"] for option in one["options"]},
+            },
         )
         for one in reversed(select(connection, pulse_decisions.c.status == "pending"))
     ]

@@ -9,7 +9,12 @@ def waiting(ledger: Ledger) -> list[Entry]:
     questions.take_in_orphans(ledger)
     with ledger.database.read() as connection:
         kinds = (questions, proposals, decisions, deliveries)
-        return [entry for kind in kinds for entry in kind.waiting(connection)]
+        entries = [entry for kind in kinds for entry in kind.waiting(connection)]
+        outdated = proposals.outdated(connection, ledger.root)
+    for entry in entries:
+        if entry.kind == "proposal":
+            entry.details["outdated"] = entry.id in outdated
+    return entries
 
 
 def answer(ledger: Ledger, name: str, text: str) -> Answered:

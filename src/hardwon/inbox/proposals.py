@@ -14,7 +14,7 @@ from hardwon.ledger.change import Author, Change
 from hardwon.ledger.disk import read_or_none
 from hardwon.ledger.history import file_diffs
 from hardwon.ledger.ledger import Ledger
-from hardwon.ledger.schema import jobs, now
+from hardwon.ledger.schema import changes, jobs, now
 from hardwon.ledger.stand_ins import concealed, revealed
 from hardwon.memory.notes import refresh_index
 from hardwon.memory.stage import commit_knowledge
@@ -74,10 +74,24 @@ def recall(connection: sa.Connection, root: Path, mark: str) -> dict[str, Any] |
     found = connection.execute(
         _ALL.filter_by(item=mark).where(jobs.c.status.in_(_REMEMBERED)).order_by(jobs.c.id.desc())
     ).first()
-    if found and found.status == "proposed" and not found.request["stage"] and not found.request.get("rule"):
-        bases = {path: revealed(root, path, before) for path, (before, _) in _sides(found.request).items()}
-        return _shown(found) if all(read_or_none(root / path) == bases[path] for path in bases) else None
-    return _shown(found) if found else None
+    return _shown(found) if found and not _is_outdated(root, found) else None
+
+
+def outdated(connection: sa.Connection, root: Path) -> set[str]:
+    """Those that wait, and cannot be applied, since their files have changed."""
+    rows = connection.execute(_ALL.filter_by(status="proposed"))
+    return {f"p{row.id}" for row in rows if _is_outdated(root, row)}
+
+
+def standing(connection: sa.Connection, root: Path, proposal: str) -> tuple[str, int | None]:
+    """Its status, or else "outdated", and the change that applied it."""
+    stored = _stored(connection, proposal)
+    if stored.status != "applied":
+        return ("outdated" if _is_outdated(root, stored) else stored.status), None
+    made = sa.select(changes.c.id).filter_by(
+        run=stored.request["author"]["run"], reason=_approved(stored.request)
+    )
+    return "applied", connection.scalar(made.where(changes.c.time >= stored.time).order_by(changes.c.id))
 
 
 def forget(connection: sa.Connection, mark: str) -> None:
@@ -128,9 +142,7 @@ def decide(ledger: Ledger, proposal: str, approve: bool) -> dict[str, Any]:
     """Raises ConflictError, and goes on waiting, if what it changes has been changed since."""
     with ledger.database.read() as connection:
         request = _stored(connection, proposal).request
-    with ledger.change(
-        Author(**request["author"]), f"{request['reason']}\n\nApproved by the owner."
-    ) as change:
+    with ledger.change(Author(**request["author"]), _approved(request)) as change:
         stored = _stored(change.connection, proposal)
         if stored.status != "proposed":
             raise InputError(f"Proposal {proposal} is {stored.status}, and waits for no answer.")
@@ -152,6 +164,18 @@ def apply_files(change: Change, files: Sides) -> None:
     if TABLES in files and (declared := change.read(TABLES)):
         for table in parse_tables(parse_json(decode(declared, TABLES), TABLES)).values():
             merge.rekey(change, table)
+
+
+def _approved(request: dict[str, Any]) -> str:
+    return f"{request['reason']}\n\nApproved by the owner."
+
+
+def _is_outdated(root: Path, row: sa.Row[Any]) -> bool:
+    """A stage or a rule is applied to the files as they are by then."""
+    if row.status != "proposed" or row.request["stage"] or row.request.get("rule"):
+        return False
+    sides = _sides(row.request).items()
+    return any(read_or_none(root / path) != revealed(root, path, before) for path, (before, _) in sides)
 
 
 def _stored(connection: sa.Connection, proposal: str) -> sa.Row[Any]:

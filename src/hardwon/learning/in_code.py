@@ -63,7 +63,7 @@ def propose(
             }
             why = [
                 f"You have corrected {counted(len(against), 'row')} that it decided: {some(against)}.",
-                f"{len(agrees):,} confirmed rows agree with it.",
+                f"{counted(len(agrees), 'confirmed row agrees', 'confirmed rows agree')} with it.",
             ]
             # Once declined, it is asked again only when the rows against it have doubled.
             mark = f"{_mark(edit)}/retired/{len(against).bit_length()}"

@@ -33,6 +33,7 @@ from hardwon.sources.confirmed import Case
 from hardwon.sources.items import shown
 from hardwon.text.json_schema import form_of
 from hardwon.text.rendering import render
+from hardwon.text.wording import counted
 from hardwon.upkeep.rearrange import amended
 
 PROMPTS = Path(__file__).with_name("prompts")
@@ -113,7 +114,9 @@ class InWords:
     def _marked(self, files: Snapshot, cases: Sequence[Case]) -> Sheet:
         sheet = mark(self.ledger, files, self.options, self.step, cases)
         if sheet.errors:
-            raise HardwonError(f"{len(sheet.errors)} rows got no answer. {next(iter(sheet.errors.values()))}")
+            raise HardwonError(
+                f"{counted(len(sheet.errors), 'row')} got no answer. {next(iter(sheet.errors.values()))}"
+            )
         return sheet
 
     def _suggested(self, sheet: Sheet, misses: list[Mark]) -> list[str]:

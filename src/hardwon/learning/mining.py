@@ -19,6 +19,7 @@ from hardwon.learning.evidence import Example
 from hardwon.learning.thresholds import rounded
 from hardwon.ledger.rows import same, to_json
 from hardwon.plan.rules import Rule
+from hardwon.text.wording import counted
 
 _FEWEST_FIXED, _MOST_AGAINST = 3, 0.1
 _CHANCE_OF_A_FALSE_RULE = 0.05
@@ -140,7 +141,7 @@ def _with_evidence(rule: Rule, examples: Sequence[Example], covered: int, target
 
     fixes = among(target.fixes)
     reasons = Counter(" ".join(one.reason.split()) for one in fixes if one.reason)
-    why = reasons.most_common(1)[0][0] if reasons else f"Learned from {len(fixes):,} corrections."
+    why = reasons.most_common(1)[0][0] if reasons else f"Learned from {counted(len(fixes), 'correction')}."
     groups = (fixes, among(target.right & ~target.fixes), among(~target.right))
     return Mined(
         Rule(when=rule.when, then=rule.then, why=why), *([one.name for one in group] for group in groups)

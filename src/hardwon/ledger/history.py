@@ -1,4 +1,4 @@
-"""Reads the ledger: the log, what one change did, and a file's earlier versions."""
+"""Reads the ledger: what one change did, and a file's earlier versions."""
 
 import difflib
 import json
@@ -12,12 +12,12 @@ import sqlalchemy as sa
 from hardwon.errors import InputError
 from hardwon.ledger import hunks
 from hardwon.ledger.change import OWNER
+from hardwon.ledger.log import Reversals
 from hardwon.ledger.prepared import Prepared
 from hardwon.ledger.rows import INTERNAL, Row, same, unpack
 from hardwon.ledger.schema import changes, file_edits, files, row_edits
 from hardwon.ledger.stand_ins import stood_in
 
-_SHOWN = ~row_edits.c.table_name.startswith(INTERNAL)
 _LONG_LINE = 300
 _TEXT_LINE = re.compile(r"(?=.)(?:[^\\]|\\[^n]|\\$)*+(?:\\n)?")
 # These are asked for each item of a run, and building one costs more than running it.
@@ -38,38 +38,6 @@ class FileEdit:
     hunks: list[hunks.Hunk]
 
 
-def log(
-    connection: sa.Connection,
-    path: str | None,
-    table: str | None,
-    limit: int | None,
-    before: int | None = None,
-    **author: str,
-) -> list[dict[str, Any]]:
-    """Changes, newest first: all, or those to a table, or to a file or folder."""
-    query = sa.select(changes).filter_by(**author).order_by(changes.c.id.desc()).limit(limit)
-    query = query.where(changes.c.id < before) if before else query
-    if table:
-        query = query.where(changes.c.id.in_(sa.select(row_edits.c.change_id).filter_by(table_name=table)))
-    elif path:
-        under = (file_edits.c.path == path) | file_edits.c.path.startswith(path + "/", autoescape=True)
-        touching = [sa.select(file_edits.c.change_id).where(under)]
-        if path == "db":
-            touching.append(sa.select(row_edits.c.change_id))
-        query = query.where(sa.or_(*map(changes.c.id.in_, touching)))
-    entries = {row.id: {**row._mapping, "files": [], "rows": {}} for row in connection.execute(query)}
-    # Bounded from above, so that a change made meanwhile is not picked up half way.
-    ids = query.where(changes.c.id <= max(entries, default=0)).with_only_columns(changes.c.id)
-    paths = sa.select(file_edits.c.change_id, file_edits.c.path).where(file_edits.c.change_id.in_(ids))
-    for change_id, edited in connection.execute(paths.order_by(file_edits.c.path)):
-        entries[change_id]["files"].append(edited)
-    per_table = (row_edits.c.change_id, row_edits.c.table_name)
-    counts = sa.select(*per_table, sa.func.count()).where(row_edits.c.change_id.in_(ids), _SHOWN)
-    for change_id, name, count in connection.execute(counts.group_by(*per_table)):
-        entries[change_id]["rows"][name] = count
-    return list(entries.values())
-
-
 def entry(connection: sa.Connection, change_id: str) -> dict[str, Any]:
     found = None
     if change_id.isdecimal() and len(change_id) < 19:
@@ -82,6 +50,7 @@ def entry(connection: sa.Connection, change_id: str) -> dict[str, Any]:
 def diff(connection: sa.Connection, change_id: str) -> dict[str, Any]:
     """A change with a unified diff of each file, and the before and after of each row."""
     found = entry(connection, change_id)
+    found["undone_by"] = Reversals(connection, since=found["id"]).of(found["id"], found["run"])
     edits = {
         path: [*edits_since(connection, path, found["id"])][-1] for path in paths_of(connection, found["id"])
     }

@@ -169,6 +169,11 @@ def recent(connection: sa.Connection, limit: int | None, *, tests: bool = True) 
     return list(connection.scalars(query if tests else query.filter_by(test=False)))
 
 
+def under_way(connection: sa.Connection, root: Path) -> list[str]:
+    query = sa.select(runs.c.id).filter_by(status="running").where(_IS_LISTED).order_by(*_NEWEST_FIRST)
+    return [run_id for run_id in connection.scalars(query).all() if is_running(connection, root, run_id)]
+
+
 def latest_unfinished(ledger: Ledger) -> str:
     """The newest run that waits, or that stopped short with no completed run after it."""
     query = (

@@ -222,10 +222,14 @@ def _forget(files: Files, path: str, then: bytes) -> None:
     write(files, path, "\n".join(lines))
 
 
+def is_empty_note(path: str, text: str) -> bool:
+    return path.startswith(NOTES) and bool(re.fullmatch(r"\s*(# .*\s*)?", text))
+
+
 def write(files: Files, path: str, text: str) -> None:
     """Keeps the file's line ends and byte-order mark. A note with nothing left but its title goes."""
     was = files.read(path) or b""
-    if path.startswith(NOTES) and re.fullmatch(r"\s*(# .*\s*)?", text):
+    if is_empty_note(path, text):
         files.write(path, None)
         return
     as_utf8 = was.decode(errors="ignore")

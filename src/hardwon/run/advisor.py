@@ -24,6 +24,7 @@ from hardwon.student.examples import Examples, text_to_match
 from hardwon.student.form import Form
 from hardwon.student.student import Student
 from hardwon.tables.declarations import item_name
+from hardwon.text.wording import counted
 
 
 class Advisor:
@@ -46,7 +47,8 @@ class Advisor:
             confirmed, unfit = stored.confirmed_rows(connection, table, rows, self._form, names, step.id)
         if unfit:
             self.notices.append(
-                f"{unfit:,} confirmed rows are not used: their answer does not fit the step's schema."
+                f"{counted(unfit, 'confirmed row is', 'confirmed rows are')} not used:"
+                " the answer does not fit the step's schema."
             )
         self._confirmed = list(confirmed.values())
         texts = {key: text_to_match(rows[key].data, self._wanted.match) for key in confirmed}
@@ -150,7 +152,7 @@ class Advisor:
             if is_new and not answers and (set_aside := stored.count_set_aside(connection, place)):
                 self.notices.append(
                     "The step's description, guides, inputs, choices or model have changed, so the student"
-                    f" sets aside {set_aside:,} answers that the model gave before."
+                    f" sets aside {counted(set_aside, 'answer')} that the model gave before."
                 )
         if is_new:
             path = self._folder / "student" / fingerprint(place.prefix)

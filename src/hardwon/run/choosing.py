@@ -21,6 +21,7 @@ from hardwon.run.mending import to_mend
 from hardwon.run.reading import read_items
 from hardwon.sources.items import Item, Items, shown
 from hardwon.tables.declarations import item_name
+from hardwon.text.wording import counted
 
 __all__ = ["TEST_ITEMS", "Chosen", "choose", "item_outcomes", "lanes_for", "read_items", "settled_by_others"]
 
@@ -45,6 +46,13 @@ class Chosen(NamedTuple):
     # Runs that stopped short, whose answers this one passes on.
     earlier_runs: list[str]
     notices: list[str]
+    # The items that the visit had completed before it was resumed.
+    done_before: int = 0
+
+    def counts(self) -> dict[str, int]:
+        """For the run's record."""
+        to_do = self.done_before + self.pending
+        return {"items": self.total, "skipped": self.skipped, "outdated": self.outdated, "to_do": to_do}
 
     def page(self, task: Task[AgentStep], number: int) -> list[Item]:
         return [Item(*one) for one in _page(task, _ITEMS, number)]
@@ -81,6 +89,7 @@ def choose(task: Task[AgentStep]) -> Chosen:
         field_names=list(choice.field_names) if choice.new or choice.failed_before else None,
         earlier_runs=choice.earlier_runs,
         notices=notices + choice.notices(),
+        done_before=choice.done_before,
     )
 
 
@@ -106,6 +115,7 @@ class _Choice:
         self._connection, self._task = connection, task
         # What this visit completed before it was resumed. A key leaves once its item is met in the source.
         self._done = dict.fromkeys(_keys(connection, task, [task.run.id], "completed"))
+        self.done_before = len(self._done)
         unfinished = _unfinished_runs(connection, task)
         self._failed = set(_keys(connection, task, [task.run.id, *unfinished], "failed"))
         passes_on = _is_consumed(task) and task.step.save_to and task.visit == 1
@@ -146,19 +156,21 @@ class _Choice:
         notices = self._held.notices() if self._held else []
         if self._passed_on:
             notices.append(
-                f"The output also has {self._passed_on:,} items from runs that did not get to the end."
+                f"The output also has {counted(self._passed_on, 'item')}"
+                " from runs that did not get to the end."
             )
         if asked := self._asked_carried + len(self.asked):
-            notices.append(f"The output also has {asked:,} items that were asked one by one.")
+            some_asked = counted(asked, "item that was asked by itself", "items that were asked one by one")
+            notices.append(f"The output also has {some_asked}.")
         if self.mending:
             notices.append(
-                f"{len(self.mending):,} unconfirmed rows had their answer from a look-alike, with no check"
-                " that this was safe. They are answered again."
+                f"{counted(len(self.mending), 'unconfirmed row had its', 'unconfirmed rows had their')}"
+                " answer from a look-alike, with no check that this was safe. They are answered again."
             )
         if self.outdated:
             notices.append(
-                f"{self.outdated:,} saved rows were answered under older instructions."
-                " `--redo` answers them again."
+                f"{counted(self.outdated, 'saved row was', 'saved rows were')} answered under older"
+                " instructions. `--redo` answers them again."
             )
         if self._blank:
             names = some(map(item_name, self._blank))

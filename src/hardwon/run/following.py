@@ -9,6 +9,7 @@ from hardwon.ledger.leases import Lease
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.schema import units
 from hardwon.progress import Pace, say
+from hardwon.text.wording import counted
 
 _POLL_SECONDS = 0.2
 
@@ -70,4 +71,4 @@ class _Follower:
             items = connection.scalar(done.where(units.c.item != "")) or 0
             if items != self._items:
                 self._items = items
-                say(f"{items:,} items are done.")
+                say(f"{counted(items, 'item is', 'items are')} done.")

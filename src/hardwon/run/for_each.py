@@ -40,6 +40,7 @@ from hardwon.run.threads import in_thread
 from hardwon.run.unanswerable import why_unanswerable
 from hardwon.sources.items import Item
 from hardwon.tables.declarations import item_name
+from hardwon.text.wording import counted
 
 if TYPE_CHECKING:
     from hardwon.run.advisor import Advisor
@@ -53,7 +54,7 @@ _LANES = "lanes"
 def run_for_each(work: Work[AgentStep]) -> Spool[dict[str, Any]]:
     task, record = work.task, work.journal.record
     chosen = Chosen(*record("choose", partial(choose, task)))
-    work.details |= {"items": chosen.total, "skipped": chosen.skipped, "outdated": chosen.outdated}
+    work.details |= chosen.counts()
     work.tell(chosen.notices)
     visit, feed = Visit(task, chosen), Feed(task, chosen, lanes=chosen.lanes)
     if visit.has_student:
@@ -66,7 +67,8 @@ def run_for_each(work: Work[AgentStep]) -> Spool[dict[str, Any]]:
             _answer_in_threads(visit, feed)
     if feed.left_to_others:
         work.details["skipped"] += feed.left_to_others
-        work.tell([f"{feed.left_to_others:,} items were taken by another run meanwhile."])
+        work.details["to_do"] -= feed.left_to_others
+        work.tell([f"Another run took {counted(feed.left_to_others, 'item')} meanwhile."])
     if visit.has_student:
         account = record("student", lambda: visit.advisor.account())
         work.details["student"] = account["student"]
@@ -199,7 +201,9 @@ def _require_all_passed(task: Task[AgentStep], chosen: Chosen) -> None:
     if failed := [one for one in unsaved if one.status == "failed"]:
         names = some(item_name(one.item) for one in failed)
         raise StepError(
-            f"{len(failed):,} of {chosen.pending:,} items failed: {names}. The first: {failed[0].error}"
+            f"{len(failed):,} of {counted(chosen.pending, 'item')} failed: {names}."
+            f" The first: {failed[0].error}"
         )
     if unsaved:
-        raise WaitingError(f"{len(unsaved):,} of {chosen.pending:,} items wait for you. See `hardwon inbox`.")
+        verb, of = "waits" if len(unsaved) == 1 else "wait", counted(chosen.pending, "item")
+        raise WaitingError(f"{len(unsaved):,} of {of} {verb} for you. See `hardwon inbox`.")

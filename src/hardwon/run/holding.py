@@ -12,6 +12,7 @@ from hardwon.ledger.schema import units
 from hardwon.plan.steps import AgentStep
 from hardwon.plan.workflow import fingerprint
 from hardwon.sources.items import Item
+from hardwon.text.wording import counted
 
 
 class Held:
@@ -52,15 +53,18 @@ class Held:
         for item in items:
             was = self._rejected.get(item.key)
             if item.key in self._elsewhere:
-                self._counts["wait for you in an earlier run"] += 1
+                self._counts["waiting for you in an earlier run"] += 1
             elif not was or was.details.get("fields") != fingerprint(item.fields):
                 rest.append(item)
             elif was.run != self._run:
-                self._counts["were rejected before; `--redo` asks again"] += 1
+                self._counts["rejected before; `--redo` asks again"] += 1
         return rest
 
     def waits(self, item: Item) -> bool:
         return item.key in self._elsewhere
 
     def notices(self) -> list[str]:
-        return [f"{count:,} items are left out, which {why}." for why, count in self._counts.items()]
+        return [
+            f"{counted(count, 'item is', 'items are')} left out: {why}."
+            for why, count in self._counts.items()
+        ]

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from hardwon.agent.task import Run, Task
 from hardwon.errors import HardwonError, InputError
 from hardwon.guard import nofollow
-from hardwon.ledger import history, runs
+from hardwon.ledger import log, runs
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.reviews import reviews
 from hardwon.ledger.schema import units
@@ -49,7 +49,7 @@ def of_step(
         keys = [one.item for one in page]
         chosen = item if item and item in keys else next(iter(keys), "")
         own = connection.execute(sa.select(units).filter_by(**place, item=chosen)).first()
-        changes = history.log(connection, None, None, PAGE, run=stored.id, step=step)
+        changes = log.entries(connection, log.Filter(run=stored.id, step=step), PAGE)
     return {
         "run_id": stored.id,
         "total_items": total,
@@ -97,10 +97,10 @@ def attempts_at(task: Task[Any], recorded: int) -> list[dict[str, Any]]:
 def _log(path: Path) -> dict[str, Any]:
     # A step may write in its own folder, so a log can be anything.
     try:
-        log = parse_json(decode(nofollow.read_bytes(path, _LARGEST_LOG), path.name), path.name)
-        parts = [part for message in log.get("messages", ()) for part in message["parts"]]
-        printed = [{"role": "printed", "text": str(log["printed"])}] if log.get("printed") else []
-        return {"verdict": str(log["verdict"]), "turns": [*map(_turn, parts), *printed]}
+        kept = parse_json(decode(nofollow.read_bytes(path, _LARGEST_LOG), path.name), path.name)
+        parts = [part for message in kept.get("messages", ()) for part in message["parts"]]
+        printed = [{"role": "printed", "text": str(kept["printed"])}] if kept.get("printed") else []
+        return {"verdict": str(kept["verdict"]), "turns": [*map(_turn, parts), *printed]}
     except (OSError, HardwonError, LookupError, TypeError, AttributeError):
         return {"verdict": None, "turns": []}
 

@@ -9,11 +9,12 @@ import sqlalchemy as sa
 
 from hardwon.curation import jobs
 from hardwon.inbox.alerts import deliveries
-from hardwon.ledger import runs
+from hardwon.ledger import journal, runs
 from hardwon.ledger.journal import TaskKey
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.rows import same
 from hardwon.ledger.schema import alerts, calls, units
+from hardwon.run.choosing import Chosen
 from hardwon.run.receipts import RECORD
 from hardwon.tables.declarations import item_name
 
@@ -21,6 +22,7 @@ from hardwon.tables.declarations import item_name
 Summary = dict[str, Any]
 _COUNTS = (
     "items",
+    "items_done",
     "skipped",
     "from_model",
     "from_precedents",
@@ -34,7 +36,7 @@ _COUNTS = (
 )
 _AT_A_TIME = 100
 _OUTCOMES = (
-    sa.select(*units.c["group_name", "step", "visit", "item", "status", "attempts", "error", "details"])
+    sa.select(*(column for column in units.c if column.name != "output"))
     .filter_by(run=sa.bindparam("run"))
     .order_by(units.c.id)
     .execution_options(yield_per=_AT_A_TIME)
@@ -81,8 +83,11 @@ class _Usage:
 class _Visit:
     """The account of one visit to a step. It takes outcomes one at a time, and keeps only its own."""
 
-    def __init__(self) -> None:
+    def __init__(self, run_status: str, segment: int) -> None:
+        self._run_status, self._segment = run_status, segment
         self.usage, self.record_calls = _Usage(), 0
+        # From the journal, while the visit is under way: that it has begun, and the counts of its items.
+        self.has_begun, self.counts = False, dict[str, int]()
         self._own: sa.Row[Any] | None = None
         self._attempts = self._rejected = self._audits = self._audits_differed = 0
         # Its items, by how they ended and by who answered them.
@@ -111,6 +116,8 @@ class _Visit:
 
     def _add_item(self, outcome: sa.Row[Any]) -> None:
         status, details = outcome.status, outcome.details
+        if status != "waiting" and self._is_taken_up_again(outcome):
+            return
         self._ended[status] += 1
         if status == "failed":
             self._failures.append({"item": item_name(outcome.item), "error": outcome.error})
@@ -123,17 +130,39 @@ class _Visit:
             if _differs_from_student(details):
                 self._audits_differed += 1
 
-    def as_json(self, key: TaskKey, run_status: str) -> dict[str, Any]:
+    def _is_taken_up_again(self, outcome: sa.Row[Any]) -> bool:
+        """How it ended before the run was resumed says nothing of how it stands now."""
+        if self._run_status != "running" or outcome.status in ("completed", "rejected"):
+            return False
+        return bool(outcome.status == "cancelled" or outcome.segment != self._segment)
+
+    def _standing(self) -> tuple[str, str | None]:
+        """Its status, and its error."""
         own = self._own
-        details = own.details if own else {}
+        if own is None:
+            return self._run_status, None
+        if self._is_taken_up_again(own):
+            return ("running" if self.has_begun else "pending"), None
+        if self._run_status == "interrupted" and self.has_begun and own.status != "waiting":
+            return "interrupted", None
+        return own.status, own.error
+
+    def as_json(self, key: TaskKey) -> dict[str, Any]:
+        details = (self._own.details if self._own else {}) | self.counts
+        status, error = self._standing()
+        done = sum(self._ended[ending] for ending in ("completed", "failed", "rejected"))
+        # A visit that was killed and then cancelled has left no record of how many it had to do.
+        to_do = details.get("to_do", None if self._ended else 0)
         return {
             "id": key.step,
             "group": key.group_name,
             "visit": key.visit,
-            "status": own.status if own else run_status,
-            "error": own.error if own else None,
+            "status": status,
+            "error": error,
             "attempts": self._attempts,
             "items": details.get("items", self._ended.total()),
+            "items_done": done,
+            "items_to_do": done if status == "completed" else to_do and max(to_do, done),
             "skipped": details.get("skipped", 0),
             "outdated": details.get("outdated", 0),
             "from_model": self._answered["model"],
@@ -146,7 +175,7 @@ class _Visit:
             "failed": len(self._failures),
             "items_waiting": self._ended["waiting"],
             "items_rejected": self._ended["rejected"],
-            "calls_saved": details.get("skipped", 0) + self._answered["precedents"] + self._answered["rules"],
+            "calls_saved": self._answered["precedents"] + self._answered["rules"],
             **self.usage.as_json(),
             "failures": self._failures,
             "rejected": self._rejected,
@@ -158,12 +187,15 @@ class _Visit:
 
 
 def summary(ledger: Ledger, run: str) -> Summary:
-    visits: dict[tuple[str, str, int], _Visit] = defaultdict(_Visit)
     usage = _Usage()
     # The entries that the run "added", and its "repeats". Empty if no step could add any.
     registry: dict[str, dict[str, None]] = defaultdict(dict)
     with ledger.database.read() as connection:
         stored = runs.find(connection, run)
+        status = runs.status(connection, ledger.root, stored)
+        visits = defaultdict[tuple[str, str, int], _Visit](lambda: _Visit(status, stored.segment))
+        # Read before the outcomes, so that a visit which commits meanwhile is in one or the other.
+        begun, chosen = (journal.named(connection, stored.id, name) for name in ("begin", "choose"))
         for outcome in connection.execute(_OUTCOMES, {"run": stored.id}):
             visits[outcome.group_name, outcome.step, outcome.visit].add(outcome)
             if "registry" in outcome.details:
@@ -175,10 +207,14 @@ def summary(ledger: Ledger, run: str) -> Summary:
             visit.usage.add(*cost)
             if item.startswith(f'{{"{RECORD}":'):
                 visit.record_calls += 1
-        status = runs.status(connection, ledger.root, stored)
+        for key, _ in begun:
+            visits[key.group_name, key.step, key.visit].has_begun = True
+        for key, found in chosen:
+            visits[key.group_name, key.step, key.visit].counts = Chosen(*found).counts()
         curation = jobs.of_run(connection, stored.id)
         alerted = deliveries(connection, alerts.c.run == stored.id)
-    steps = [visit.as_json(TaskKey(stored.id, *place), status) for place, visit in visits.items()]
+    steps = [visit.as_json(TaskKey(stored.id, *place)) for place, visit in visits.items()]
+    to_do = [step["items_to_do"] for step in steps]
     return {
         "run_id": stored.id,
         "status": status,
@@ -187,6 +223,7 @@ def summary(ledger: Ledger, run: str) -> Summary:
         "ended": stored.ended,
         "error": stored.error,
         **{name: sum(step[name] for step in steps) for name in _COUNTS},
+        "items_to_do": None if None in to_do else sum(to_do),
         **usage.as_json(),
         "steps": steps,
         "curation": curation,

@@ -14,6 +14,7 @@ from hardwon.run import trial
 from hardwon.run.check import require_sound
 from hardwon.scoring.marking import Difference, mark, sample
 from hardwon.sources.confirmed import cases_of, table_of
+from hardwon.text.wording import counted
 
 FORM_ONLY = "tested for form only"
 _FEWEST_ROWS = 10
@@ -102,7 +103,8 @@ def _of_step(ledger: Ledger, old: Plan, new: Plan, step: AgentStep, options: Opt
     if errors := before.errors | after.errors:
         why = next(iter(errors.values()))
         return Verdict(
-            "doubtful", f'Step "{step.id}" could be scored on only {scored} of {len(cases)} rows. {why}'
+            "doubtful",
+            f'Step "{step.id}" could be scored on only {scored} of {counted(len(cases), "row")}. {why}',
         )
     if len(whole.broke) > len(whole.fixed):
         return Verdict(

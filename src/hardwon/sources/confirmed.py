@@ -14,6 +14,7 @@ from hardwon.plan.workflow import Plan, fingerprint
 from hardwon.sources.items import Fields, Item, key_fields, shown
 from hardwon.tables.declarations import Table, item_name
 from hardwon.text.json_schema import text_of
+from hardwon.text.wording import counted
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,8 @@ def cases_of(connection: sa.Connection, plan: Plan, step: AgentStep) -> tuple[li
     notices = []
     if unfit:
         notices.append(
-            f"{unfit.total():,} confirmed rows are left out: the step can no longer answer {some(unfit)}."
+            f"{counted(unfit.total(), 'confirmed row is', 'confirmed rows are')} left out:"
+            f" the step can no longer answer {some(unfit)}."
         )
     if blank:
         notices.append(

@@ -14,6 +14,7 @@ from hardwon.network import Reply
 from hardwon.plan.workflow import fingerprint
 from hardwon.tables.row_stream import PlacedRow
 from hardwon.text.html import html_to_text
+from hardwon.text.wording import counted
 
 _LONGEST_ID = 400
 
@@ -40,7 +41,7 @@ def entries_in(reply: Reply, url: str, label: str, notices: list[str]) -> Iterat
             seen[row["id"]] = row
             yield f"entry {number}", row
     if repeats := len(feed.entries) - len(seen):
-        notices.append(f"{repeats:,} entries of {label} repeat another, and are taken once.")
+        notices.append(f"{label} repeats {counted(repeats, 'entry', 'entries')}. Each is taken once.")
 
 
 def _row(entry: Any, url: str) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from hardwon.tables.declarations import key_of
 from hardwon.tables.row_stream import PlacedRow, RowStream
 from hardwon.text.json_schema import text_of
 from hardwon.text.reading import decode, parse_json
+from hardwon.text.wording import counted
 
 MAX_PAGES, MAX_BYTES = 10_000, 2**30
 _MOST_REDIRECTS, _MOST_EMPTY_PAGES = 10, 20
@@ -170,7 +171,9 @@ class _Listing:
                     yield f"page {number}, item {position}", row
             earlier |= keys
         if repeats:
-            self.notices.append(f"{repeats:,} items of {self._label} were on two pages, and are taken once.")
+            self.notices.append(
+                f"{self._label} had {counted(repeats, 'item')} on two pages. Each is taken once."
+            )
 
 
 def _is_markup(reply: Reply) -> bool:

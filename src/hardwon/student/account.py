@@ -11,7 +11,7 @@ from hardwon.student import bounds, trust
 from hardwon.student.assessment import Assessment
 from hardwon.student.form import Form
 from hardwon.student.teachers import Model, Owner
-from hardwon.text.wording import plural
+from hardwon.text.wording import counted, plural
 
 ONE_ANSWER = (
     "Every example has the same answer, so there is nothing to tell apart. It needs some with another."
@@ -114,7 +114,8 @@ def _lack(assessment: Assessment, max_error: float) -> str:
     missed = sum(one.is_miss or one.margin == -math.inf for one in surest)
     told = f"Held out, it differs from the model on {missed:,} of the {len(surest):,} it is surest of."
     if more := _more_answers(missed, len(asked), max_error):
-        return f"{told} To show a max_error of {_percent(max_error)}, it needs about {more:,} more answers."
+        needed = counted(more, "more answer")
+        return f"{told} To show a max_error of {_percent(max_error)}, it needs about {needed}."
     return (
         f"{told} That is too many for a max_error of {_percent(max_error)}. More answers may teach it, and a"
         " few hundred confirmed rows would show whose errors those are."

@@ -14,6 +14,7 @@ from hardwon.tables.grid import Columns, Grid
 from hardwon.tables.row_stream import RowStream
 from hardwon.tables.tsv_quotes import quoting_of
 from hardwon.text.reading import MAX_FILE_BYTES
+from hardwon.text.wording import counted
 
 
 def lines_of(data: bytes, skip: int = 0) -> TextIO:
@@ -64,8 +65,9 @@ def _records(
                 cells += [""] * (width - len(cells))
             elif len(cells) > width and "".join(cells[width:]).strip():
                 raise InputError(
-                    f"{label}, line {line}: {len(cells)} cells, but the header on line {header.record.line} "
-                    f"has {width}. Put double quotes around a cell that holds {header.delimiter!r}."
+                    f"{label}, line {line}: {counted(len(cells), 'cell')}, but the header on line"
+                    f" {header.record.line} has {width}."
+                    f" Put double quotes around a cell that holds {header.delimiter!r}."
                 )
             if escaped and cells != header.record.cells:
                 cells = [unescape(cell) if cell[:1] == "'" else cell for cell in cells]

@@ -16,6 +16,7 @@ from hardwon.tables.declarations import Table, parse_tables
 from hardwon.tables.query import sample
 from hardwon.tables.row_files import read_rows
 from hardwon.text.reading import read_json
+from hardwon.text.wording import counted
 
 
 class Declared:
@@ -58,4 +59,4 @@ class Declared:
                     raise InputError(f"{path} cannot be imported into its new table: {error}") from None
             copies.adopt(change.connection, path, content)
         if change.id:
-            say(f'Imported {len(read.rows):,} rows from {path} into the new table "{table.name}".')
+            say(f'Imported {counted(len(read.rows), "row")} from {path} into the new table "{table.name}".')

@@ -14,6 +14,7 @@ from hardwon.ledger.rows import Row, fetch, scan
 from hardwon.tables import filters
 from hardwon.tables.declarations import Table, key_of
 from hardwon.text.json_schema import value_of
+from hardwon.text.wording import counted
 
 
 def select(
@@ -105,5 +106,5 @@ def _split(table: Table, keys: Sequence[Any]) -> list[Sequence[Any]]:
         value = value_of(key) if isinstance(key, str) else key
         parts += value if isinstance(value, list | tuple) else str(key).split(",")
     if len(parts) % len(fields):
-        raise InputError(f'A key of "{table.name}" has {len(fields)} parts: {",".join(fields)}.')
+        raise InputError(f'A key of "{table.name}" has {counted(len(fields), "part")}: {",".join(fields)}.')
     return [parts[start : start + len(fields)] for start in range(0, len(parts), len(fields))]

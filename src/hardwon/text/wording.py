@@ -6,6 +6,7 @@ def plural(noun: str, number: int) -> str:
     return noun if number == 1 else f"{noun}s"
 
 
-def counted(number: int, noun: str) -> str:
-    """For example "1 row" or "1,200 rows"."""
-    return f"{number:,} {plural(noun, number)}"
+def counted(number: int, noun: str, several: str | None = None) -> str:
+    """For example "1 row" or "1,200 rows". `several` is for words that change in more than an s."""
+    words = several if several and number != 1 else plural(noun, number)
+    return f"{number:,} {words}"

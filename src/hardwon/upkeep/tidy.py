@@ -15,6 +15,7 @@ from hardwon.memory.knowledge import Files
 from hardwon.text.front_matter import split
 from hardwon.text.json_schema import text_of
 from hardwon.text.reading import parse_json
+from hardwon.text.wording import counted
 
 _METADATA = re.compile(r"\.gitkeep|\.keep|\.DS_Store|[._]?(learning_?)?(meta(data)?|freshness)\.json")
 _SLASHES = re.compile(r"[\\/]+")
@@ -145,7 +146,9 @@ def _retire_graph(files: Files, told: Tidied) -> None:
     files.write(_GRAPH, None)
     if b"entity_count" in (files.read(_GRAPH_INDEX) or b""):
         files.write(_GRAPH_INDEX, None)
-    keeping = f", keeping its {len(facts):,} facts in {len(by_topic):,} notes" if facts else ""
+    keeping = (
+        f", keeping its {counted(len(facts), 'fact')} in {counted(len(by_topic), 'note')}" if facts else ""
+    )
     told.done.append(f"Retire {_GRAPH}{keeping}.")
 
 

@@ -12,6 +12,7 @@ from hardwon.ledger.rows import to_json
 from hardwon.plan.steps import Step
 from hardwon.tables.declarations import Table, find_table
 from hardwon.tables.query import select
+from hardwon.text.wording import counted
 
 
 class DbQuery(Tool):
@@ -75,7 +76,7 @@ class DbUpsert(Tool):
                     f'The rows do not fit the key or the row_schema of "{table.name}".'
                 ) from None
         return {
-            "text": " ".join([f'Staged {len(self.rows):,} rows for "{table.name}".', *notices]),
+            "text": " ".join([f'Staged {counted(len(self.rows), "row")} for "{table.name}".', *notices]),
             "edits": [edit],
         }
 

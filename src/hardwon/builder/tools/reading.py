@@ -105,7 +105,7 @@ def _described(items: Items) -> list[str]:
         for name, value in row.items():
             values[name] += [] if value in (None, "") else [text_of(value)]
     names = list(values)[:_FIELDS_SHOWN]
-    lines = [f"Fields, in the first {len(rows):,} items:"] if rows else []
+    lines = [f"Fields, in the first {counted(len(rows), 'item')}:"] if rows else []
     for name in names:
         filled, distinct = len(values[name]), list(dict.fromkeys(values[name]))
         if len(distinct) == len(rows):
@@ -116,7 +116,7 @@ def _described(items: Items) -> list[str]:
             kinds = f"{len(distinct):,} different"
         lines.append(f"- {name}: {filled:,} filled, {kinds}")
     if len(values) > len(names):
-        lines.append(f"{len(values) - len(names):,} more fields are left out.")
+        lines.append(f"{counted(len(values) - len(names), 'more field is', 'more fields are')} left out.")
     for row in rows[:_ITEMS_SHOWN]:
         lines.append(to_json({name: _shortened(row[name]) for name in names if name in row}))
     return lines

@@ -9,6 +9,7 @@ from hardwon.memory.learnings import lessons
 from hardwon.plan.workflow import fingerprint
 from hardwon.pulse import evidence, shared_folders
 from hardwon.pulse.findings import Due, Finding, Pass, Repair, Review, bullets, subject_in
+from hardwon.text.wording import counted
 from hardwon.upkeep import health
 
 NAME = "architecture_review"
@@ -65,7 +66,7 @@ def due(current: Pass, forced: bool) -> Due:
         return Due("due", why, matter | {"triggers": triggers, "marks": marks, "forced": forced}, focus)
     return Due(
         "quiet",
-        f"{len(triggers)} subjects with triggers are as they were at their review."
+        f"Nothing has changed since the review of {counted(len(triggers), 'subject')} with triggers."
         if triggers
         else "Health has no trigger.",
     )
@@ -87,7 +88,9 @@ def review(current: Pass, due: Due) -> Review:
     seen = bullets(
         f"{one['subject']}: {one['kind']}: {one['detail']}" for ones in triggers.values() for one in ones[:10]
     )
-    summary = f"{len(triggers)} subjects have triggers, and {len(findings + shared)} call for action."
+    summary = (
+        f"Triggers in {counted(len(triggers), 'subject')}. Calling for action: {len(findings + shared)}."
+    )
     if (findings or matter["forced"]) and reviewer.weighs_evidence:
         draft = knowledge.Draft(current.ledger.root)
         files = {name: knowledge.readable(draft, name) for name in own if "/" in name}
@@ -98,7 +101,9 @@ def review(current: Pass, due: Due) -> Review:
     if matter["held"]:
         lines.append(f"It kept away from {some(matter['held'])}, which Plan Drift has flagged.")
     if matter["later"]:
-        lines.append(f"{len(matter['later'])} more subjects wait for the next pass.")
+        lines.append(
+            f"{counted(len(matter['later']), 'more subject waits', 'more subjects wait')} for the next pass."
+        )
     earlier = current.seen[NAME].get("marks", {})
     marks = {
         name: mark for name, mark in matter["marks"].items() if name in triggers or earlier.get(name) == mark

@@ -12,6 +12,7 @@ from hardwon.plan.workflow import Workflow, load
 from hardwon.pulse import agreement, evidence
 from hardwon.pulse.findings import WORKFLOW, Due, Finding, Pass, Review, bullets, subject_in
 from hardwon.text.reading import decode, parse_json
+from hardwon.text.wording import counted
 
 NAME = "plan_drift_review"
 # Their edits have been checked and tested already.
@@ -50,7 +51,7 @@ def review(current: Pass, due: Due) -> Review:
     steps, reviewer = due.matter["steps"], Reviewer(current, NAME, "drift")
     findings = agreement.faults(current, due.matter["before"], steps)
     diffs = "\n".join(one["diff"] for one in due.matter["diffs"])
-    summary = f"Code checked the plan, and found {len(findings)} disagreements."
+    summary = f"Code checked the plan, and found {counted(len(findings), 'disagreement')}."
     looked_at = []
     if steps and reviewer.weighs_evidence:
         sections = {

@@ -14,6 +14,7 @@ from hardwon.run.summary import summary
 from hardwon.tables import query
 from hardwon.text.json_schema import text_of
 from hardwon.text.markdown import blocks
+from hardwon.text.wording import counted
 
 NAME = "strategic_review"
 RUNS_BETWEEN, DAYS_BETWEEN, REVIEWED_BETWEEN = 5, 7, 20
@@ -46,7 +47,7 @@ def due(current: Pass, forced: bool) -> Due:
         "It was asked for.": forced,
         f"{len(runs)} runs have not been reviewed.": len(runs) >= RUNS_BETWEEN
         or (runs and runs[0].ended < long_ago),
-        f"The owner has reviewed {len(reviewed)} answers.": len(reviewed) >= REVIEWED_BETWEEN,
+        f"The owner has reviewed {counted(len(reviewed), 'answer')}.": len(reviewed) >= REVIEWED_BETWEEN,
         "The soul has changed.": runs and seen.get("soul", fingerprint(soul)) != fingerprint(soul),
     }
     after = {"ended": runs[-1].ended if runs else seen["ended"], "change": newest, "soul": fingerprint(soul)}
@@ -72,7 +73,9 @@ def review(current: Pass, due: Due) -> Review:
     matter, reviewer = due.matter, Reviewer(current, NAME, "strategy")
     summaries = [summary(current.ledger, run.id) for run in matter["runs"]]
     corrected, total = evidence.tally(matter["reviewed"])
-    figures = f"{len(summaries)} runs, {sum(told['status'] == 'failed' for told in summaries)} failed."
+    figures = (
+        f"{counted(len(summaries), 'run')}, {sum(told['status'] == 'failed' for told in summaries)} failed."
+    )
     figures += (
         f" {corrected.total()} of {total.total()} reviewed answers were corrected."
         if total

@@ -16,6 +16,7 @@ from hardwon.pulse.findings import Due, Finding, Pass, Repair, Review, Try, bull
 from hardwon.pulse.rejected import broken_rule
 from hardwon.run.commit import UNFIT
 from hardwon.run.summary import summary
+from hardwon.text.wording import counted
 
 if TYPE_CHECKING:
     from hardwon.pulse.asking import Reviewer
@@ -52,7 +53,9 @@ def due(current: Pass, forced: bool) -> Due:
                 cleared[cause] = f"Pulse made no repair. The step ran without this fault in run {run}."
     corrected, _ = evidence.tally(reviewed)
     hints = [
-        Finding(step, "The owner corrects its answers.", f"{number} corrections.", f"corrected:{step}:")
+        Finding(
+            step, "The owner corrects its answers.", f"{counted(number, 'correction')}.", f"corrected:{step}:"
+        )
         for step, number in corrected.items()
         if number >= _CORRECTIONS_TO_LOOK and step in current.plan.steps
     ]
@@ -95,7 +98,7 @@ def review(current: Pass, due: Due) -> Review:
         for step in told["steps"]
         for path in step["unopened"]
     }
-    told = f"Code found {len(findings)} causes of trouble, and {len(matter['cleared'])} that are gone."
+    told = f"Code found {counted(len(findings), 'cause')} of trouble, and {len(matter['cleared'])} gone."
     if not reviewer.weighs_evidence:
         findings = [_with_a_rule(current, reviewer, finding) for finding in findings]
     elif findings or hints or matter["forced"]:

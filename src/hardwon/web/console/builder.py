@@ -1,21 +1,26 @@
 """The builder's chat."""
 
+from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any
 
 from nicegui import ui
 
+from hardwon.text.wording import counted
 from hardwon.web.console import parts
 from hardwon.web.console.drafts import Draft
 from hardwon.web.console.frame import Live, View, act, page
-from hardwon.web.console.inbox import waiting_card
+from hardwon.web.console.inbox import WaitingCard, by_id
+from hardwon.web.console.keyed import Keyed
 
 _TURNS_SHOWN = 30
+_STATES = {"proposed": "waiting", "superseded": "outdated"}
 
 
 @page("builder")
 async def builder(view: View) -> None:
     workspace, draft = view.workspace, Draft("builder message")
+    said: list[tuple[str, int, str]] = []
 
     async def send() -> None:
         if message := (field.value or "").strip():
@@ -31,26 +36,44 @@ async def builder(view: View) -> None:
             await act(workspace.builder.clear)
             await live.refresh()
 
-    def read() -> tuple[list[dict[str, Any]], dict[str, Any]]:
-        return workspace.builder.history(_TURNS_SHOWN), {one["id"]: one for one in workspace.inbox()}
-
-    def draw(both: tuple[list[dict[str, Any]], dict[str, Any]]) -> None:
-        turns, waiting = both
-        if not turns:
-            advice = "Add a step, a table, a rule or a report. Each turn can be undone."
-            parts.empty("o_forum", "What should this workflow do?", advice)
+    def read() -> dict[Hashable, dict[str, Any]]:
+        """Each turn, and after it the proposals of its that wait."""
+        turns, waiting = workspace.builder.history(_TURNS_SHOWN), by_id(workspace.inbox())
+        entries: dict[Hashable, dict[str, Any]] = {}
         for turn in turns:
-            ui.label(turn["message"]).classes("said")
-            with parts.card():
-                _turn(view, turn, waiting)
-            for proposal in dict.fromkeys(action["proposal"] for action in turn["actions"]):
-                if proposal in waiting:
-                    waiting_card(view, waiting[proposal], live.refresh, {})
-        parts.scroll_to_end()
+            entries[turn["turn"]] = turn
+            proposed = (action["proposal"] for action in turn["actions"])
+            entries |= {one: waiting[one] for one in proposed if one in waiting}
+        return entries
 
+    async def undo(turn: str) -> None:
+        await act(partial(workspace.undo, turn), "Undone.")
+        await live.refresh()
+
+    def draw_one(entry: dict[str, Any]) -> None:
+        if "turn" not in entry:
+            WaitingCard(view, entry, live.refresh)
+            return
+        ui.label(entry["message"]).classes("said")
+        with parts.card():
+            _turn(entry, partial(undo, entry["turn"]))
+
+    def draw(entries: dict[Hashable, dict[str, Any]]) -> None:
+        """The page moves for what the builder says, and stays put while she answers or undoes."""
+        nonlocal said
+        chat.show(entries)
+        turns = [
+            (one["turn"], len(one["actions"]), one["reply"]) for one in entries.values() if "turn" in one
+        ]
+        if turns != said:
+            parts.scroll_to_end()
+        said = turns
+
+    advice = "Add a step, a table, a rule or a report. Each turn can be undone."
+    chat = Keyed(draw_one, partial(parts.empty, "o_forum", "What should this workflow do?", advice))
     with view.actions:
         parts.quiet_button("New chat", clear, "add")
-    live = Live(read, draw)
+    live = Live(read, draw, in_place=True)
     with parts.line().classes("composer"):
         field = ui.textarea(placeholder="Say what to build or change").props(
             "autogrow autofocus aria-label=Message"
@@ -60,13 +83,17 @@ async def builder(view: View) -> None:
     await live.refresh()
 
 
-def _turn(view: View, turn: dict[str, Any], waiting: dict[str, Any]) -> None:
+def _turn(turn: dict[str, Any], undo: Callable[[], object]) -> None:
     for action in turn["actions"]:
-        if action["files"] and action["proposal"] not in waiting:
-            with ui.expansion(action["told"]).props("dense"):
-                parts.diffs(action["files"])
-        else:
-            parts.muted(("Refused: " if action["refused"] else "") + action["told"])
+        with parts.line().classes("action"):
+            if state := action["state"]:
+                parts.status(_STATES.get(state, state))
+            # One that waits has its diff on its own card.
+            if action["files"] and state not in ("proposed", "outdated"):
+                with ui.expansion(action["told"]).props("dense").classes("grow"):
+                    parts.diffs(action["files"])
+            else:
+                parts.muted(action["told"]).classes("grow")
     if turn["reply"]:
         parts.markdown(turn["reply"])
     if turn["error"]:
@@ -74,9 +101,12 @@ def _turn(view: View, turn: dict[str, Any], waiting: dict[str, Any]) -> None:
     with parts.line():
         if turn["status"] == "running":
             ui.spinner("dots", size="2em")
-        elif turn["status"] != "completed":
+        elif turn["status"] not in ("completed", "waiting"):
             parts.status(turn["status"])
-        parts.muted(f"{turn['model_calls']} model calls · cost: {parts.cost(turn)}").classes("grow")
-        if turn["changes"] and turn["status"] != "running":
-            undo = partial(view.workspace.undo, turn["turn"])
-            parts.quiet_button("Undo this turn", partial(act, undo, "Undone."), "undo")
+        parts.muted(f"{counted(turn['model_calls'], 'model call')} · cost: {parts.cost(turn)}").classes(
+            "grow"
+        )
+        if turn["undone"]:
+            parts.muted("This turn was undone.")
+        elif turn["changes"] and turn["status"] != "running":
+            parts.quiet_button("Undo this turn", undo, "undo")

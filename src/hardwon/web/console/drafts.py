@@ -26,6 +26,7 @@ class Draft:
 
     def keep(self, field: Field) -> Field:
         """The field gets its text back whenever it is drawn, and after a redraw its cursor too."""
+        field.ignores_events_when_hidden = False
         field.props["data-draft"] = self._name
         return field
 

@@ -6,13 +6,16 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, TypeVar
 from urllib.parse import quote, urlencode
 
 from nicegui import app, run, ui
 
 from hardwon.errors import HardwonError
-from hardwon.web.console.parts import notice
+from hardwon.web.console.parts import notice, refuse
+from hardwon.web.console.progress import Indicator
+from hardwon.web.console.wording import in_words
 from hardwon.web.people import Visitor
 from hardwon.web.served import Served
 from hardwon.workspace import Workspace
@@ -20,17 +23,19 @@ from hardwon.workspace import Workspace
 Value = TypeVar("Value")
 SECTIONS = {
     "": ("Report", "o_insights"),
+    "inbox": ("Inbox", "o_inbox"),
     "items": ("Items", "o_list_alt"),
     "runs": ("Runs", "o_play_circle"),
     "tables": ("Tables", "o_table_chart"),
     "knowledge": ("Knowledge", "o_menu_book"),
     "steps": ("Steps", "o_account_tree"),
-    "pulse": ("Pulse", "o_monitor_heart"),
-    "inbox": ("Inbox", "o_inbox"),
-    "history": ("History", "o_history"),
     "builder": ("Builder", "o_forum"),
     "settings": ("Settings", "o_settings"),
+    "pulse": ("Pulse", "o_monitor_heart"),
+    "history": ("History", "o_history"),
 }
+# The daily work comes first. A gap sets off what shapes the workflow, and then its upkeep.
+_AFTER_A_GAP = ("knowledge", "pulse")
 # A view that is slow to read is read less often, so that it takes this share of a core at most.
 _BUSY_SHARE = 0.2
 
@@ -78,6 +83,7 @@ def page(path: str) -> Callable[[Callable[..., Awaitable[None]]], None]:
                 try:
                     opened = await run.io_bound(served().get, workspace)
                     _count_inbox(main.badge, opened)
+                    await main.running.refresh()
                     await build(View(workspace, opened, main.title, main.actions), **query)
                 except (HardwonError, OSError) as error:
                     notice(str(error), "bad")
@@ -95,6 +101,7 @@ class _Main(ui.element):
     title: ui.label
     actions: ui.element
     badge: ui.label
+    running: "Live[Any]"
     # In the navigation, under the Scratchpad's link.
     threads: ui.element
 
@@ -103,8 +110,12 @@ def shell(title: str, workspace: str | None = None, section: str = "") -> _Main:
     """The navigation and the heading. Gives the element that takes the page's content."""
     ui.page_title(" · ".join(filter(None, [title, workspace, "Hardwon"])))
     with ui.element().classes("shell"):
-        badge, threads = _navigation(workspace if workspace in served().folders else None, section)
+        workspace = workspace if workspace in served().folders else None
+        badge, threads, indicator = _navigation(workspace, section)
         main = _Main().classes("page")
+    with main:
+        read = partial(_running, workspace) if visitor().is_owner else list
+        main.running = Live(read, indicator.show, seconds=2)
     with main, ui.element("header"):
         main.title = ui.label(title).classes("title").props("role=heading aria-level=1")
         main.actions, main.badge = ui.element().classes("line"), badge
@@ -112,7 +123,7 @@ def shell(title: str, workspace: str | None = None, section: str = "") -> _Main:
     return main
 
 
-def _navigation(workspace: str | None, current: str) -> tuple[ui.label, ui.element]:
+def _navigation(workspace: str | None, current: str) -> tuple[ui.label, ui.element, Indicator]:
     here = visitor()
     with ui.element("nav"):
         ui.link("Hardwon", "/").classes("brand")
@@ -122,6 +133,7 @@ def _navigation(workspace: str | None, current: str) -> tuple[ui.label, ui.eleme
         for section, (title, icon) in SECTIONS.items() if workspace else ():
             with ui.link(target=link(workspace or "", section)) as entry:
                 entry.classes("on" if section == current else "")
+                entry.classes("apart" if section in _AFTER_A_GAP else "")
                 ui.icon(icon)
                 ui.label(title)
             if section == "inbox":
@@ -130,17 +142,30 @@ def _navigation(workspace: str | None, current: str) -> tuple[ui.label, ui.eleme
             with ui.link(target="/").classes("apart" if workspace else "" if current else "on"):
                 ui.icon("o_folder_open")
                 ui.label("Workflows")
-        with ui.link(target="/pad").classes("on" if current == "pad" else "apart"):
+        with ui.link(target="/pad").classes("on apart" if current == "pad" else "apart"):
             ui.icon("o_edit_note")
             ui.label("Scratchpad")
         threads = ui.element().classes("threads")
+        indicator = Indicator()
         with ui.element().classes("foot"):
             if here.is_owner:
                 ui.link("HTTP API", "/docs").classes("aside")
             if here.email:
                 ui.label(here.email).classes("workspace")
             ui.link("Sign out", "/api/auth/logout").classes("sign-out")
-    return badge, threads
+    return badge, threads, indicator
+
+
+def _running(workspace: str | None) -> list[tuple[str, dict[str, Any]]]:
+    """The runs at work in that workspace, or with none in all, each with the address of its page."""
+    found = []
+    for name in [workspace] if workspace else list(served().folders):
+        # A workspace's own pages say why it cannot be read.
+        with suppress(HardwonError, OSError):
+            found += [
+                (link(name, "runs/show", run=one["run_id"]), one) for one in served().get(name).running()
+            ]
+    return found
 
 
 def _count_inbox(badge: ui.label, workspace: Workspace) -> None:
@@ -159,20 +184,14 @@ async def act(call: Callable[[], Value], done: str = "") -> Value | None:
         result = await run.io_bound(call)
     except (HardwonError, OSError) as error:
         with client:
-            # At the top, where it covers no form's buttons.
-            ui.notify(
-                str(error),
-                position="top",
-                type="negative",
-                multi_line=True,
-                close_button="Close",
-                timeout=12_000,
-            )
+            refuse(in_words(str(error)))
         return None
     warnings = result.get("warnings", []) if isinstance(result, dict) else []
     with client:
         for message in filter(None, [done, *warnings]):
-            ui.notify(message, timeout=2000 if message == done else 8000)
+            ui.notify(
+                in_words(message), multi_line=message != done, timeout=2000 if message == done else 8000
+            )
     return result
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from nicegui import ui
 
+from hardwon.text.wording import counted
 from hardwon.web.console import parts
 from hardwon.web.console.frame import Live, View, act
 
@@ -38,7 +39,7 @@ def buttons(view: View) -> None:
         ui.menu_item("Reorganize", partial(_reorganize, view))
         ui.menu_item("Export", export)
         ui.menu_item("Clear", clear)
-    ui.button("Add", icon="add", on_click=partial(_add, view))
+    parts.button("Add", partial(_add, view), "add")
 
 
 async def progress(view: View) -> None:
@@ -63,8 +64,8 @@ def _request(view: View, job: dict[str, Any]) -> None:
             parts.status("waiting" if job["status"] == "proposed" else job["status"])
             ui.label(title)
             if job["status"] == "pending":
-                steps = f"{job['done']} of {job['total']} steps, " if job["total"] else ""
-                parts.muted(f"{steps}{job['model_calls']} model calls")
+                steps = f"{job['done']} of {counted(job['total'], 'step')}, " if job["total"] else ""
+                parts.muted(f"{steps}{counted(job['model_calls'], 'model call')}")
                 ui.linear_progress(show_value=False).props("indeterminate")
             elif job["change"]:
                 ui.link("See what changed", view.link("history/show", change=job["change"]))

@@ -4,6 +4,7 @@ from functools import partial
 
 from nicegui import ui
 
+from hardwon.text.wording import counted
 from hardwon.web.console import parts
 from hardwon.web.console.pad_thread import Json, ThreadView
 
@@ -51,7 +52,7 @@ def _messages(view: ThreadView, messages: list[Json], is_busy: bool) -> None:
         advice = "Jot it down. Then ask to expand, tighten, brainstorm or critique."
         parts.empty("o_edit_note", "What is on your mind?", advice)
     if len(messages) > _MESSAGES_SHOWN:
-        parts.muted(f"{len(messages) - _MESSAGES_SHOWN:,} earlier messages are not shown.")
+        parts.muted(f"{counted(len(messages) - _MESSAGES_SHOWN, 'earlier message')} not shown.")
     for one in messages[-_MESSAGES_SHOWN:]:
         ui.label(one["text"]).classes("said" if one["role"] == "user" else "text")
         is_open = one is messages[-1] and not is_busy

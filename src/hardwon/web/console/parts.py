@@ -13,6 +13,8 @@ from nicegui import ui
 
 from hardwon.report import prose
 from hardwon.text.json_schema import text_of
+from hardwon.text.wording import counted
+from hardwon.web.console.line_changes import pieces_of
 
 ACCENT, GREY = "#d97706", "#8a8580"
 _MOST_DIFF_LINES, _MOST_ROWS, _MOST_CHARACTERS = 2000, 100, 200_000
@@ -20,6 +22,7 @@ _TONES = {
     **dict.fromkeys(["completed", "done", "applied", "closed", "passed"], "good"),
     **dict.fromkeys(["failed", "interrupted", "rejected"], "bad"),
     **dict.fromkeys(["running", "waiting", "pending", "open", "due"], "busy"),
+    "outdated": "",
 }
 
 
@@ -51,8 +54,15 @@ def empty(icon: str, title: str, advice: str) -> ui.element:
     return box
 
 
-def status(word: str) -> ui.label:
-    return ui.label(word).classes(f"status {_TONES.get(word, '')}")
+def status(word: str, tone: str = "") -> ui.label:
+    """`tone` is "good", "bad" or "busy", for a word that has none of its own."""
+    return ui.label(word).classes(f"status {_TONES.get(word, tone)}")
+
+
+def refuse(why: str) -> None:
+    """At the top, where it covers no form's buttons."""
+    close = {"label": "Close", "color": "white", "noCaps": True}
+    ui.notify(why, position="top", type="negative", multi_line=True, actions=[close], timeout=12_000)
 
 
 class Button(ui.button):
@@ -70,15 +80,17 @@ class Button(ui.button):
     async def press(self) -> None:
         if self._is_busy or not self.enabled:
             return
-        if inspect.isawaitable(work := self._action()):
-            self._is_busy = True
-            self.props("aria-disabled=true")
-            try:
-                await work
-            finally:
-                self._is_busy = False
-                if not self.is_deleted:
-                    self.props(remove="aria-disabled")
+        self._is_busy = True
+        try:
+            # A redraw may take the button's own place away while its action is at work.
+            with self.client:
+                if inspect.isawaitable(work := self._action()):
+                    self.props("aria-disabled=true")
+                    await work
+        finally:
+            self._is_busy = False
+            if not self.is_deleted:
+                self.props(remove="aria-disabled")
 
 
 def button(text: str, on_click: Callable[..., Any], icon: str | None = None) -> Button:
@@ -165,7 +177,7 @@ def value(data: Any) -> None:
 
 def more(left_out: int) -> None:
     if left_out > 0:
-        muted(f"{left_out:,} more are not shown.")
+        muted(f"{left_out:,} more not shown.")
 
 
 def diffs(files: Iterable[Mapping[str, str]]) -> None:
@@ -173,8 +185,13 @@ def diffs(files: Iterable[Mapping[str, str]]) -> None:
         lines = file["diff"].split("\n")[2:]
         with ui.element().classes("diff"):
             ui.label(file["path"]).classes("path")
-            for text in lines[:_MOST_DIFF_LINES]:
-                ui.label(text or " ").classes({"+": "added", "-": "removed", "@": "muted"}.get(text[:1], ""))
+            for pieces in pieces_of(lines[:_MOST_DIFF_LINES]):
+                (first, _), *rest = pieces
+                kind = {"+": "added", "-": "removed", "@": "muted"}.get(first[:1], "")
+                with ui.label(first or " ").classes(kind):
+                    for text, is_changed in rest:
+                        if text:
+                            ui.label(text).classes("piece changed" if is_changed else "piece")
         more(len(lines) - _MOST_DIFF_LINES)
 
 
@@ -233,4 +250,6 @@ def _shown(cell: Any) -> str:
 
 def _cut(text: str) -> str:
     rest = len(text) - _MOST_CHARACTERS
-    return text if rest <= 0 else f"{text[:_MOST_CHARACTERS]}\n\n({rest:,} more characters are not shown.)"
+    return (
+        text if rest <= 0 else f"{text[:_MOST_CHARACTERS]}\n\n({counted(rest, 'more character')} not shown.)"
+    )

@@ -7,8 +7,10 @@ from nicegui import ui
 
 from hardwon.inbox.decisions import files_of
 from hardwon.web.console import parts
+from hardwon.web.console.drafts import Draft
 from hardwon.web.console.frame import Live, View, act, page
-from hardwon.web.console.inbox import waiting_card
+from hardwon.web.console.inbox import WaitingCard, by_id
+from hardwon.web.console.keyed import Keyed
 
 _MOST = 50
 _METRICS = {
@@ -26,7 +28,7 @@ _METRICS = {
 
 @page("pulse")
 async def pulse(view: View) -> None:
-    pulse, drafts = view.workspace.pulse, dict[str, str]()
+    pulse = view.workspace.pulse
 
     async def start() -> None:
         button.props("loading")
@@ -35,36 +37,41 @@ async def pulse(view: View) -> None:
             ui.notify(f"The pass {told['status']}." if due or told["applied"] else "No reviewer was due.")
         button.props(remove="loading")
 
-    async def close(issue: str, field: ui.input) -> None:
-        await act(partial(pulse.close, issue, field.value or ""), "Closed.")
+    async def close(issue: str, field: ui.input, draft: Draft) -> None:
+        if await act(partial(pulse.close, issue, field.value or ""), "Closed."):
+            draft.forget()
+            await lives["Issues"].refresh()
 
-    def draw_waiting(waiting: list[dict[str, Any]]) -> None:
-        for item in waiting:
-            waiting_card(view, item, decisions.refresh, drafts)
+    def draw_issue(issue: dict[str, Any]) -> None:
+        with parts.card():
+            _heading(issue["status"], issue["id"], issue["updated_at"])
+            ui.label(issue["description"]).classes("text")
+            if issue["action_taken"]:
+                parts.notice(issue["action_taken"])
+            with ui.expansion("Evidence").props("dense"):
+                parts.verbatim(issue["evidence"])
+            if issue["status"] == "open":
+                with parts.line():
+                    draft = Draft(f"closing of {issue['id']}")
+                    field = draft.keep(ui.input("What you did about it")).classes("grow")
+                    parts.quiet_button("Close", partial(close, issue["id"], field, draft))
 
     def draw_issues(issues: list[dict[str, Any]]) -> None:
-        if not issues:
-            parts.empty(
-                "o_monitor_heart", "No issues", "A pass reviews recent runs, and repairs what it can."
-            )
-        for issue in sorted(issues, key=lambda one: one["status"] != "open")[:_MOST]:
-            with parts.card():
-                _heading(issue["status"], issue["id"], issue["updated_at"])
-                ui.label(issue["description"]).classes("text")
-                if issue["action_taken"]:
-                    parts.notice(issue["action_taken"])
-                with ui.expansion("Evidence").props("dense"):
-                    parts.verbatim(issue["evidence"])
-                if issue["status"] == "open":
-                    with parts.line():
-                        field = ui.input("What you did about it").classes("grow")
-                        parts.quiet_button("Close", partial(close, issue["id"], field))
-        parts.more(len(issues) - _MOST)
+        shown = sorted(issues, key=lambda one: one["status"] != "open")[:_MOST]
+        left_out = len(issues) - _MOST
+        listed.show({one["id"]: one for one in shown} | ({"more": left_out} if left_out > 0 else {}))
 
+    advice = "A pass reviews recent runs, and repairs what it can."
+    listed = Keyed[Any](
+        lambda one: draw_issue(one) if isinstance(one, dict) else parts.more(one),
+        partial(parts.empty, "o_monitor_heart", "No issues", advice),
+    )
     with view.actions:
-        button = ui.button("Run a pass", icon="o_monitor_heart", on_click=start)
-    decisions = Live(pulse.waiting, draw_waiting, seconds=2)
+        button = parts.button("Run a pass", start, "o_monitor_heart")
+    cards = Keyed[dict[str, Any]](lambda item: WaitingCard(view, item, decisions.refresh))
+    decisions = Live(lambda: by_id(pulse.waiting()), cards.show, seconds=2, in_place=True)
     await decisions.refresh()
+    lives: dict[str, Live[Any]] = {}
     views: dict[str, Any] = {
         "Issues": (pulse.issues, draw_issues),
         "Activity": (partial(pulse.reviews, _MOST), _activity),
@@ -77,7 +84,7 @@ async def pulse(view: View) -> None:
     with ui.tab_panels(tabs, value="Issues", animated=False):
         for title, (read, draw) in views.items():
             with ui.tab_panel(title):
-                await Live(read, draw, seconds=2).refresh()
+                lives[title] = await Live(read, draw, seconds=2, in_place=title == "Issues").refresh()
 
 
 def _heading(state: str, name: str, time: str) -> None:

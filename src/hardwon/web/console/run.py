@@ -6,15 +6,18 @@ from typing import Any
 from nicegui import ui
 from nicegui.run import io_bound
 
-from hardwon.web.console import parts
+from hardwon.text.wording import counted
+from hardwon.web.console import parts, progress
 from hardwon.web.console.frame import Live, View, act, page
 from hardwon.web.console.graph import graph
 from hardwon.web.console.history import change_table
+from hardwon.web.console.wording import in_words
 
 _MOST_REMARKS, _PAGE = 20, 50
 _COUNTED = {
     "from_model": "By the model",
     "from_precedents": "By the student",
+    "from_rules": "By rules",
     "audits": "Audits",
     "skipped": "Saved already",
     "failed": "Failed",
@@ -47,8 +50,11 @@ async def run(view: View, run: str = "last") -> None:
                 ui.link("Answer it in the inbox", view.link("inbox"))
             if told["status"] == "completed" and told["items"] and not told["test"]:
                 ui.link("Review the answers", view.link("tables", table=answered))
-        if told["error"]:
-            parts.notice(told["error"], "bad")
+        progress.bar(told)
+        if told["error"] and told["status"] != "cancelled":
+            parts.notice(in_words(told["error"]), "bad")
+        if told["status"] == "completed" and told["skipped"] and not told["items_done"]:
+            parts.notice(f"Nothing was new: {counted(told['skipped'], 'item')} had been answered before.")
         parts.figures(_figures(told))
         if told["steps"]:
             with parts.card("Steps"):
@@ -59,7 +65,7 @@ async def run(view: View, run: str = "last") -> None:
 
     with view.actions:
         cancel = parts.quiet_button("Cancel", lambda: steer(partial(workspace.cancel, run)), "o_stop_circle")
-        resume = ui.button("Resume", on_click=lambda: steer(partial(workspace.resume, run, wait=False)))
+        resume = parts.button("Resume", lambda: steer(partial(workspace.resume, run, wait=False)))
         cancel.visible = resume.visible = False
     live = await Live(partial(workspace.show, run), draw).refresh()
     await Live(states, partial(graph, plan, step_link), seconds=2).refresh()
@@ -67,30 +73,37 @@ async def run(view: View, run: str = "last") -> None:
 
 def _figures(told: dict[str, Any]) -> dict[str, object]:
     return {
-        "Items": told["items"],
+        "Items done": progress.figure(told),
         "Model calls": told["model_calls"],
         "Calls saved": told["calls_saved"],
-        "Tokens": "unknown" if told["tokens"] is None else told["tokens"],
+        "Tokens": _tokens(told),
         "Cost": parts.cost(told),
     }
 
 
+def _tokens(told: dict[str, Any]) -> str:
+    if told["tokens"] is not None:
+        return f"{told['tokens']:,}"
+    return f"over {told['tokens_at_least']:,}" if told.get("tokens_at_least") else "unknown"
+
+
 def _steps(told: dict[str, Any], step_link: Any) -> None:
     several = len({step["group"] for step in told["steps"]}) > 1
+    used = {key: title for key, title in _COUNTED.items() if any(step[key] for step in told["steps"])}
     rows, remarks = [], []
     for step in told["steps"]:
         name = f"{step['group']} / {step['id']}" if several else step["id"]
         if step["visit"] > 1:
             name += f" (visit {step['visit']})"
         target = step_link(step["id"], group=step["group"], visit=step["visit"])
-        counts = (step[key] for key in _COUNTED)
+        counts = (step[key] for key in used)
         rows.append([partial(ui.link, name, target), partial(parts.status, step["status"]), *counts])
         rows[-1].append(parts.cost(step))
         remarks += [f"{name}, item {one['item']}: {one['error']}" for one in step["failures"]]
-        remarks += [f"{name}: {text}" for text in step["notices"]]
+        remarks += [f"{name}: {in_words(text)}" for text in step["notices"]]
         if calls := step["record_calls"]:
             remarks.append(
-                f"{name}: {calls:,} calls were on confirmed rows, to learn how right the model is."
+                f"{name}: {counted(calls, 'call')} on confirmed rows, to learn how right the model is."
             )
         remarks += [f"{name} never opened {path}." for path in step["unopened"]]
     for batch in told["curation"]:
@@ -98,7 +111,7 @@ def _steps(told: dict[str, Any], step_link: Any) -> None:
         remarks.append(f"{batch['step']}: curator of the {batch['store']}: {outcome}")
     if told["registry"]:
         remarks.insert(0, f"Added to the registry: {', '.join(told['registry']['added']) or 'nothing'}.")
-    parts.table(["Step", "Status", *_COUNTED.values(), "Cost"], rows)
+    parts.table(["Step", "Status", *used.values(), "Cost"], rows)
     for remark in remarks[:_MOST_REMARKS]:
         parts.muted(remark)
     parts.more(len(remarks) - _MOST_REMARKS)

@@ -20,6 +20,11 @@ def run_button(view: View) -> None:
     async def start(begin: Callable[[], RunResult]) -> None:
         if not button.enabled:
             return
+        is_live = any(not one["test"] for one in await act(view.workspace.running) or ())
+        if is_live and not await parts.agreed(
+            "A run is live already. Start another beside it?", "Start another"
+        ):
+            return
         button.disable()
         if started := await act(begin):
             ui.navigate.to(view.link("runs/show", run=started.run_id))

@@ -7,7 +7,7 @@ from nicegui import ui
 
 from hardwon.errors import InputError
 from hardwon.tables.accuracy import WAYS, in_words
-from hardwon.web.console import parts, schedules
+from hardwon.web.console import parts, progress, schedules
 from hardwon.web.console.frame import Live, View, page
 from hardwon.web.console.run_options import run_button
 
@@ -24,7 +24,7 @@ async def runs(view: View, limit: int = 20) -> None:
             return
         with parts.card():
             parts.table(
-                ["Started", "Status", "Items", "Model calls", "Calls saved", "Cost"],
+                ["Started", "Status", "Items done", "Model calls", "Calls saved", "Cost"],
                 (
                     [
                         partial(
@@ -33,7 +33,9 @@ async def runs(view: View, limit: int = 20) -> None:
                             view.link("runs/show", run=one["run_id"]),
                         ),
                         partial(parts.status, one["status"]),
-                        *(one[name] for name in ("items", "model_calls", "calls_saved")),
+                        progress.figure(one),
+                        one["model_calls"],
+                        one["calls_saved"],
                         parts.cost(one),
                     ]
                     for one in found

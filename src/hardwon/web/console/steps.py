@@ -6,17 +6,11 @@ from typing import Any
 from nicegui import run, ui
 
 from hardwon.web.console import parts
+from hardwon.web.console.access_form import AccessForm
 from hardwon.web.console.frame import Live, View, act, page
 from hardwon.web.console.graph import graph
 
-_MODES = {"none": "No access", "read": "Read", "write": "Write", "read-write": "Read and write"}
-_ACCESS = {
-    "db_access": "Tables",
-    "knowledgebase_access": "Notes",
-    "learnings_access": "Learnings",
-    "registry_access": "Registry",
-}
-_METHODS = {"agent": "A curator, after the step", "direct": "The step itself"}
+_STORES = {"knowledgebase": "notes", "db": "tables"}
 _GRANT = {
     "tools": "Tools",
     "reads_stores": "Reads the stores",
@@ -59,7 +53,7 @@ async def steps(view: View, step: str | None = None) -> None:
 
 
 async def _settings(view: View, saved: dict[str, Any], uses_notes: bool) -> None:
-    settings, step, form = view.workspace.steps, saved["id"], dict(saved["config"])
+    settings, step = view.workspace.steps, saved["id"]
 
     if saved["type"] == "routing":
         with parts.card(saved["title"] or step):
@@ -67,49 +61,32 @@ async def _settings(view: View, saved: dict[str, Any], uses_notes: bool) -> None
             parts.table(["When", "Next"], ([way["when"], way["step"] or "end"] for way in saved["next"]))
         return
 
-    def changed() -> dict[str, Any]:
-        return {name: value for name, value in form.items() if value != saved["config"][name]}
-
-    async def save() -> None:
-        if await act(partial(settings.save, step, changed(), version=saved["version"]), "Saved."):
-            saved.update(await run.io_bound(settings.view, step))
-
-    def only_with_write(field: Any, name: str, access: str) -> None:
-        field.bind_value(form, name).bind_visibility_from(form, access, lambda mode: "write" in mode)
-
     with ui.element().classes("halves"):
         with parts.card(saved["title"] or step):
-            for name, title in _ACCESS.items():
-                ui.select(_MODES, label=title).bind_value(form, name)
-                if name == "knowledgebase_access":
-                    if not uses_notes:
-                        parts.muted("Notes are switched off for the whole workflow.")
-                    contribution = ui.textarea("What it should contribute to the notes").props("autogrow")
-                    only_with_write(contribution, "knowledgebase_contribution", name)
-                    only_with_write(
-                        ui.select(_METHODS, label="Written by"), "knowledgebase_write_method", name
-                    )
-                if name == "learnings_access":
-                    objective = ui.textarea("What a curator should learn from it").props("autogrow")
-                    only_with_write(objective, "learning_objective", name)
-            with parts.line():
-                ui.button("Save", on_click=save).bind_enabled_from(
-                    form, "db_access", lambda _: bool(changed())
-                )
+            form = AccessForm(settings, saved, uses_notes)
         with parts.card("What it may do"):
-            read = Live(lambda: settings.view(step, changed()), _grant, stamp=lambda: dict(form), seconds=0.3)
-            await read.refresh()
+            await Live(
+                lambda: settings.view(step, form.changed()), _grant, stamp=form.state, seconds=0.3
+            ).refresh()
     if saved["description"]:
         with parts.card("Description"):
             if saved["type"] == "agent":
                 parts.muted(f"{saved['size']:,} characters, of a budget of {saved['budget']:,}.")
             for trigger in saved["triggers"]:
                 place = f"Line {trigger['line']}: " if trigger["line"] else ""
-                parts.notice(f"{place}{trigger['kind']}: {trigger['detail']}")
+                parts.notice(f"{place}{trigger['kind'].replace('_', ' ')}: {trigger['detail']}")
             parts.markdown(saved["description"])
 
 
 def _grant(told: dict[str, Any]) -> None:
     grant = told["grant"]
-    rows = [[title, ", ".join(grant[name]) or "none"] for name, title in _GRANT.items()]
-    parts.table([], [*rows, ["Network", "yes" if grant["network"] else "no"]])
+    grant = grant | {
+        name: [_STORES.get(one, one) for one in grant[name]] for name in ("reads_stores", "curated")
+    }
+    said = {title: ", ".join(grant[name]) or "none" for name, title in _GRANT.items()}
+    with ui.element("dl").classes("terms"):
+        for title, text in (said | {"Network": "yes" if grant["network"] else "no"}).items():
+            with ui.element("dt"):
+                ui.label(title)
+            with ui.element("dd"):
+                ui.label(text)

@@ -159,3 +159,12 @@ def test_test_run_writes_to_scratch_and_commits_nothing(project, use):
         options=["--test"],
     )
     assert (read, project.read("out/report.md"), project.rows()) == ("trial", "real", [])
+
+
+def test_table_that_is_taken_for_a_file_is_named_with_its_tool(project, use):
+    project.tables(orders={})
+    project.write("data/mail.txt", "Order A12")
+    missing = [("read_file", {"path": f"data/{folder}/A12.txt"}) for folder in ("orders", "mail")]
+    table, other, own = use(*missing, ("list_files", {}), read_paths=["data"])
+    assert '"orders" is a table: use db_query' in table
+    assert "db_query" not in other and '"." is the workspace' in own

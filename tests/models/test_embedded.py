@@ -124,18 +124,35 @@ def test_tool_is_called_under_a_grammar_after_the_next_step_is_named(cache):
     assert (call.tool_name, call.args) == ("weather", {"city": "Paris"})
 
 
-def test_call_just_made_is_not_made_again(cache, monkeypatch):
+def test_repeated_call_gives_way_to_a_new_read_or_the_answer_and_never_to_a_write(cache, monkeypatch):
     async def complete(_, request, tools):
-        part = ToolCallPart("weather", {"city": "Rome"}) if WEATHER in tools else TextPart("Rain")
+        part = ToolCallPart(tools[0].name, {"city": "Rome"}) if tools else TextPart("Rain")
         return [part], RequestUsage(output_tokens=5), "stop"
 
-    def reply_after(city):
-        return call_model(Request(MODEL, [looking_up(city)], [WEATHER]), threading.Event())
+    def reply_after(*turns):
+        return call_model(Request(MODEL, list(turns), [WEATHER, save, news]), threading.Event())
 
+    save, news = replace(WEATHER, name="save", metadata={"read_only": False}), replace(WEATHER, name="news")
     monkeypatch.setattr(EmbeddedModel, "_complete", complete)
-    assert reply_after("Paris").response.tool_calls
-    again = reply_after("Rome")
-    assert (again.response.text, again.output_tokens) == ("Rain", 10)
+    assert reply_after(looking_up("Paris")).response.tool_calls[0].tool_name == "weather"
+    other = reply_after(looking_up("Rome")).response
+    assert other.tool_calls[0].tool_name == "news"
+    last = reply_after(looking_up("Rome"), other)
+    assert (last.response.text, last.output_tokens) == ("Rain", 15)
+
+
+@pytest.mark.parametrize(
+    ("since", "is_repeat"),
+    [
+        (looking_up("Rome"), True),
+        (ModelResponse([ToolCallPart("save", {"city": "Paris"})]), False),
+        (ModelRequest.user_text_prompt("Once more."), False),
+    ],
+)
+def test_call_is_a_repeat_until_something_may_have_changed(since, is_repeat):
+    call = ToolCallPart("save", {"city": "Rome"})
+    request = Request(MODEL, [ModelResponse([call]), since], [WEATHER])
+    assert plain_chat.repeated_tool(request, call) == ("save" if is_repeat else None)
 
 
 def test_next_step_is_asked_for_only_after_a_read():

@@ -185,6 +185,8 @@ def _in_words(step: AgentStep) -> dict[str, str] | None:
 def _access(grant: Grant, store: str) -> str:
     tools = [tool for tool in WRITING_TOOLS.get(store, ("db_upsert",)) if tool in grant.tools]
     reading = "You may read it." if store in grant.stores else "You may not read it."
+    if store == "db" and "db_query" in grant.tools:
+        reading = "Look rows up in its tables with db_query."
     if store not in grant.stores and any(guide.path.startswith(store) for guide in grant.guides):
         reading = "You may read only your guides there."
     return f"{reading} Change it with {' and '.join(tools)}." if tools else reading

@@ -68,12 +68,12 @@ class EmbeddedModel:
         atexit.register(self._close)
 
     async def respond(self, request: Request) -> ModelResponse:
-        parts, usage, finish_reason = await self._complete(request, request.tools)
-        if repeated := plain_chat.repeated_tool(request, parts[-1]):
+        tools = request.tools
+        parts, usage, finish_reason = await self._complete(request, tools)
+        while repeated := plain_chat.repeated_tool(request, parts[-1]):
             # A grammar that forbade only these arguments would get the same call with a letter changed.
-            others = [tool for tool in request.tools if tool.name != repeated]
-            discarded = usage.output_tokens
-            parts, usage, finish_reason = await self._complete(request, others)
+            tools, discarded = plain_chat.instead_of(repeated, tools), usage.output_tokens
+            parts, usage, finish_reason = await self._complete(request, tools)
             usage.output_tokens += discarded
         return ModelResponse(
             parts,

@@ -75,8 +75,7 @@ def grammar(request: Request, tools: Sequence[ToolDefinition]) -> str | None:
     rules = (f"value{n}: {_json_rule(schema)}" for n, (_, schema, _) in enumerate(choices))
     start = f"{_dump(_OPEN)} ({' | '.join(calls)}) {_dump(_CLOSE)}"
     # Asked for a next step after a write too, the model invents more to write.
-    reading = {tool.name for tool in request.tools if (tool.metadata or {}).get("read_only")}
-    if any(call.tool_name in reading for call in _last_calls(request)):
+    if any(call.tool_name in _reading(request) for call in _last_calls(request)):
         start = f"{_NEXT_STEP} {start}"
     return "\n".join(["%llguidance {}", f"start: {start}", *rules])
 
@@ -96,9 +95,27 @@ def read_parts(request: Request, text: str) -> list[TextPart | ToolCallPart]:
 
 
 def repeated_tool(request: Request, part: TextPart | ToolCallPart) -> str | None:
-    """The tool's name, if this reply makes the very call whose result the model has just been given."""
-    made = [(call.tool_name, call.args_as_dict()) for call in _last_calls(request)]
-    return part.tool_name if isinstance(part, ToolCallPart) and (part.tool_name, part.args) in made else None
+    """The tool's name, if this very call was made already, and there have been only reads since."""
+    if not isinstance(part, ToolCallPart):
+        return None
+    for earlier in reversed([one for message in request.messages for one in message.parts]):
+        if isinstance(earlier, ToolCallPart):
+            if (earlier.tool_name, earlier.args_as_dict()) == (part.tool_name, part.args):
+                return part.tool_name
+            if earlier.tool_name not in _reading(request):
+                break
+        elif isinstance(earlier, UserPromptPart):
+            break
+    return None
+
+
+def instead_of(repeated: str, tools: Sequence[ToolDefinition]) -> list[ToolDefinition]:
+    """What may be called in place of a repeat. Forced to choose again, the model makes up things to write."""
+    return [tool for tool in tools if tool.name != repeated and (tool.metadata or {}).get("read_only", True)]
+
+
+def _reading(request: Request) -> set[str]:
+    return {tool.name for tool in request.tools if (tool.metadata or {}).get("read_only")}
 
 
 def _last_calls(request: Request) -> list[ToolCallPart]:

@@ -61,7 +61,8 @@ class ListFiles(Tool):
             for name, is_folder, size in sorted(nofollow.list_folder(_as_written(context, folder)))
             if context.grant.leads_somewhere(folder / name)
         ]
-        return {"text": "\n".join(lines) or "The folder is empty."}
+        empty = "The folder is empty." if self.path else 'Your own folder is empty. "." is the workspace.'
+        return {"text": "\n".join(lines) or empty}
 
 
 class WriteFile(Tool):

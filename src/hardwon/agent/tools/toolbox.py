@@ -1,5 +1,6 @@
 """Offers a grant's tools to a model, and carries out its calls."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -63,10 +64,7 @@ class GrantedTools:
         except (InputError, RefusedError) as error:
             result = {"text": f"Refused: {error}", "failed": not isinstance(error, effects.DoneBeforeError)}
         except FileNotFoundError:
-            result = {
-                "text": "There is no such file or folder. list_files shows what there is.",
-                "failed": True,
-            }
+            result = {"text": _not_found(context.grant, given), "failed": True}
         except OSError as error:
             result = {"text": f"Failed: {error.strerror}.", "failed": True}
         text = cut(redacted(result["text"]), context.longest, context.root, context.grant.folder)
@@ -117,6 +115,14 @@ def definition(tool: Any) -> dict[str, Any]:
 
 def _own_names(grant: Grant) -> list[str]:
     return [name for name in grant.tools if ":" not in name]
+
+
+def _not_found(grant: Grant, given: Any) -> str:
+    """A model may take a table for a file."""
+    words = re.findall(r"[\w-]+", str(given.get("path", "")))
+    tables = [name for name in grant.readable_tables if name in words and "db_query" in grant.tools]
+    cure = f'"{tables[0]}" is a table: use db_query.' if tables else "list_files shows what there is."
+    return f"There is no such file or folder. {cure}"
 
 
 def _guarded(context: StepContext, name: str, given: Any) -> Result:

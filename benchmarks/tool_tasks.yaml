@@ -50,6 +50,15 @@ files:
   data/mail/m5.txt: "The courier for order A12 needs directions."
   data/shop/bolts.txt: "Bolts come from the supplier in data/shop/s8.txt"
   data/shop/s8.txt: "Norvik Fasteners. Delivery takes 11 days."
+  data/vet/rex.txt: "Rex, a beagle. Vaccination card: data/vet/card-31.txt"
+  data/vet/card-31.txt: "Last given in April. Next due in October."
+  data/trip/plan.txt: "We leave on Friday. The ticket is data/trip/out.txt"
+  data/trip/out.txt: "Coach 6, seat 52. Platform 14."
+  data/mail/m6.txt: "I sent order A44 back last week. Write to me when it arrives."
+  data/mail/m7.txt: "Everything in order A12 was broken. Send new ones!"
+  data/school/class.txt: "Class 9. Timetable: data/school/week.txt"
+  data/school/week.txt: "History is in room A2. Chemistry is in room B17."
+  data/fleet/van.txt: "The van was serviced at 8420 km."
 tables:
   customers:
     - {id: c1, city: Leeds}
@@ -92,20 +101,26 @@ practice:
   city-fact: {ask: "Look up customer c1, and save their city in facts under the name c1_city.", saves: {facts: {name: c1_city, value: Leeds}}}
   pallets: {ask: "data/today.txt says where the count is. Save the number of pallets in facts, named pallets.", saves: {facts: {name: pallets, value: "63"}}, as_json: true}
   freezer: {ask: "Read data/sensor.txt, and write the temperature to freezer.txt.", writes: [freezer.txt, "-14"]}
-
-held_out:
   holidays: {ask: "How many days of holiday do staff get? Begin with data/hr/leave.txt.", says: "27"}
   runbook: {ask: "Read data/ops/alert.txt and its runbook. Which script should be run?", says: rotate_logs}
-  version: {ask: "Which version was shipped? See data/ops/release.txt and its notes.", says: "4.8.1", as_json: true}
-  acidity: {ask: "Read data/lab/sample.txt, and report the valid pH.", says: "7.4", as_json: true}
+  vaccine: {ask: "When is the dog's next vaccine due? Its card is named in data/vet/rex.txt.", says: October}
+  platform: {ask: "Read data/trip/plan.txt and the ticket that it mentions. From which platform does the train leave?", says: "14"}
   paid: {ask: "Answer the question in data/mail/m1.txt from the orders table.", says: "59", not: ["86"]}
-  shop: {ask: "Which city does the writer of data/mail/m2.txt live in? The customers table has it.", says: Leeds, not: [Graz], as_json: true}
-  buyer: {ask: "In which city does the customer who placed order A12 live?", says: Porto, not: [Graz], as_json: true}
   courier: {ask: "Read data/mail/m5.txt. Look up its order, and then that order's customer. Which city must the courier go to?", says: Porto, not: [Graz]}
   taxi: {ask: "Read data/hr/claim.txt, and save its number of euros in facts under the name taxi.", saves: {facts: {name: taxi, value: "41"}}}
-  late: {ask: "Record the refund that data/mail/m3.txt describes.", saves: {refunds: {order: A12, amount: 15}}, as_json: true}
   cancel: {ask: "Read data/mail/m4.txt, find that order's total, and save it as a refund.", saves: {refunds: {order: A31, amount: 59}}}
+  city-file: {ask: "Look up the city of customer c3, and write it to city.txt.", writes: [city.txt, Graz]}
+  parcel: {ask: "Read data/mail/m6.txt, and look up the order in it. Tell me that order's total.", says: "73", not: ["59"]}
+  broken: {ask: "Read data/mail/m7.txt, get the total of the order that it is about, and save that as a refund.", saves: {refunds: {order: A12, amount: 86}}}
+
+held_out:
+  version: {ask: "Which version was shipped? See data/ops/release.txt and its notes.", says: "4.8.1", as_json: true}
+  acidity: {ask: "Read data/lab/sample.txt, and report the valid pH.", says: "7.4", as_json: true}
+  shop: {ask: "Which city does the writer of data/mail/m2.txt live in? The customers table has it.", says: Leeds, not: [Graz], as_json: true}
+  buyer: {ask: "In which city does the customer who placed order A12 live?", says: Porto, not: [Graz], as_json: true}
+  late: {ask: "Record the refund that data/mail/m3.txt describes.", saves: {refunds: {order: A12, amount: 15}}, as_json: true}
   status-fact: {ask: "Get the status of order A44, and store it in facts with the name a44.", saves: {facts: {name: a44, value: returned}}, as_json: true}
   delivery: {ask: "data/shop/bolts.txt points to a supplier. Save the number of days that it takes in facts, named days.", saves: {facts: {name: days, value: "11"}}, as_json: true}
   yield: {ask: "Copy the yield from data/lab/batch.txt to a new file, yield.txt.", writes: [yield.txt, "93"], as_json: true}
-  city-file: {ask: "Look up the city of customer c3, and write it to city.txt.", writes: [city.txt, Graz]}
+  room: {ask: "Read data/school/class.txt and its timetable. In which room is chemistry?", says: B17}
+  mileage: {ask: "Save the kilometres from data/fleet/van.txt in facts, under the name van_km.", saves: {facts: {name: van_km, value: "8420"}}}

@@ -31,10 +31,9 @@ _NEXT = {
         "  hardwon report",
     ),
     "outreach": (
-        "  hardwon run --model PROVIDER:NAME    # scores prospects.csv, drafts, and waits for you",
+        "  hardwon run       # scores prospects.csv, drafts, and waits for you",
         "  hardwon inbox",
         "  hardwon answer all approve",
-        "Sending needs a model that calls tools. The embedded one may not.",
         "Each message is kept in outbox/, and is mailed only if .env has SMTP_URL and MAIL_FROM.",
     ),
 }

@@ -1,4 +1,4 @@
-"""Curation by a model that cannot use tools: it proposes statements, and code weighs them."""
+"""Curation by a model that is given no tools: it proposes statements, and code weighs them."""
 
 import re
 from collections.abc import Sequence

@@ -9,7 +9,7 @@ from hardwon.models.names import PROVIDERS, split_name
 
 @dataclass(frozen=True)
 class Profile:
-    # It can make a tool call that depends on an earlier one. If not, it is given forms to fill in.
+    # It can be trusted with a long chain of tool calls. If not, it is given forms to fill in.
     chains_tools: bool = True
     # It can be shown a JSON Schema without copying it into its answer.
     reads_schemas: bool = True

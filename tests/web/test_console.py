@@ -3,7 +3,6 @@
 import json
 import threading
 
-import pytest
 from fake_model import call, item_of, results
 from playwright.sync_api import expect
 from reviews import Cast, finding, review
@@ -179,10 +178,7 @@ def test_a_decision_and_a_question_are_answered(project, model, console):
     assert project.workspace.inspect(run["run_id"], "ask")["output"] == "Friday"
 
 
-@pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
-def test_one_gesture_answers_the_call_that_was_seen_and_an_edit_outlasts_a_redraw(
-    project, model, console, size
-):
+def test_one_gesture_answers_the_call_that_was_seen_and_an_edit_outlasts_a_redraw(project, model, console):
     def reply(request):
         writing = call("write_file", path=f"out/{item_of(request)['id']}.txt", content="Dear all")
         return {"label": "a"} if results(request) else writing
@@ -195,10 +191,10 @@ def test_one_gesture_answers_the_call_that_was_seen_and_an_edit_outlasts_a_redra
     project.triage(count=6, for_each={"concurrency": 1}, config=config)
     project.run(code=3)
     page = console()
-    page.set_viewport_size(size)
     page.visit("inbox")
     letters = page.get_by_label("content")
-    for name, pause, left in (("Approve", 150, 5), ("Reject", 300, 4)):
+    for size, name, pause, left in ((DESKTOP, "Approve", 150, 5), (PHONE, "Reject", 300, 4)):
+        page.set_viewport_size(size)
         click_twice(page, name, pause)
         expect(letters).to_have_count(left)
 
@@ -304,6 +300,11 @@ def test_a_note_keeps_its_draft_merges_and_is_deleted_only_on_purpose(project, c
     shows(page, "This was deleted")
     press(page, "Restore it")
     shows(page, "Bergen")
+    for _ in range(2):
+        page.visit("knowledge")
+        press(page, "Add")
+        page.get_by_label("Topic").press_sequentially("b")
+    expect(page.get_by_label("Topic")).to_have_value("bb")
 
 
 def test_the_builder_keeps_a_message_and_shows_what_became_of_each_proposal(project, model, console):

@@ -7,6 +7,7 @@ from nicegui import ui
 
 from hardwon.text.wording import counted
 from hardwon.web.console import parts
+from hardwon.web.console.drafts import Draft
 from hardwon.web.console.frame import Live, View, act
 
 _STRATEGIES = {False: "Merge into the notes", True: "Replace: rebuild from all the saved work"}
@@ -82,11 +83,14 @@ async def _add(view: View) -> None:
     async def add() -> None:
         store = view.workspace.notes if kind.value == "notes" else view.workspace.learnings
         if done := await act(partial(store.add, topic.value or "", text.value or "")):
+            for draft in drafts:
+                draft.forget()
             ui.navigate.to(view.link("knowledge", path=done["path"]))
 
+    drafts = Draft("topic to add"), Draft("text to add")
     with parts.form("Add to the knowledge", "Add it", add):
         kind = ui.radio({"notes": "A fact", "learnings": "A technique"}, value="notes").props("inline")
-        topic, text = ui.input("Topic"), ui.textarea("Text").props("autogrow")
+        topic, text = drafts[0].keep(ui.input("Topic")), drafts[1].keep(ui.textarea("Text").props("autogrow"))
 
 
 async def _update(view: View) -> None:
@@ -95,7 +99,7 @@ async def _update(view: View) -> None:
         if (done := await act(update)) and done["job_count"]:
             dialog.close()
         elif done:
-            ui.notify(done["why"], position="top", multi_line=True, close_button="Close", timeout=12_000)
+            parts.refuse(done["why"])
 
     found = await act(view.workspace.runs) or []
     runs = {

@@ -183,6 +183,8 @@ def more(left_out: int) -> None:
 def diffs(files: Iterable[Mapping[str, str]]) -> None:
     for file in files:
         lines = file["diff"].split("\n")[2:]
+        if file["path"].endswith(".json"):
+            lines = [text.removesuffix("\\n") for text in lines]
         with ui.element().classes("diff"):
             ui.label(file["path"]).classes("path")
             for pieces in pieces_of(lines[:_MOST_DIFF_LINES]):

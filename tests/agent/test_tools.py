@@ -116,6 +116,16 @@ def test_query_sees_the_steps_own_staged_rows_and_only_its_group(project, use):
     assert "may write only rows" in closed and '"id" is missing' in keyless
 
 
+def test_a_filter_that_finds_nothing_is_told_its_likely_slip(project, use):
+    project.tables(rows={})
+    project.workspace.tables.upsert("rows", [{"id": "A1", "customer": "c1"}])
+    filters = ({"customer": "c2"}, {"client": "c1"}, {"customer": "A1"})
+    true, unknown, key = use(*(("db_query", {"table": "rows", "where": where}) for where in filters))
+    assert true == "[]"
+    assert unknown == '[]\n"client" is not among the usual fields, which are id, customer.'
+    assert key.endswith('use where {"id": "A1"}.')
+
+
 def test_calls_to_a_replace_table_add_up_to_one_replacement(project, use):
     project.tables(rows={"merge": "replace"})
     project.workspace.tables.upsert("rows", [{"id": 0}])

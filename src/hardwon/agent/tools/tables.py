@@ -1,5 +1,6 @@
 """The tools for tables."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from pydantic import Field
@@ -11,7 +12,7 @@ from hardwon.errors import InputError, RefusedError
 from hardwon.ledger.rows import to_json
 from hardwon.plan.steps import Step
 from hardwon.tables.declarations import Table, find_table
-from hardwon.tables.query import select
+from hardwon.tables.query import known_fields, sample, select
 from hardwon.text.wording import counted
 
 
@@ -39,6 +40,8 @@ class DbQuery(Tool):
             with ledger.database.read() as connection:
                 rows = select(connection, *asked)
         rows = [row for row in rows if not context.is_hidden(table, row.data)]
+        if self.where and not rows:
+            return {"text": "\n".join(["[]", *_likely_slips(context, table, self.where)])}
         more = (
             f"\nMore than these {limit} rows match. Narrow the filter, or raise limit."
             if rows[limit:]
@@ -79,6 +82,24 @@ class DbUpsert(Tool):
             "text": " ".join([f'Staged {counted(len(self.rows), "row")} for "{table.name}".', *notices]),
             "edits": [edit],
         }
+
+
+def _likely_slips(context: StepContext, table: Table, where: dict[str, Any]) -> Iterator[str]:
+    """Why a filter may have found nothing. Told only that, a model takes the row not to exist."""
+    group = context.task.plan.group
+    with context.task.run.ledger.database.read() as connection:
+        fields = known_fields(connection, table)
+        unknown = [name for name in where if name not in fields]
+        if unknown and sample(connection, table):
+            yield f"{to_json(unknown[0])} is not among the usual fields, which are {', '.join(fields)}."
+        key = table.declared.key
+        if len(key) != 1 or key[0] in where:
+            return
+        for value in where.values():
+            by_key = {key[0]: value}
+            named = select(connection, table, by_key, group=group) if isinstance(value, str) else []
+            if any(not context.is_hidden(table, row.data) for row in named):
+                yield f"{to_json(value)} is a row's {key[0]}. To read that row, use where {to_json(by_key)}."
 
 
 def _table(task: Task[Step], name: str) -> Table:

@@ -1,17 +1,17 @@
-"""A table's pages and a grouped chart at two sizes, beside the same answers from `tables.query`.
+"""A table's pages, filters and saves at two sizes. The sizes take turns, so a busy machine slows them alike.
 
 Set HARDWON_DATABASE_URL to measure PostgreSQL.
 """
 
-import json
 import os
 import random
 import statistics
 import tempfile
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 
 from hardwon import Workspace
@@ -22,11 +22,10 @@ from hardwon.plan.settings import open_ledger
 from hardwon.tables.declarations import key_of
 
 SIZES = (10_000, 100_000)
-ROUNDS = 5
+ROUNDS = 7
 LABELS = ["billing", "shipping", "returns", "account", "repairs"]
 WORDS = ["my", "order", "wheel", "late", "refund", "brake", "charged", "twice", "cannot", "sign", "in"]
 CHART = "## Queues\n\n```widget:chart\nsource: db/tickets.json\ngroup_by: label\n```\n"
-WHERE = {"label": "billing", "size": {"gte": 500}}
 
 
 def row_of(number: int, chance: random.Random) -> Row:
@@ -55,53 +54,51 @@ def fill(root: Path, size: int) -> None:
         change.put_rows("tickets", [(key_of(["id"], row.data), None, row) for row in rows])
 
 
-def tasks(workspace: Workspace) -> dict[str, tuple[Callable[[], object], Callable[[], object]]]:
-    """Each in the database, and in Python."""
-    tables = workspace.tables
+def tasks(workspace: Workspace, number: int) -> dict[str, Callable[[], object]]:
+    """Each round asks for other rows, so that nothing is answered from the round before."""
+    tables, label = workspace.tables, LABELS[number % len(LABELS)]
+    page = partial(tables.page, "tickets")
+    where = {"label": label, "size": {"gte": 100 * number}}
 
-    def page(*where: dict, **options: str) -> list[dict]:
-        return [row["data"] for row in tables.page("tickets", *where, **options)["rows"]]
-
-    def chart() -> dict[str, int]:
-        return {
-            one["label"]: one["value"] for one in workspace.report()["sections"][0]["rows"][0][0]["points"]
-        }
-
-    def by_confidence() -> list[dict]:
-        rows = tables.query("tickets", explain=True)
-        return sorted(rows, key=lambda row: row["_answered"].get("confidence", 0))[:50]
+    def save() -> None:
+        [row] = page(limit=1, offset=number)["rows"]
+        other = next(one for one in LABELS if one != row["data"]["label"])
+        tables.correct("tickets", row["key"], "label", other, was=row["data"]["label"])
+        page()
 
     return {
-        "default page": (page, by_confidence),
-        "sorted, filtered page": (
-            lambda: page(WHERE, order_by="-size"),
-            lambda: tables.query("tickets", WHERE, order_by="-size", limit=50),
-        ),
-        "search": (
-            lambda: page(search="#777", order_by="id"),
-            lambda: [row for row in tables.query("tickets") if "#777" in json.dumps(row).lower()][:50],
-        ),
-        "grouped chart": (chart, lambda: Counter(row["label"] for row in tables.query("tickets"))),
+        "page" if number else "first page": partial(page, offset=50 * number),
+        "filter": partial(page, where),
+        "filter on the key": partial(page, {"id": str(777 + number)}),
+        "sorted filter": partial(page, where, order_by="-size"),
+        "save, and a page": save,
+        "search": partial(page, search=f"#77{number}"),
+        "grouped chart": workspace.report,
     }
 
 
 def main() -> None:
-    print(f"{'':22} {'rows':>8} {'database':>10} {'Python':>10} {'ratio':>6}")
-    for size in SIZES:
-        with tempfile.TemporaryDirectory() as scratch:
-            fill(Path(scratch), size)
-            with Workspace.open(scratch) as workspace:
-                for name, pair in tasks(workspace).items():
-                    seconds: list[list[float]] = [[], []]
-                    for _ in range(ROUNDS):
-                        answers = []
-                        for task, times in zip(pair, seconds, strict=True):
-                            began = time.perf_counter()
-                            answers.append(task())
-                            times.append(time.perf_counter() - began)
-                        assert name == "default page" or answers[0] == answers[1], name
-                    ours, theirs = (statistics.median(times) * 1000 for times in seconds)
-                    print(f"{name:22} {size:8,} {ours:7.0f} ms {theirs:7.0f} ms {theirs / ours:6.1f}")
+    found = defaultdict(list)
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as opened:
+        workspaces = {}
+        for size in SIZES:
+            fill(Path(scratch, str(size)), size)
+            workspaces[size] = opened.enter_context(Workspace.open(Path(scratch, str(size))))
+            # It loads the libraries, and reads no row.
+            workspaces[size].tables.page("tickets", keys=[])
+        for number in range(ROUNDS + 1):
+            for size, workspace in workspaces.items():
+                for name, task in tasks(workspace, number).items():
+                    clock, cpu = time.perf_counter(), time.process_time()
+                    task()
+                    found[name, size].append((time.perf_counter() - clock, time.process_time() - cpu))
+    print(f"{'ms (CPU)':20}" + "".join(f"{size:>16,}" for size in SIZES) + "   ratio")
+    for name in dict.fromkeys(name for name, _ in found):
+        small, large = (
+            [1000 * statistics.median(one) for one in zip(*found[name, size], strict=True)] for size in SIZES
+        )
+        cells = "".join(f"{f'{clock:.1f} ({cpu:.1f})':>16}" for clock, cpu in (small, large))
+        print(f"{name:20}{cells}{large[0] / small[0]:6.1f} ({large[1] / small[1]:.1f})")
     print(f"Load average: {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
 
 

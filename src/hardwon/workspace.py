@@ -155,12 +155,15 @@ class Workspace:
     def tokens(self) -> AskTokens:
         return AskTokens(self._ledger)
 
-    def report(self) -> dict[str, Any] | None:
-        """The report plan's widgets over the stores as they are now. With no data there is none."""
+    def report(self, *, whole: bool = False) -> dict[str, Any] | None:
+        """The report plan's widgets over the stores as they are now. With no data there is none.
+
+        In the `whole` report, which is for export, a table has every row.
+        """
         from hardwon.report.build import build
 
         take_in_edits(self._ledger)
-        return build(self._ledger)
+        return build(self._ledger, whole=whole)
 
     def version(self) -> int:
         """The newest change, hand edits included: while it stays the same, so do the stores."""

@@ -236,3 +236,15 @@ def test_a_filter_with_or_is_refused_and_a_row_may_have_unbreakable_spaces(shop)
         block("row", "-\xa0stat\xa0| source:\xa0db/sales.json"),
     )
     assert 'line 4: A filter has no "or"' in either["error"] and row["value"] == 4
+
+
+def test_an_export_has_every_row_whole_and_keeps_a_top_list_apart(project, tmp_path):
+    project.tables(rows={})
+    project.workspace.tables.upsert("rows", [{"id": n, "text": "x" * (n + 500)} for n in range(600)])
+    source = "source: db/rows.json"
+    project.write(PLAN, block("table", source) + block("table", source, "order_by: -id", "limit: 3"))
+    project.cli("report", "--html", tmp_path / "r.html")
+    every, top, rest = BeautifulSoup((tmp_path / "r.html").read_text(), "html.parser").select("tbody")
+    assert [len(one.select("tr")) for one in (every, top, rest)] == [600, 3, 597]
+    assert top.select("td")[1].text == "x" * 1099
+    assert len(project.workspace.report()["sections"][0]["rows"][0][0]["rows"]) == 50

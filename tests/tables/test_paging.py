@@ -6,11 +6,13 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from project import LABEL
 
+from hardwon import Workspace
 from hardwon.errors import ConflictError, InputError
 from hardwon.ledger.change import OWNER, Author
 from hardwon.ledger.rows import Row
 from hardwon.tables import filters, merge, paging
 from hardwon.tables.declarations import parse_tables
+from hardwon.tables.page_index import PageIndex
 from hardwon.text.json_schema import text_of
 
 pytestmark = pytest.mark.usefixtures("database_url")
@@ -82,7 +84,7 @@ condition = st.one_of(
     st.dictionaries(st.sampled_from(["gt", "gte", "lt", "lte"]), bound, min_size=1, max_size=2),
 )
 many = settings(max_examples=120, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
-_numbers = itertools.count()
+_numbers, _indexes = itertools.count(), {}
 
 
 def stored(ledger, rows):
@@ -92,9 +94,17 @@ def stored(ledger, rows):
     return name
 
 
-def found(ledger, table, where=None, **options):
+def found(ledger, table, where=None, search="", order_by=None):
+    """By the database. The index must give the same, wherever it gives anything."""
+    subset, span = paging.Subset(where, search), range(500)
+    declared = parse_tables({"tables": {table: {"key": ["id"]}}})[table]
     with ledger.database.read() as connection:
-        return [row.data for row in paging.page(connection, table, where, limit=500, **options)[1].values()]
+        page = paging.page(connection, table, subset, order_by, None, span)
+        indexed = _indexes.setdefault(table, PageIndex()).page(
+            connection, declared, [], subset, order_by, span
+        )
+        assert indexed == (None if search else page)
+        return [row.data for _, row in paging.rows_of(connection, table, page[1])]
 
 
 @pytest.fixture
@@ -203,6 +213,33 @@ def test_pages_cover_the_table_once(tables):
     ):
         with pytest.raises(InputError):
             tables.page("rows", **bad)
+
+
+def test_pages_follow_what_another_process_changes(project, tables, step_writes):
+    other = Workspace.open(project.root).tables
+    other.upsert("rows", [{"id": n, "size": n % 7, "long": "x" * 99} for n in range(40)])
+
+    def pages_are_true():
+        asked = [{}, {"where": {"size": {"gte": "5"}}}, {"order_by": "-size"}, {"unconfirmed": True}]
+        for options in (*asked, {"spot_checks": True}, {"where": {"long": "y"}}, {"offset": 38}):
+            # A search is always the database's, and this one finds every row.
+            assert tables.page("rows", limit=6, **options) == tables.page(
+                "rows", search="x", limit=6, **options
+            )
+
+    pages_are_true()
+    step_writes({"id": 3, "size": 9.5, "label": "a"})
+    step_writes({"id": "new", "long": "x", "label": "b"}, spot_check=2)
+    pages_are_true()
+    assert [row["data"]["id"] for row in tables.page("rows", spot_checks=True)["rows"]] == ["new"]
+    first = {row["key"]: row["data"] for row in other.page("rows", limit=3)["rows"]}
+    deleted = other.delete_rows("rows", first)
+    pages_are_true()
+    assert tables.page("rows")["total"] == 38
+    project.workspace.undo(deleted["change"])
+    other.confirm("rows", ["new"])
+    pages_are_true()
+    assert tables.page("rows", keys=[*first, "gone"])["total"] == 3
 
 
 def test_least_certain_answers_come_first(tables, step_writes):

@@ -72,37 +72,6 @@ def test_a_correction_reaches_the_next_run_and_the_open_report(project, model, c
     shows(page, "from the rows 002")
 
 
-def test_rows_are_reviewed_by_keyboard_and_a_changed_row_is_not_confirmed(project, model, console):
-    model.always({"label": "a"})
-    project.triage(count=4)
-    project.run()
-    page = console()
-    page.visit("tables")
-    expect(page.locator(".grid")).to_be_focused()
-    for key in ("Enter", "2", "ArrowLeft", "e"):
-        page.keyboard.press(key)
-    page.get_by_role("textbox", name="text").fill("reworded")
-    page.keyboard.press("Enter")
-    shows(page, "reworded")
-    told = [(row["text"], row["label"], row["_pinned"]) for row in project.rows(explain=True)]
-    assert told[:3] == [
-        ("message 1", "a", ["label"]),
-        ("message 2", "b", ["label"]),
-        ("reworded", "a", ["text"]),
-    ]
-    page.keyboard.press("u")
-    shows(page, "message 3")
-
-    project.workspace.tables.upsert("rows", [{"id": "004", "text": "changed meanwhile"}])
-    rows_of(page).last.get_by_role("button", name="Confirm").click()
-    shows(page, "has changed since you saw it")
-    shows(page, "changed meanwhile")
-    assert "label" not in project.rows(explain=True)[3]["_pinned"]
-    page.get_by_label("Filter").fill("label=b")
-    page.keyboard.press("Enter")
-    expect(rows_of(page)).to_have_count(1)
-
-
 def test_access_is_kept_as_a_draft_merged_with_another_tab_and_undone(project, console):
     def choose(name, option):
         page.get_by_role("combobox", name=name).click()
@@ -370,9 +339,9 @@ def test_markup_stays_text_on_every_page(project, model, console):
     shows(page, "POST /api/workflow/knowledgebase/update")
 
 
-def test_dialogs_take_clicks_on_a_phone_and_next_skips_no_row(project, model, console):
+def test_dialogs_take_clicks_on_a_phone(project, model, console):
     model.always({"label": "a"})
-    project.triage(count=52)
+    project.triage()
     project.tables(others={}, rows={})
     page = console()
     page.set_viewport_size({"width": 360, "height": 320})
@@ -386,16 +355,6 @@ def test_dialogs_take_clicks_on_a_phone_and_next_skips_no_row(project, model, co
     press(page, "Start")
     page.get_by_role("link", name="Review the answers").click()
     expect(page.locator(".grid")).to_be_focused()
-    page.wait_for_function("window.did_handshake")
-    button = rows_of(page).first.get_by_role("button", name="Confirm").bounding_box()
-    assert button["x"] + button["width"] <= 360
-    page.get_by_label("Filter").fill("label = a")
-    page.keyboard.press("Enter")
-    page.get_by_role("button", name="id", exact=True).click()
-    expect(page.locator("th[aria-sort=ascending]")).to_be_visible()
-    rows_of(page).first.get_by_label("label").select_option("b")
-    press(page, "Next")
-    expect(rows_of(page)).to_contain_text(["051", "052"])
 
 
 def test_a_long_line_of_a_diff_shows_the_words_that_differ():

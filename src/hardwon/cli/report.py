@@ -21,7 +21,7 @@ def report(
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write one self-contained page.")] = None,
 ) -> Output:
     """Show the report: the stores as they are now, with no model call."""
-    built = call.folder.report()
+    built = call.folder.report(whole=html is not None)
     if built is None:
         has_plan = (call.folder.root / REPORT).exists()
         why = "There is no report yet: " + (

@@ -112,6 +112,12 @@ def waiting(connection: sa.Connection) -> list[Entry]:
     return [_entry(row) for row in connection.execute(_ALL.filter_by(status="proposed").order_by(jobs.c.id))]
 
 
+def waiting_rules(connection: sa.Connection, step: str) -> dict[str, RuleEdit]:
+    """By their proposals' ids."""
+    found = connection.execute(_ALL.filter_by(status="proposed", step=step).order_by(jobs.c.id))
+    return {f"p{row.id}": RuleEdit(*row.request["rule"]) for row in found if row.request.get("rule")}
+
+
 def withdraw(connection: sa.Connection, run: str) -> list[str]:
     """Take back what a run or a turn has proposed, for when it is undone."""
     ids = [str(one.id) for one in waiting(connection) if one.run_id == run]

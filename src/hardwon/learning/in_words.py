@@ -18,7 +18,7 @@ from hardwon.authoring.edits import draft_of, set_fields
 from hardwon.errors import HardwonError, InputError
 from hardwon.guard.grant import grant_of
 from hardwon.inbox import proposals
-from hardwon.layout import REFERENCES
+from hardwon.learning.standing import LEARNED, guide_of
 from hardwon.ledger.change import Author
 from hardwon.ledger.journal import TaskKey
 from hardwon.ledger.ledger import Ledger
@@ -62,7 +62,7 @@ class InWords:
 
     def __post_init__(self) -> None:
         self._files, self._root = self.plan.workflow.snapshot, self.ledger.root
-        self._guide = f"{REFERENCES}/{knowledge.slug(self.step.id)}-rules.md"
+        self._guide = guide_of(self.step.id)
         self._guide_was = knowledge.Draft(self._root).read(self._guide)
 
     def learn(self, cases: Sequence[Case], explained: Collection[str]) -> None:
@@ -103,7 +103,7 @@ class InWords:
                 return None
             self.rejected.append({**told, "why": f"{score} That is no gain beyond chance."})
             return False
-        with self.ledger.change(self.author, f"Learned rules for step {self.step.id}\n\n{score}") as change:
+        with self.ledger.change(self.author, f"{LEARNED} {self.step.id}\n\n{score}") as change:
             if load(self._root).snapshot != self._files:
                 raise InputError("The plan was edited while the rules were tried, so they were not kept.")
             change.require(self._guide, self._guide_was)

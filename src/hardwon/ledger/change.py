@@ -54,6 +54,10 @@ class Change:
         """Those whose rows it edits."""
         return {table for table, _ in self._rows}
 
+    def keys_in(self, table: str) -> list[str]:
+        """Those of the rows that it edits there."""
+        return [key for name, key in self._rows if name == table]
+
     def read(self, path: str) -> bytes | None:
         """A file as it is now. A hand edit that history lacks is recorded first, as its own change."""
         if path in self.files:

@@ -27,6 +27,8 @@ def faults(root: Path, workflow: Workflow | None) -> tuple[list[str], list[str]]
         try:
             if table := workflow.tables.get(table_name(widget["source"])):
                 warnings += _doubts(widget, table, Facts(root).fields_of(table.name))
+            elif widget.kind == "accuracy":
+                errors.append(widget.at("source", "accuracy is that of the answers in a table."))
             elif (value := sources.read(root, widget, workflow)) is not None:
                 widgets.of_document(widget, value)
             elif widget["source"].endswith(".md"):

@@ -18,9 +18,12 @@ _LONGEST_CELL = 1000
 STYLE = (_HERE / "report.css").read_text(encoding="utf-8")
 
 
-def fragment(report: dict[str, Any]) -> str:
-    """The sections, with no title. It needs `STYLE`, and the colours that `page.css` names."""
-    return _templates().get_template("report.html").render(report).replace("\0", "\ufffd")
+def fragment(report: dict[str, Any], longest: int | None = _LONGEST_CELL) -> str:
+    """The sections, with no title. It needs `STYLE`, and the colours that `page.css` names.
+
+    A table's cells are cut at `longest` characters.
+    """
+    return _templates().get_template("report.html").render(report, longest=longest).replace("\0", "\ufffd")
 
 
 def page(report: dict[str, Any]) -> str:
@@ -33,19 +36,19 @@ def page(report: dict[str, Any]) -> str:
             time=datetime.now().astimezone().strftime("%Y-%m-%d %H:%M %Z"),
             style=style,
             style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
-            fragment=fragment(report),
+            fragment=fragment(report, longest=None),
         )
     )
 
 
-def cell(value: Any) -> str:
+def cell(value: Any, longest: int | None = _LONGEST_CELL) -> str:
     """A whole number stays as it is, since it may be a year or an id."""
     if isinstance(value, list) and not any(isinstance(one, dict | list) for one in value):
         value = ", ".join(map(text_of, value))
     if value is None:
         return ""
     text = f"{value:.12g}" if isinstance(value, float) else text_of(value)
-    return text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]}…"
+    return text if longest is None or len(text) <= longest else f"{text[:longest]}…"
 
 
 def _numeric(table: dict[str, Any]) -> set[str]:

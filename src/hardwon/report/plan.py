@@ -19,8 +19,9 @@ MAX_PLAN_BYTES, MAX_WIDGETS, MAX_SIDE_BY_SIDE = 200_000, 100, 6
 _COMMON, _MEASURES = ("source", "path", "filter", "title"), ("count", "sum", "mean")
 _FIELDS = {
     "text": (*_COMMON, "order_by"),
-    "stat": (*_COMMON, *_MEASURES, "order_by"),
+    "stat": (*_COMMON, *_MEASURES, "order_by", "failed"),
     "chart": (*_COMMON, *_MEASURES, "type", "group_by", "label", "value", "order_by", "limit"),
+    "accuracy": ("source", "title", "step"),
     "table": (*_COMMON, *_MEASURES, "group_by", "columns", "order_by", "limit"),
 }
 _OPENING = re.compile(r"([\s>*+-]*|\s*\d+[.)]\s+)(`{3,}|~{3,})\s*widget\s*:\s*(.*?)\s*", re.IGNORECASE)
@@ -29,7 +30,7 @@ _SOURCE = re.compile(rf"db(/[^./\\][^/\\]*)+\.json|{NOTES}(/[^./\\][^/\\]*)+\.md
 
 @dataclass
 class Widget:
-    """`kind` is "text", "stat", "chart", "table", or "prose" for the plan's own words."""
+    """`kind` is "text", "stat", "chart", "table", "accuracy", or "prose" for the plan's own words."""
 
     kind: str
     line: int
@@ -37,6 +38,8 @@ class Widget:
     lines: dict[str, int] = field(default_factory=dict)
     where: dict[str, Any] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
+    # In an export, where a table has every row.
+    is_whole: bool = False
 
     def __getitem__(self, name: str) -> str:
         return self.fields.get(name, "")
@@ -229,6 +232,10 @@ def _faults(widget: Widget) -> Iterator[tuple[str, str]]:
         yield "limit", f"the limit is a number from 1 to {MAX_PAGE}."
     if widget["count"].lower() not in ("", "true", "yes", "rows", "*"):
         yield "count", '"count" counts rows, and takes no field. A filter chooses the rows.'
+    if widget["failed"].lower() not in ("", "yes", "no"):
+        yield "failed", '"failed" is "yes" to count the items that failed too, or else "no".'
+    elif widget["failed"] and (widget.measured or widget["path"]):
+        yield "failed", '"failed" goes only with a count of rows.'
     if len(measures) > 1:
         yield measures[1], 'give just one of "count", "sum" and "mean".'
     if widget["group_by"]:

@@ -28,10 +28,9 @@ class TableRows:
         return field in self.fields or Selection(self.connection, self.table, {field: {"ne": None}}).exists()
 
     def page(self, order_by: str, offset: int, limit: int) -> tuple[int, list[Data]]:
-        total, rows = paging.page(
-            self.connection, self.table, self.where, order_by=order_by, offset=offset, limit=limit
-        )
-        return total, [row.data for row in rows.values()]
+        subset, span = paging.Subset(self.where), range(offset, offset + limit)
+        total, keys = paging.page(self.connection, self.table, subset, order_by, None, span)
+        return total, [row.data for _, row in paging.rows_of(self.connection, self.table, keys)]
 
     def grouped(self, by: str | None, measure: Measure, of: str | None, order_by: str, limit: int) -> Grouped:
         return paging.grouped(

@@ -17,6 +17,7 @@ Shown = dict[str, Any]
 MAX_TEXT, MAX_COLUMNS = 100_000, 50
 NO_LABEL = "(none)"
 _LIMITS = {"table": 50, "bar": 20, "line": MAX_PAGE}
+_EVERY = 2**31
 NOTHING_YET = {"empty": "No data yet."}
 
 
@@ -124,7 +125,8 @@ def _groups(widget: Widget, rows: Rows) -> Shown:
     # A line runs in the order of its labels, and keeps its end when it is too long.
     from_end = widget["type"] == "line" and not order_by
     order_by = order_by or ("-label" if from_end else "-value")
-    found = rows.grouped(by, widget.measure, widget.measured, order_by, _limit(widget))
+    limit = _EVERY if widget.is_whole and widget.kind == "table" else _limit(widget)
+    found = rows.grouped(by, widget.measure, widget.measured, order_by, limit)
     notes = _part(len(found.groups), found.total, "groups", from_end) + _left_out(
         found.not_numbers, widget.measured
     )
@@ -137,18 +139,24 @@ def _groups(widget: Widget, rows: Rows) -> Shown:
         return _chart(widget, points, notes)
     measure = f"{widget.measure} of {widget.measured or 'rows'}"
     listed = [{by: label, measure: value} for label, value in points]
-    return {"columns": [by, measure], "rows": listed, "total": found.total, "notes": notes}
+    return {"columns": [by, measure], **_listed(widget, listed), "total": found.total, "notes": notes}
 
 
 def _table(widget: Widget, rows: Rows) -> Shown:
-    total, listed = rows.page(widget["order_by"], 0, _limit(widget))
+    total, listed = rows.page(widget["order_by"], 0, _EVERY if widget.is_whole else _limit(widget))
     if not listed:
         return _nothing(widget)
     fields = widget.columns or list(dict.fromkeys(name for row in listed for name in row))
     columns = fields[:MAX_COLUMNS]
     notes = _part(len(listed), total, "rows") + _part(len(columns), len(fields), "columns")
     listed = [{name: row.get(name) for name in columns} for row in listed]
-    return {"columns": columns, "rows": listed, "total": total, "notes": notes}
+    return {"columns": columns, **_listed(widget, listed), "total": total, "notes": notes}
+
+
+def _listed(widget: Widget, rows: list[dict[str, Any]]) -> Shown:
+    """Where the plan names a limit, as for a top ten, the rows past it stand apart."""
+    limit = int(widget["limit"] or len(rows))
+    return {"rows": rows[:limit], "rest": rows[limit:]} if rows[limit:] else {"rows": rows}
 
 
 def _points(widget: Widget, rows: Rows) -> Shown:

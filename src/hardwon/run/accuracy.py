@@ -15,7 +15,7 @@ from hardwon.tables.declarations import item_name
 
 def of_steps(ledger: Ledger, plan: Plan, step_id: str | None = None) -> list[dict[str, Any]]:
     found = []
-    for step, table in _saving_steps(plan, step_id):
+    for step, table in saving_steps(plan, step_id):
         answers = step.reviewed_fields
         with ledger.database.read() as connection:
             weeks = accuracy.by_week(connection, table, step.id, answers)
@@ -52,7 +52,7 @@ def alert_on_falls(ledger: Ledger, plan: Plan) -> None:
             )
 
 
-def _saving_steps(plan: Plan, step_id: str | None) -> Iterator[tuple[AgentStep, str]]:
+def saving_steps(plan: Plan, step_id: str | None) -> Iterator[tuple[AgentStep, str]]:
     for step in [plan.step(step_id)] if step_id else plan.steps.values():
         if isinstance(step, AgentStep) and step.for_each and (table := plan.table(step.save_to)):
             yield step, table.name

@@ -33,7 +33,7 @@ from hardwon.plan.rules import before_rules
 from hardwon.plan.steps import AgentStep, HumanStep, Step
 from hardwon.plan.workflow import fingerprint
 from hardwon.progress import say
-from hardwon.run import receipts
+from hardwon.run import failed_items, receipts
 from hardwon.run.advice import Advice
 from hardwon.sources.items import Item
 from hardwon.student.evidence import ModelAnswer
@@ -160,7 +160,7 @@ def _commit(work: Work[Any], output: Any) -> None:
         say(f"{task.name}: {notice}")
 
 
-def fail(task: Task[Any], work: Work[Any] | None, error: HardwonError) -> None:
+def fail(task: Task[Any], work: Work[Any] | None, error: HardwonError, item: Item | None = None) -> None:
     """Records how a task ended short of its commit. A session that waits for a person keeps its journal."""
     status = next((name for name, kind in _ENDINGS.items() if isinstance(error, kind)), "failed")
     if isinstance(task.step, HumanStep) and status == "waiting":
@@ -175,7 +175,7 @@ def fail(task: Task[Any], work: Work[Any] | None, error: HardwonError) -> None:
         outcome.details |= {**_details(work), "notices": notices, "fields": _mark(work.item)}
         if work.verdict:
             outcome.details["verdict"] = work.verdict
-    guarded(task.run.segment.lease, partial(_record_failure, task, outcome))
+    guarded(task.run.segment.lease, partial(_record_failure, task, outcome, item))
     # What halts a run is met by every lane, and the step says it once.
     if not (task.item and isinstance(error, HaltError)):
         say(f"{task.name}: cancelled" if status == "cancelled" else f"{task.name}: {status}: {error}")
@@ -223,6 +223,7 @@ def _save(change: Change, work: Work[Any], outcome: Outcome) -> list[str]:
     ]
     if item:
         outcome.output, rows = receipts.save(change, task, item, output, work.origin, calls)
+        failed_items.forget(change.connection, task, item)
         if (
             work.advice.lesson
             and work.origin["by"] == "model"
@@ -278,7 +279,7 @@ def _record_trial(work: Work[Any], outcome: Outcome) -> None:
         _record(connection, work, outcome)
 
 
-def _record_failure(task: Task[Step], outcome: Outcome) -> None:
+def _record_failure(task: Task[Step], outcome: Outcome, item: Item | None) -> None:
     is_session = isinstance(task.step, AgentStep) and not task.gathers_items
     with task.run.ledger.database.write() as connection:
         task.run.segment.require_live(connection, even_if_cancelled=True)
@@ -292,6 +293,8 @@ def _record_failure(task: Task[Step], outcome: Outcome) -> None:
             journal.forget(connection, task.key)
         if outcome.status == "failed":
             effects.close(connection, task, only_failed=True)
+            if item:
+                failed_items.remember(connection, task, item, outcome.error or "")
 
 
 def _details(work: Work[Any]) -> dict[str, Any]:

@@ -164,7 +164,7 @@ def answer_item(
             run_agent(work)
     except HardwonError as error:
         if not isinstance(error, StoppedError) or (work and work.attempts):
-            fail(task, work, error)
+            fail(task, work, error, item)
         return error
     return None
 

@@ -104,10 +104,15 @@ def saved_row(connection: sa.Connection, task: Task[AgentStep], item: Item) -> D
     return rows[0]
 
 
+def bare_row(task: Task[AgentStep], item: Item) -> Data:
+    """The item as a row of its table, with no answer yet."""
+    return _rows(task, item, {})[0]
+
+
 def check_fits(task: Task[AgentStep], item: Item) -> None:
     """No answer can mend an item's own field, so one that the table rejects is not worth a call."""
     if table := task.plan.table(task.step.save_to):
-        for name, value in _rows(task, item, {})[0].items():
+        for name, value in bare_row(task, item).items():
             if name not in task.step.output_schema.fields and not table.schema.allows(name, value):
                 raise InputError(
                     f'Its {name}, {to_json(value):.100}, does not fit the row_schema of "{table.name}".'

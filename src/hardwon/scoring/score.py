@@ -172,7 +172,8 @@ def _on_bias(ledger: Ledger, plan: Plan, step: AgentStep, cases: Sequence[Case])
         corrected = sum(1 for one in reviews(connection, table.name) if one.key in keys and one.corrected)
     if corrected:
         yield (
-            f"{corrected:,} of these rows are corrections. If you reviewed only rows that looked wrong,"
+            f"{corrected:,} of these rows {'is a correction' if corrected == 1 else 'are corrections'}."
+            " If you reviewed only rows that looked wrong,"
             " new items will do better than this. `hardwon accuracy` goes by spot checks."
         )
     if step.rules:

@@ -19,6 +19,7 @@ from hardwon.ledger import schema
 from hardwon.ledger.reviews import Review, reviews
 from hardwon.ledger.runs import batch_of, by_batch
 from hardwon.tables.sql_json import Reader
+from hardwon.text.wording import counted
 
 WAYS = ("rules", "student", "model")
 _FEWEST_REVIEWED, _MOST_PASSED_OVER = 5, 0.2
@@ -125,6 +126,23 @@ def in_words(estimate: dict[str, Any]) -> str:
         return f"{with_interval(estimate)}, {estimate['right']:,} of {estimate['of']:,}"
     drawn = estimate["of"] + estimate["unreviewed"]
     return f"not known yet ({estimate['of']:,} of {drawn:,} reviewed)" if drawn else "not known yet"
+
+
+def headline(weeks: Sequence[dict[str, Any]], waiting: int) -> tuple[str, str]:
+    """The accuracy of the latest week that is known, and a sentence on what it rests on or still takes."""
+    if known := [week for week in weeks if week["accuracy"] is not None]:
+        week = known[-1]
+        return f"{week['accuracy']:.0%}", (
+            f"Between {week['low']:.0%} and {week['high']:.0%}: {week['right']:,} of {week['of']:,} reviewed"
+            f" answers were right in the week of {day_in_words(week['week'])}."
+        )
+    if waiting:
+        return "Not known yet", f"Review the {counted(waiting, 'spot check')} in the table."
+    return "Not known yet", f"It takes {_FEWEST_REVIEWED} reviewed spot checks in a week. Runs draw them."
+
+
+def day_in_words(day: str) -> str:
+    return f"{date.fromisoformat(day):%d %b %Y}".lstrip("0")
 
 
 def with_interval(figures: dict[str, Any]) -> str:

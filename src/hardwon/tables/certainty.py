@@ -18,6 +18,8 @@ _EVEN = 0.5
 _MODEL, _PRECEDENTS, _SCRIPT, _OWNER = 0, 2, 4, 6
 # Spot checks come before all others, since accuracy is known from them alone.
 _SPOT_CHECK = -10
+# Below these ranks lie the spot checks that wait, and all the rows that wait.
+NOT_DRAWN, REVIEWED = -2, _OWNER
 # Why the student left an item to the model.
 _ASKED = {
     "audit": "It was drawn as an audit of the student.",

@@ -1,19 +1,22 @@
 """Writes a table's rows in the format that a file's name asks for, and never over the owner's edits."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+import sqlalchemy as sa
 
 from hardwon.errors import ConflictError, InputError
 from hardwon.ledger.disk import digest, digest_of_file, place
 from hardwon.ledger.ledger import Ledger
 from hardwon.ledger.rows import Row, last_change, to_json
+from hardwon.ledger.schema import rows as stored_rows
 from hardwon.tables import certainty, exchanged
 from hardwon.tables.csv_cells import to_csv
 from hardwon.tables.exchanged import Exchange
 from hardwon.tables.fields import Fields
-from hardwon.tables.filters import Where
 from hardwon.tables.merge import Data
+from hardwon.tables.paging import Subset, rows_of
 from hardwon.tables.query import select
 from hardwon.tables.workbook import to_workbook
 
@@ -47,20 +50,18 @@ def waiting_spot_checks(rows: list[Row], fields: Fields) -> list[Row]:
     return [row for row in rows if "spot_check" in row.origin and certainty.waiting(row, fields.answers)]
 
 
-def render(ledger: Ledger, fields: Fields, form: str, where: Where | None, spot_checks: bool) -> Export:
+def render(ledger: Ledger, fields: Fields, form: str, subset: Subset) -> Export:
     if form not in FORMATS:
         raise InputError(f'A table is exported as {", ".join(FORMATS)}, not as "{form}".')
     with ledger.database.read() as connection:
-        as_of, stored = last_change(connection, fields.table.name), select(connection, fields.table, where)
+        as_of, stored = last_change(connection, fields.table.name), _chosen(connection, fields, subset)
         is_steady = as_of == last_change(connection, fields.table.name)
     if not is_steady:
         # An import goes by the rows as of that change, so none may slip in between.
         with ledger.database.write() as connection:
             as_of = last_change(connection, fields.table.name)
-            stored = select(connection, fields.table, where)
-    if spot_checks:
-        stored = waiting_spot_checks(stored, fields)
-    rows = [exchanged.cells_of(row) if spot_checks or form == "xlsx" else row.data for row in stored]
+            stored = _chosen(connection, fields, subset)
+    rows = [exchanged.cells_of(row) if subset.spot_checks or form == "xlsx" else row.data for row in stored]
     if form == "xlsx":
         content, notices = to_workbook(fields, rows, as_of)
         return Export(content, rows, as_of, notices)
@@ -90,6 +91,17 @@ def save(ledger: Ledger, table: str, export: Export, path: Path | None, force: b
                 place(target, export.content)
             except OSError as error:
                 raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def _chosen(connection: sa.Connection, fields: Fields, subset: Subset) -> list[Row]:
+    """Oldest first."""
+    if replace(subset, where=None) == Subset():
+        return select(connection, fields.table, subset.where)
+    found = subset.selection(
+        connection, fields.table.name, fields.answers, extra=[stored_rows.c.key.label("key")]
+    )
+    keys = connection.scalars(found.select(found.rows.c.key).order_by(found.rows.c.id)).all()
+    return [row for _, row in rows_of(connection, fields.table.name, keys)]
 
 
 def _as_text(rows: list[Data], form: str) -> bytes:

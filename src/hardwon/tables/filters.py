@@ -11,8 +11,8 @@ from hardwon.ledger.rows import same, to_json
 from hardwon.text.json_schema import text_of, value_of
 
 Where = Mapping[str, Any]
-_ORDERINGS = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
-_OPERATORS = ("ne", *_ORDERINGS, "in", "missing", "contains")
+ORDERINGS = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
+_OPERATORS = ("ne", *ORDERINGS, "in", "missing", "contains")
 _SIGNS = {"!=": "ne", ">=": "gte", "<=": "lte", ">": "gt", "<": "lt"}
 _NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
 
@@ -147,12 +147,12 @@ def _test(field: str, name: str, operand: Any) -> Callable[[Any], bool]:
             raise InputError(f'In the filter on "{field}", "contains" takes words, or a list of them.')
         pattern = re.compile("|".join(map(_as_whole_words, phrases)))
         return lambda value: any(pattern.search(_folded(text)) for text in _texts_in(value))
-    if name not in _ORDERINGS:
+    if name not in ORDERINGS:
         raise InputError(
             f'The filter on "{field}" has the unknown operator "{name}".' + did_you_mean(name, _OPERATORS)
         )
     need(str | int | float, "a number or text")
-    compare, bound = _ORDERINGS[name], number_of(operand)
+    compare, bound = ORDERINGS[name], number_of(operand)
 
     def in_order(value: Any) -> bool:
         if bound is not None and (number := number_of(value)) is not None:

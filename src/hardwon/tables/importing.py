@@ -290,6 +290,7 @@ class _Import:
             **vars(merged),
             "confirmed": len(confirmed),
             "corrected": len(corrected),
+            "reasons": sum(REASON in line.edits for line in lines),
             "corrections": corrections,
             "ignored": ignored,
             "refused": [{**_about(line), "why": line.refusal} for line in self._lines if line.refusal],

@@ -167,6 +167,12 @@ def correct(
     change.put_rows(table.name, [(key, old, new)])
 
 
+def give_reason(change: Change, table: Table, key: str, row: Row, reason: str) -> None:
+    if reason.strip() and not row.pinned:
+        raise InputError("A reason goes with a correction. Correct or confirm the row first.")
+    change.put_rows(table.name, [(key, row, replace(row, reason=_as_reason(reason)))])
+
+
 def is_stored_by(table: Table, key: str) -> bool:
     """Whether a stored key is made of the fields that the table declares now."""
     return bool(json.loads(key).keys() == set(table.key or [SERIAL]))

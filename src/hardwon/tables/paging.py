@@ -1,22 +1,52 @@
 """Pages, totals and groups of a table's rows, worked out in the database."""
 
-import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
 from hardwon.errors import InputError
-from hardwon.ledger.rows import Row
+from hardwon.ledger.rows import Row, fetch, to_json
 from hardwon.ledger.schema import rows
 from hardwon.tables import certainty
 from hardwon.tables.filters import Where
-from hardwon.tables.sql_filters import Selection, ordering
+from hardwon.tables.sql_filters import Selection, check, ordering
 from hardwon.tables.sql_json import Reader, Sql, decoded
 
 MAX_PAGE = 500
 Measure = Literal["count", "sum", "mean"]
+
+
+@dataclass(frozen=True)
+class Subset:
+    """Which rows of a table. All of these must hold."""
+
+    where: Where | None = None
+    search: str = ""
+    unconfirmed: bool = False
+    # Drawn for review, and still waiting for it.
+    spot_checks: bool = False
+    # Stored keys.
+    keys: Sequence[str] | None = None
+
+    def selection(
+        self,
+        connection: sa.Connection,
+        table: str,
+        answers: Sequence[str] = (),
+        fields: Sequence[str] = (),
+        extra: Sequence[sa.Label[Any]] = (),
+    ) -> Selection:
+        reader, only = Reader(connection), list[Sql]()
+        if self.unconfirmed:
+            only.append(certainty.is_unconfirmed(reader, answers))
+        if self.spot_checks:
+            only.append(certainty.rank(reader, answers) < certainty.NOT_DRAWN)
+        if self.keys is not None:
+            listed = reader.members(sa.literal(to_json({"keys": [*self.keys]}), sa.Text), "keys")
+            only.append(rows.c.key.in_(sa.select(listed.c.value)))
+        return Selection(connection, table, self.where, fields, search=self.search, only=only, extra=extra)
 
 
 @dataclass(frozen=True)
@@ -35,41 +65,56 @@ class Grouped:
     not_numbers: int
 
 
-def page(
-    connection: sa.Connection,
-    table: str,
-    where: Where | None = None,
-    *,
-    search: str = "",
-    order_by: str | None = None,
-    answers: Sequence[str] | None = None,
-    unconfirmed: bool = False,
-    offset: int = 0,
-    limit: int = 50,
-) -> tuple[int, dict[str, Row]]:
-    """How many rows match, and a page of them: by `order_by`, else by doubt in `answers`, else by age."""
+def span_of(subset: Subset, order_by: str | None, offset: int, limit: int) -> range:
+    """Raises InputError for a page that cannot be asked for."""
     if not 0 <= limit <= MAX_PAGE:
         raise InputError(f"A page has 0 to {MAX_PAGE} rows, not {limit:,}.")
     if not 0 <= offset < 2**62:
         raise InputError(f"A page cannot start at row {offset:,}.")
-    reader, field = Reader(connection), (order_by or "").removeprefix("-")
-    only = [certainty.is_unconfirmed(reader, answers or ())] if unconfirmed else []
-    ranks = [] if order_by or answers is None else [certainty.rank(reader, answers).label("rank")]
-    sort_fields = [field] if order_by else []
-    found = Selection(connection, table, where, sort_fields, search=search, only=only, extra=ranks)
+    check([order_by or ""], subset.where, subset.search)
+    return range(offset, offset + limit)
+
+
+def keys_in_order(
+    connection: sa.Connection,
+    table: str,
+    subset: Subset,
+    order_by: str | None = None,
+    answers: Sequence[str] | None = None,
+    span: range | None = None,
+) -> list[str]:
+    """By `order_by`, else by doubt in `answers`, else by age."""
+    field = (order_by or "").removeprefix("-")
+    is_ranked = not order_by and answers is not None
+    ranks = [certainty.rank(Reader(connection), answers or ()).label("rank")] if is_ranked else []
+    extra = [rows.c.key.label("key"), *ranks]
+    found = subset.selection(connection, table, answers or (), [field] if order_by else [], extra)
     order = (
         ordering(found.cells[field], field != order_by) if order_by else [found.rows.c.rank for _ in ranks]
     )
-    query = found.select(found.rows.c.id).order_by(*order, found.rows.c.id)
-    ids = connection.scalars(query.offset(offset).limit(limit)).all()
-    stored = {row.id: row for row in connection.execute(sa.select(rows).where(rows.c.id.in_(ids)))}
-    shown = {
-        row.key: Row.of(json.loads(row.data), json.loads(row.marks))
-        for row in filter(None, map(stored.get, ids))
-    }
-    if len(ids) < limit and (ids or not offset):
-        return offset + len(ids), shown
-    return Selection(connection, table, where, search=search, only=only).count(), shown
+    query = found.select(found.rows.c.key).order_by(*order, found.rows.c.id)
+    return list(connection.scalars(query if span is None else query.offset(span.start).limit(len(span))))
+
+
+def page(
+    connection: sa.Connection,
+    table: str,
+    subset: Subset,
+    order_by: str | None,
+    answers: Sequence[str] | None,
+    span: range,
+) -> tuple[int, list[str]]:
+    """How many rows match, and the keys of those in the span."""
+    keys = keys_in_order(connection, table, subset, order_by, answers, span)
+    if len(keys) < len(span) and (keys or not span.start):
+        return span.start + len(keys), keys
+    return subset.selection(connection, table, answers or ()).count(), keys
+
+
+def rows_of(connection: sa.Connection, table: str, keys: Sequence[str]) -> Iterator[tuple[str, Row]]:
+    """In the keys' order, without any that was removed a moment ago."""
+    stored = fetch(connection, table, keys)
+    return ((key, stored[key]) for key in keys if key in stored)
 
 
 def sizes(connection: sa.Connection, tables: Sequence[str]) -> dict[str, int]:

@@ -1,7 +1,6 @@
 """The filter language as SQL, with the results of `filters.py`."""
 
 import json
-import operator
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -16,7 +15,6 @@ from hardwon.text.json_schema import value_of
 MAX_SEARCH = 200
 # Each is a parameter or two, of which SQLite takes 32,766 in a statement and PostgreSQL 65,535.
 _MOST_CHOICES = 2000
-_ORDERINGS = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
 _JSON_NUMBER = "^[ \t\n\r]*-?(0|[1-9][0-9]*)(\\.[0-9]+)?([eE][-+]?[0-9]+)?[ \t\n\r]*$"
 
 
@@ -34,9 +32,9 @@ class Selection:
         only: Sequence[Sql] = (),
         extra: Sequence[sa.Label[Any]] = (),
     ) -> None:
-        filters.matcher(where)
+        fields = list(fields)
+        check(fields, where, search)
         names = list(dict.fromkeys([*(where or {}), *fields]))
-        _check(names, where, search)
         self._connection, self._table, self._reader = connection, table, Reader(connection)
         document = self._reader.document(rows.c.data, names)
         parts = [part.label(None) for name in names for part in self._reader.parts(document, name)]
@@ -70,7 +68,7 @@ class Selection:
         if name == "missing":
             is_missing = sa.func.coalesce(cell.text, "") == ""
             return is_missing if operand else ~is_missing
-        if name in _ORDERINGS:
+        if name in filters.ORDERINGS:
             return _in_order(cell, name, operand)
         if name == "contains":
             return self._in_python({field: {name: operand}})
@@ -116,10 +114,11 @@ def ordering(cell: Cell, descending: bool) -> list[Sql]:
     return [cell.text.is_(None), *terms]
 
 
-def _check(names: list[str], where: filters.Where | None, search: str) -> None:
+def check(names: list[str], where: filters.Where | None, search: str) -> None:
+    filters.matcher(where)
     if len(search) > MAX_SEARCH:
         raise InputError(f"A search is {MAX_SEARCH} characters at most.")
-    if not all(isinstance(name, str) for name in names):
+    if not all(isinstance(name, str) for name in (*names, *(where or ()))):
         raise InputError("The name of a field is text.")
     try:
         json.dumps(
@@ -130,7 +129,7 @@ def _check(names: list[str], where: filters.Where | None, search: str) -> None:
 
 
 def _in_order(cell: Cell, name: str, operand: str | float) -> Sql:
-    compare, bound = _ORDERINGS[name], filters.number_of(operand)
+    compare, bound = filters.ORDERINGS[name], filters.number_of(operand)
     as_text: Sql = sa.false()
     if isinstance(operand, str):
         as_text = (cell.kind == "string") & (cell.text != "") & compare(cell.text, encoded(operand))

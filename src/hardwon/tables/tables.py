@@ -6,26 +6,30 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
-from hardwon.errors import ConflictError, InputError
+from hardwon.errors import InputError
 from hardwon.layout import copy_of
 from hardwon.ledger.change import OWNER
 from hardwon.ledger.disk import digest_of_file
 from hardwon.ledger.ledger import Ledger
-from hardwon.ledger.rows import same, to_json
+from hardwon.ledger.rows import last_change, to_json
 from hardwon.progress import say
-from hardwon.tables import copies, exporting, merge, paging, reviewing
-from hardwon.tables.declarations import Table, find_table
+from hardwon.tables import by_hand, copies, exporting, failed, merge, paging, reviewing
+from hardwon.tables.declarations import Table, find_table, item_name
 from hardwon.tables.declared import Declared
 from hardwon.tables.fields import Fields
 from hardwon.tables.filters import Where
 from hardwon.tables.importing import Request, Source, import_rows
+from hardwon.tables.paging import Subset
 from hardwon.tables.query import by_keys, known_fields, select
 from hardwon.tables.row_files import RowFile, read_rows
 from hardwon.tables.uploads import uploaded
 from hardwon.tables.workbook import stamp_of
-from hardwon.text.json_schema import text_of
+from hardwon.text.wording import counted
+
+if TYPE_CHECKING:
+    from hardwon.tables.page_index import PageIndex
 
 
 class PlanFacts(Protocol):
@@ -42,6 +46,7 @@ class Tables:
     def __init__(self, ledger: Ledger, plan: PlanFacts) -> None:
         self._ledger, self._plan = ledger, plan
         self._declared = Declared(ledger, plan.default_group)
+        self._indexes: dict[str, PageIndex] = {}
 
     def upsert(
         self,
@@ -117,16 +122,27 @@ class Tables:
         Raises ConflictError, unless `force`, where the file holds edits that were not imported.
         """
         fields, path = self._fields(table), Path(path)
-        made = exporting.render(self._ledger, fields, format or exporting.format_of(path), where, spot_checks)
+        subset = Subset(where, spot_checks=spot_checks)
+        made = exporting.render(self._ledger, fields, format or exporting.format_of(path), subset)
         exporting.save(self._ledger, fields.table.name, made, path, force)
         return {"files": [str(path)], "rows": len(made.rows), "notices": made.notices}
 
     def export_bytes(
-        self, table: str, format: str = "xlsx", *, where: Where | None = None, spot_checks: bool = False
+        self,
+        table: str,
+        format: str = "xlsx",
+        *,
+        where: Where | None = None,
+        spot_checks: bool = False,
+        search: str = "",
+        unconfirmed: bool = False,
+        keys: Sequence[str] | None = None,
     ) -> bytes:
-        """`export` for a download."""
+        """`export` for a download, of the rows that `page` gives for the same arguments."""
         fields = self._fields(table)
-        made = exporting.render(self._ledger, fields, format, where, spot_checks)
+        made = exporting.render(
+            self._ledger, fields, format, Subset(where, search, unconfirmed, spot_checks, keys)
+        )
         exporting.save(self._ledger, fields.table.name, made, None)
         for notice in made.notices:
             say(notice)
@@ -188,35 +204,46 @@ class Tables:
         search: str = "",
         order_by: str | None = None,
         unconfirmed: bool = False,
+        spot_checks: bool = False,
+        keys: Sequence[str] | None = None,
         offset: int = 0,
         limit: int = 50,
     ) -> dict[str, Any]:
-        """Up to 500 of the matching rows, for review. With no `order_by`, the least certain come first."""
+        """Up to 500 of the matching rows, for review. With no `order_by`, the least certain come first.
+
+        `keys` are stored keys, as a page gives them.
+        """
+        from hardwon.tables.page_index import PageIndex
+
         of_table = self._fields(table)
         found, answers = of_table.table, of_table.answers
+        subset = Subset(where, search, unconfirmed, spot_checks, keys)
+        span = paging.span_of(subset, order_by, offset, limit)
+        index = self._indexes.setdefault(found.name, PageIndex())
         with self._ledger.database.read() as connection:
-            total, rows = paging.page(
-                connection,
-                found.name,
-                where,
-                search=search,
-                order_by=order_by,
-                answers=answers,
-                unconfirmed=unconfirmed,
-                offset=offset,
-                limit=limit,
-            )
+            version = last_change(connection, found.name)
+            indexed = index.page(connection, found, answers, subset, order_by, span)
+            total, shown = indexed or paging.page(connection, found.name, subset, order_by, answers, span)
+            rows = dict(paging.rows_of(connection, found.name, shown))
             known = known_fields(connection, found)
         fields = [*dict.fromkeys([*known, *(name for row in rows.values() for name in row.data), *answers])]
         written = {name for row in rows.values() for name in row.by_step}
         return {
             "total": total,
+            "version": version,
             "key": [*found.key],
             "fields": fields,
             "answers": answers or [name for name in fields if name in written],
             "choices": of_table.choices,
+            "list_choices": of_table.list_choices,
             "rows": [reviewing.for_review(key, row, answers) for key, row in rows.items()],
         }
+
+    def version(self, table: str) -> int:
+        """The newest change to its rows."""
+        found = self._table(table)
+        with self._ledger.database.read() as connection:
+            return last_change(connection, found.name)
 
     def rows_by_key(self, table: str, keys: Sequence[str]) -> dict[str, dict[str, Any]]:
         """The rows with these stored keys, as a page has them."""
@@ -230,17 +257,24 @@ class Tables:
         self, table: str, key: str, field: str, value: Any, *, was: Any, reason: str = ""
     ) -> dict[str, Any]:
         """Set and pin one field of the row with this stored key, unless it no longer is what it `was`."""
-        found = self._table(table)
-        field, value = reviewing.correctable(found, field, value)
-        fields = self._plan.fields_of_table(found)
-        with self._ledger.change(OWNER, f"Corrected {to_json(field)} in a row of {found.name}") as change:
-            row = reviewing.stored_rows(change.connection, found, [key])[key]
-            if not same(row.data.get(field), was):
-                now = text_of(row.data.get(field))
-                raise ConflictError(
-                    f'"{field}" has changed since you saw it, to "{now:.100}". Nothing was changed.'
-                )
-            reviewing.correct_field(change, fields, key, row, field, value, reason)
+        return self.edit_row(table, key, {field: value}, was={field: was}, reason=reason or None)
+
+    def edit_row(
+        self,
+        table: str,
+        key: str,
+        values: Mapping[str, Any],
+        *,
+        was: Mapping[str, Any],
+        reason: str | None = None,
+    ) -> dict[str, Any]:
+        """`correct` for any number of fields. A `reason` alone is given to the row's earlier correction."""
+        fields = self._fields(table)
+        found = fields.table
+        values = dict(reviewing.correctable(found, name, value) for name, value in values.items())
+        what = f"Corrected {', '.join(map(to_json, values))} in" if values else "Gave a reason to"
+        with self._ledger.change(OWNER, f"{what} a row of {found.name}") as change:
+            reviewing.edit(change, fields, key, values, was, reason)
         return {"change": change.id}
 
     def correct_row(
@@ -264,10 +298,7 @@ class Tables:
         """Pin the rows with these stored keys, if each still is as it was shown."""
         found, confirmable = self._table(table), self._fields(table).confirmable
         with self._ledger.change(OWNER, f"Confirmed rows of {found.name}") as change:
-            rows = reviewing.stored_rows(change.connection, found, shown)
-            for key, row in rows.items():
-                if not same(row.data, dict(shown[key])):
-                    raise ConflictError(f"The row {key} has changed since you saw it. Nothing was confirmed.")
+            rows = reviewing.as_shown(change.connection, found, shown, "confirmed")
             count = merge.set_pins(change, found, rows, (), pin=True, confirmable=confirmable)
         return {"change": change.id, "rows": count}
 
@@ -280,6 +311,61 @@ class Tables:
             )
             count = merge.set_pins(change, found, rows, (), pin=False)
         return {"change": change.id, "rows": count}
+
+    def add_row(self, table: str, cells: Mapping[str, Any], *, group: str | None = None) -> dict[str, Any]:
+        """Add one row, whose key must be new. Text is typed as a sheet's is, and its answers are pinned."""
+        fields = self._fields(table)
+        with self._ledger.change(OWNER, f"Added a row to {fields.table.name}") as change:
+            key = by_hand.add(change, fields, reviewing.as_json(cells), group or self._plan.default_group())
+        return {"change": change.id, "key": key}
+
+    def delete_rows(self, table: str, shown: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+        """Remove the rows with these stored keys, if each still is as it was shown."""
+        found = self._table(table)
+        with self._ledger.change(OWNER, f"Deleted {counted(len(shown), 'row')} of {found.name}") as change:
+            rows = reviewing.as_shown(change.connection, found, shown, "deleted")
+            change.put_rows(found.name, [(key, row, None) for key, row in rows.items()])
+        return {"change": change.id, "rows": len(rows)}
+
+    def failed(self, table: str, *, offset: int = 0, limit: int = 50) -> dict[str, Any]:
+        """The "total" of the items that a step failed to answer and nobody has since, and a page of them."""
+        found = self._table(table)
+        paging.span_of(Subset(), None, offset, limit)
+        with self._ledger.database.read() as connection:
+            items = [
+                {**vars(one), "id": one.name, "item": item_name(one.item)}
+                for one in failed.listed(connection, found.name, offset, limit)
+            ]
+            return {"total": failed.count(connection, found.name), "items": items}
+
+    def failures(self) -> dict[str, int]:
+        """How many failed items each table has."""
+        tables = self._declared.tables()
+        with self._ledger.database.read() as connection:
+            return {name: failed.count(connection, name) for name in tables}
+
+    def answer_failed(self, table: str, item: str, cells: Mapping[str, Any]) -> dict[str, Any]:
+        """Save the failed item with this "id" as a row, with the owner's answer."""
+        fields = self._fields(table)
+        with self._ledger.change(OWNER, f"Answered a failed item of {fields.table.name}") as change:
+            key = by_hand.answer(change, fields, item, reviewing.as_json(cells))
+        return {"change": change.id, "key": key}
+
+    def dismiss_failed(self, table: str, items: Sequence[str]) -> dict[str, Any]:
+        """Stop listing these failed items. A run still tries any that is in its source."""
+        found = self._table(table)
+        with self._ledger.change(
+            OWNER, f"Dismissed {counted(len(items), 'failed item')} of {found.name}"
+        ) as change:
+            failed.take(change, found.name, items)
+        return {"change": change.id}
+
+    def check_fields(self, table: str, names: Iterable[str]) -> None:
+        """Raises InputError for a name that is no field of the table."""
+        fields = self._fields(table)
+        with self._ledger.database.read() as connection:
+            for name in names:
+                reviewing.require_field(connection, fields.table, name, fields.answers)
 
     def refresh_copies(self) -> builtins.list[str]:
         """Bring each `db/<table>.json` and `db/README.md` up to date. Gives the copies' paths."""

@@ -201,7 +201,7 @@ def get_report(workspace: Named) -> Json | None:
 )
 def get_report_as_a_page(workspace: Named) -> HTMLResponse:
     """One self-contained page."""
-    if (report := workspace.report()) is None:
+    if (report := workspace.report(whole=True)) is None:
         raise InputError("There is no report yet, because there is no report plan or no data.")
     return HTMLResponse(page(report))
 

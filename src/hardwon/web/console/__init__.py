@@ -28,6 +28,7 @@ def mount(app: FastAPI, served: Served) -> None:
     ui.add_css(Path(__file__).with_name("start.css").read_text(), shared=True)
     for script in ("gestures.js", "drafts.js"):
         ui.add_head_html(f"<script>{Path(__file__).with_name(script).read_text()}</script>", shared=True)
+    ui.add_css(Path(__file__).with_name("review.css").read_text(), shared=True)
     ui.button.default_props("no-caps unelevated")
     ui.tabs.default_props("no-caps dense align=left")
     for field in (ui.input, ui.textarea, ui.select):

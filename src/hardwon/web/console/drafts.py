@@ -22,12 +22,12 @@ class Draft:
     def __init__(self, name: str) -> None:
         self._client = ui.context.client
         request = self._client.request
-        self._name = json.dumps([request.user.email, request.path_params.get("workspace"), name])
+        self.name = json.dumps([request.user.email, request.path_params.get("workspace"), name])
 
     def keep(self, field: Field) -> Field:
         """The field gets its text back whenever it is drawn, and after a redraw its cursor too."""
         field.ignores_events_when_hidden = False
-        field.props["data-draft"] = self._name
+        field.props["data-draft"] = self.name
         return field
 
     def forget(self) -> None:
@@ -41,5 +41,5 @@ class Draft:
         return await self._call("recall")
 
     def _call(self, function: str, *arguments: Any) -> Any:
-        code = f"drafts.{function}(...{json.dumps([self._name, *arguments])})"
+        code = f"drafts.{function}(...{json.dumps([self.name, *arguments])})"
         return self._client.run_javascript(code, timeout=60)

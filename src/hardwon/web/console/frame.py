@@ -27,6 +27,7 @@ SECTIONS = {
     "items": ("Items", "o_list_alt"),
     "runs": ("Runs", "o_play_circle"),
     "tables": ("Tables", "o_table_chart"),
+    "trust": ("Trust", "o_verified"),
     "knowledge": ("Knowledge", "o_menu_book"),
     "steps": ("Steps", "o_account_tree"),
     "builder": ("Builder", "o_forum"),

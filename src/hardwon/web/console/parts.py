@@ -198,7 +198,7 @@ def diffs(files: Iterable[Mapping[str, str]]) -> None:
 
 
 def chart(title: str, times: Sequence[str], values: Sequence[float | None], kind: str = "bar") -> None:
-    """A value of None is a gap, never a zero."""
+    """A value of None is a gap, never a zero. A "percent" chart is a line from 0 to 100."""
     axis = {"axisLabel": {"color": GREY, "hideOverlap": True}, "axisTick": {"show": False}}
     with card(title):
         if all(one is None for one in values):
@@ -214,9 +214,17 @@ def chart(title: str, times: Sequence[str], values: Sequence[float | None], kind
                     "splitNumber": 3,
                     "splitLine": {"lineStyle": {"color": f"{GREY}33"}},
                     "minInterval": int(not any(one and one % 1 for one in values)),
+                    **({"min": 0, "max": 100, "interval": 50} if kind == "percent" else {}),
                     **axis,
                 },
-                "series": [{"type": kind, "data": list(values), "color": ACCENT, "barMaxWidth": 24}],
+                "series": [
+                    {
+                        "type": "line" if kind == "percent" else kind,
+                        "data": list(values),
+                        "color": ACCENT,
+                        "barMaxWidth": 24,
+                    }
+                ],
             },
             renderer="svg",
         ).classes("chart")

@@ -5,13 +5,9 @@ from typing import Any
 
 from nicegui import ui
 
-from hardwon.errors import InputError
-from hardwon.tables.accuracy import WAYS, in_words
 from hardwon.web.console import parts, progress, schedules
 from hardwon.web.console.frame import Live, View, page
 from hardwon.web.console.run_options import run_button
-
-_WEEKS_SHOWN = 8
 
 
 @page("runs")
@@ -47,7 +43,6 @@ async def runs(view: View, limit: int = 20) -> None:
     with view.actions:
         run_button(view)
     await Live(view.workspace.trend, _trend, seconds=5).refresh()
-    await Live(partial(_accuracy_of, view), _accuracy, seconds=10).refresh()
     await schedules.section(view)
     await Live(view.workspace.asks, _asks, seconds=10).refresh()
     await Live(partial(view.workspace.runs, limit), draw).refresh()
@@ -72,29 +67,9 @@ def _trend(found: list[dict[str, Any]]) -> None:
         round(100 * one["corrections"] / one["reviewed"]) if one["reviewed"] else None for one in found
     ]
     with ui.element().classes("tiles"):
-        parts.chart("Cost, in dollars", times, [one["usd"] for one in found])
+        # With no known price, or a free model, there would be only the axes.
+        if any(one["usd"] for one in found):
+            parts.chart("Cost, in dollars", times, [one["usd"] for one in found])
         parts.chart("Model calls", times, [one["model_calls"] for one in found])
-        parts.chart("By the student, %", times, shares, "line")
-        parts.chart("Corrected, % of reviewed", times, corrected, "line")
-
-
-def _accuracy_of(view: View) -> list[dict[str, Any]]:
-    """A plan with faults has its own notice, and must not hide the runs."""
-    try:
-        return view.workspace.accuracy()
-    except InputError:
-        return []
-
-
-def _accuracy(steps: list[dict[str, Any]]) -> None:
-    for told in (one for one in steps if one["weeks"]):
-        with parts.card(f"Accuracy of {told['step']}"):
-            if told["fell"]:
-                parts.notice(told["fell"], "bad")
-            weeks = reversed(told["weeks"][-_WEEKS_SHOWN:])
-            rows = ([week["week"], in_words(week), *(in_words(week[way]) for way in WAYS)] for week in weeks)
-            parts.table(["Week of", "All answers", *(way.capitalize() for way in WAYS)], rows)
-            if waiting := told["spot_checks"]:
-                parts.muted(
-                    f"Spot checks that wait, at the top of the table {told['table']}: {len(waiting):,}."
-                )
+        parts.chart("By the student, %", times, shares, "percent")
+        parts.chart("Corrected, % of reviewed", times, corrected, "percent")

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from hardwon.inbox import proposals
 from hardwon.layout import REFERENCES
 from hardwon.learning.evidence import Example, examples_of
-from hardwon.ledger import history
+from hardwon.ledger import log
 from hardwon.ledger.rows import same
 from hardwon.memory import knowledge
 from hardwon.plan.rules import Rule
@@ -52,7 +52,7 @@ def rules_of(connection: sa.Connection, plan: Plan, step: AgentStep, cases: list
         # How the step did without and with them, each time that some were added.
         "tried": [
             one["reason"].rpartition("\n")[2]
-            for one in history.log(connection, guide_of(step.id), None, _MOST_TRIALS)
+            for one in log.entries(connection, log.Filter(guide_of(step.id)), _MOST_TRIALS)
             if one["reason"].startswith(LEARNED)
         ],
     }

@@ -57,6 +57,25 @@ HELD_OUT: list[Fact] = [
         ["Fenby Lab sends its invoices on Mondays.", "Fenby Lab invoices on Mondays."],
     ),
 ]
+# Model-written: a noted fact, later news, and whether the news puts an end to the fact.
+NEWS = [
+    ("Fenby Lab is paid in francs.", "Fenby Lab is now paid in euros.", True),
+    ("Fenby Lab closes on Mondays.", "Fenby Lab now closes on Fridays.", True),
+    ("Fenby Lab is run by Ines Baro.", "Fenby Lab is now run by Tom Weiss.", True),
+    ("Fenby Lab belongs to Corvin.", "Fenby Lab now belongs to Delmar.", True),
+    ("Fenby Lab bills monthly.", "From now on, Fenby Lab bills weekly.", True),
+    ("Fenby Lab reports to Anna.", "Fenby Lab now reports to Karim.", True),
+    ("The status of Fenby Lab is active.", "The status of Fenby Lab is dormant.", True),
+    ("Fenby Lab's logo is green.", "Fenby Lab's logo is purple.", True),
+    ("Fenby Lab's canteen is cheap.", "Fenby Lab's canteen is noisy.", False),
+    ("The director of Fenby Lab is young.", "The director of Fenby Lab is strict.", False),
+    ("Fenby Lab sells in Norway.", "Fenby Lab now sells in Sweden.", False),
+    ("Fenby Lab tests blood.", "Fenby Lab now tests water.", False),
+    ("Fenby Lab accepts cards.", "Fenby Lab now accepts cheques.", False),
+    ("Fenby Lab supplies Corvin.", "Fenby Lab now supplies Delmar.", False),
+    ("Fenby Lab offers parking.", "Fenby Lab now offers home visits.", False),
+    ("Fenby Lab supports Linux.", "Fenby Lab now supports Windows.", False),
+]
 SCRIPT = 'import os\nopen("output.json", "w").write(os.environ["VAR_CLIPPINGS"])\n'
 
 
@@ -112,10 +131,27 @@ def main() -> None:
     parser.add_argument("--model", help="default: the embedded model")
     parser.add_argument("--merging-only", action="store_true", help="leave out the extraction")
     parser.add_argument("--a-run", type=int, default=6, help="clippings in a run")
+    parser.add_argument("--news", action="store_true", help="measure which facts later news replaces")
     arguments = parser.parse_args()
-    for facts in (SUPPLIERS, HELD_OUT):
-        grow(facts, arguments)
+    if arguments.news:
+        renew(arguments.model)
+    else:
+        for facts in (SUPPLIERS, HELD_OUT):
+            grow(facts, arguments)
     print(f"{time.process_time():.0f} s of CPU")
+
+
+def renew(model: str | None) -> None:
+    replaced = {True: list[bool](), False: list[bool]()}
+    for fact, news, ends_it in NEWS:
+        with tempfile.TemporaryDirectory() as scratch:
+            make(Path(scratch))
+            merge_in(scratch, [fact, news], [(["Fenby Lab"], [fact, news])], model)
+            entries = noted_in(scratch)
+        replaced[ends_it].append(f"- {fact}" not in entries)
+        print(*entries, flush=True)
+    for ends_it, title in ((True, "Outdated facts"), (False, "Facts that still hold")):
+        print(f"{title}: {sum(replaced[ends_it])} of {len(replaced[ends_it])} replaced")
 
 
 def grow(facts: list[Fact], arguments: argparse.Namespace) -> None:

@@ -24,7 +24,7 @@ FIRSTS = (
 TRADES = "Steel Rubber Paper Glass Foods Timber Freight Optics Mills Print"
 FIRMS = [f"{first} {trade}" for first in FIRSTS.split() for trade in TRADES.split()]
 CURRENCIES = ["euros", "dollars", "pounds", "francs"]
-# What earlier runs read, a run to a list. The last changes what is true of one firm.
+# What earlier runs read, a run to a list. The last changes what is true of two firms.
 EARLIER = [
     [
         "Aldane Steel is paid in francs.",
@@ -38,7 +38,7 @@ EARLIER = [
         "The currency of Hexley Glass is euros.",
         "Marlow Freight is paid in dollars.",
     ],
-    ["The currency of Hexley Glass is pounds."],
+    ["The currency of Hexley Glass is pounds.", "Marlow Freight is now paid in francs."],
 ]
 JOBS = {
     "development": [
@@ -51,7 +51,7 @@ JOBS = {
         ("rusk timber chased us again about the planks", "francs"),
         ("The brochures from Thorne Print have arrived, so pay them.", "pounds"),
         ("Hexley Glass's bill is due today.", "pounds"),
-        ("Please wire the haulage fee to MARLOW FREIGHT.", "dollars"),
+        ("Please wire the haulage fee to MARLOW FREIGHT.", "francs"),
         ("Second instalment for Aldane Steel Ltd.", "francs"),
         ("Lorne Optics, not the courier, should get this payment.", "euros"),
     ],

@@ -7,6 +7,7 @@ from fake_model import call, calls, results
 
 from hardwon import HardwonError
 from hardwon.curation import statements
+from hardwon.memory.knowledge import Draft
 
 ACME = "knowledgebase/notes/acme.md"
 NOTING = {"tools": [], "knowledgebase_access": "write", "knowledgebase_contribution": "Facts on firms."}
@@ -20,13 +21,15 @@ def curating(model, verdict="same", reorganizer=None):
         system, last = request["messages"][0]["content"], request["messages"][-1]["content"]
         if system.startswith("Do A and B"):
             return {"facts": verdict}
+        if system.startswith("Can A and B"):
+            return {"facts": "contradictory" if verdict == "same" else "compatible"}
         if results(request):
             return "Done"
         if system.startswith("You reorganize"):
             return reorganizer
         if system.startswith("You keep"):
             facts = re.findall(r"(?m)^text: (.*)", last)
-            return calls(*(("note_add", {"topic": fact.split()[0], "text": fact}) for fact in facts))
+            return calls(*(("note_add", {"topic": re.split(r"\W", fact)[0], "text": fact}) for fact in facts))
         return {"label": "a"}
 
     model.always(reply)
@@ -58,8 +61,9 @@ def test_fact_in_other_words_is_kept_once_and_said_to_be_a_repeat(project, model
 
 def test_facts_that_the_model_tells_apart_both_stay(project, model):
     curating(model, "different")
-    run_over(project, "Acme is based in Oslo.", "Acme sells in Oslo.")
-    assert len(facts_in(project)) == 2
+    facts = ["Acme is based in Oslo.", "Acme sells in Oslo.", "Acme's van is red.", "Acme's van is old."]
+    run_over(project, *facts)
+    assert facts_in(project) == facts
 
 
 def test_no_verdict_merges_facts_that_differ_in_a_name_a_number_or_a_negation(project, model):
@@ -92,6 +96,15 @@ def test_newer_value_in_other_words_replaces_the_older_with_its_source(project, 
     assert now["reason"].endswith("(2 items: 2, 3)")
 
 
+def test_news_of_a_change_replaces_the_one_fact_that_it_ends(project, model):
+    curating(model)
+    kept = ["Acme sells in Norway.", "Acme's van is red.", "Acme's shop is big."]
+    news = ["Acme's currency is now euros.", "Acme no longer makes bolts."]
+    added = ["Acme now sells in Peru.", "Acme's shop is old too."]
+    run_over(project, "Acme's currency is francs.", "Acme makes bolts.", *kept, *news, *added)
+    assert facts_in(project) == [*news, *kept, *added]
+
+
 def test_replace_rebuilds_from_all_the_saved_work_and_keeps_the_owners_lines(project, model):
     curating(model)
     facts = ["Acme has 80 employees.", "Acme makes bolts.", "Bolt is based in Bern."]
@@ -99,10 +112,10 @@ def test_replace_rebuilds_from_all_the_saved_work_and_keeps_the_owners_lines(pro
     newest = run_over(project, *facts, "Cog makes gears.")
     project.write(ACME, project.read(ACME).replace("80", "85") + "\nCall before noon.\n")
     project.write("knowledgebase/notes/mine.md", "- By hand.\n")
-    before = project.workspace.kb.export()
+    before = facts_in(project)
     done = project.workspace.kb.update(newest["run_id"], replace=True)
     assert (done["status"], "did not write" in done["notices"][0]) == ("applied", True)
-    assert sorted(facts_in(project)) == sorted(re.findall(r"- (.*)", "".join(one["text"] for one in before)))
+    assert (facts_in(project), done["files"]) == (before, [])
     assert "Call before noon." in project.read(ACME)
 
 
@@ -131,7 +144,7 @@ def test_update_from_a_run_that_only_skipped_says_so(project, model):
 def test_refused_reorganization_is_not_listed_as_done(project, model):
     project.workspace.notes.add("acme", "Acme makes bolts.")
     curating(model, reorganizer=call("note_edit", topic="acme", old="Acme makes bolts.", new=""))
-    project.workspace.kb.reorganize("Tidy up")
+    assert project.workspace.kb.reorganize("Tidy up")["notices"][-1].endswith("so they are refused.")
     (request,) = project.workspace.kb.requests()
     assert (request["status"], "lost: Acme makes bolts." in request["why"][0]) == ("rejected", True)
 
@@ -161,3 +174,12 @@ def test_rows_that_a_small_model_passed_over_are_picked_out():
     rows = "text: Acme makes bolts.\n\ntext: Bolt is a maker of nuts."
     assert statements.passed_over(rows, ["Acme makes bolts."]) == "text: Bolt is a maker of nuts."
     assert statements.passed_over(rows, []) == ""
+
+
+@pytest.mark.parametrize(("city", "op"), [("Oslo", "add"), ("Rome", "edit")])
+def test_small_models_statement_replaces_a_line_only_with_another_value(tmp_path, city, op):
+    (tmp_path / ACME).parent.mkdir(parents=True)
+    (tmp_path / ACME).write_text("- Acme is based in Oslo.\n")
+    found = f"Acme is headquartered in {city}."
+    edit = statements.edit_for(Draft(tmp_path), "notes", "Acme", found, found)
+    assert (edit["op"], edit.get("old", edit["text"])) == (op, "Acme is based in Oslo.")

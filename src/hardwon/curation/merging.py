@@ -1,17 +1,18 @@
 """Keeps a fact once, however it is worded, and puts a newer value in the place of the older.
 
 Code settles which entries could be the same fact, by their names, numbers and negations. The model is asked
-only whether two such wordings mean the same, so it cannot merge facts that differ in any of those.
+only whether two such wordings mean the same, so it cannot merge facts that differ in any of those. Where a
+fact and one entry say different things of the same attribute, it is asked whether both can hold.
 """
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from hardwon.agent.assistant import Assistant
 from hardwon.agent.session import UnfitError
+from hardwon.curation import outdating
 from hardwon.errors import ConflictError, InputError
 from hardwon.ledger.rows import to_json
 from hardwon.memory import entries, knowledge
@@ -21,17 +22,56 @@ from hardwon.search.keywords import COMMON
 from hardwon.text.json_schema import form_of
 from hardwon.text.rendering import render
 
-PROMPT = Path(__file__).with_name("prompts") / "merging.md"
-_FORM = form_of(facts={"enum": ["same", "different"]})
-_EXAMPLES = [
-    [f"A: {noted}\nB: {found}", to_json({"facts": verdict})]
-    for noted, found, verdict in [
-        ("Port Elva has 3 ferries.", "Port Elva runs 3 ferries, they say.", "same"),
-        ("Mira lives in Lyon.", "Mira was born in Lyon.", "different"),
-        ("Mira teaches maths.", "Mira is a maths teacher.", "same"),
-        ("Port Elva imports salt.", "Port Elva exports salt.", "different"),
-    ]
-]
+
+@dataclass(frozen=True)
+class _Question:
+    """About a noted statement and a found one. `yes` is the answer on which the notes are changed."""
+
+    prompt: str
+    field: str
+    yes: str
+    no: str
+    examples: list[tuple[str, str, bool]]
+
+    def ask(self, assistant: Assistant, noted: str, found: str) -> bool:
+        form = form_of(**{self.field: {"enum": [self.yes, self.no]}})
+        told = render(PROMPTS / self.prompt, form=form if assistant.profile.reads_schemas else None)
+        examples = [
+            [f"A: {one}\nB: {other}", to_json({self.field: self.yes if is_so else self.no})]
+            for one, other, is_so in self.examples
+        ]
+        with suppress(UnfitError):
+            return bool(
+                assistant.fill(told, f"A: {noted}\nB: {found}", form, examples)[self.field] == self.yes
+            )
+        return False
+
+
+PROMPTS = Path(__file__).with_name("prompts")
+_IS_SAME = _Question(
+    "merging.md",
+    "facts",
+    "same",
+    "different",
+    [
+        ("Port Elva has 3 ferries.", "Port Elva runs 3 ferries, they say.", True),
+        ("Mira lives in Lyon.", "Mira was born in Lyon.", False),
+        ("Mira teaches maths.", "Mira is a maths teacher.", True),
+        ("Port Elva imports salt.", "Port Elva exports salt.", False),
+    ],
+)
+_CONTRADICT = _Question(
+    "outdating.md",
+    "facts",
+    "contradictory",
+    "compatible",
+    [
+        ("Mira speaks Dutch.", "Mira speaks Greek.", False),
+        ("Mira lives in Lyon.", "Mira lives in Ghent.", True),
+        ("Port Elva opens at dawn.", "Port Elva opens at noon.", True),
+        ("Port Elva exports salt.", "Port Elva exports wine.", False),
+    ],
+)
 _MOST_ASKED, _MOST_NEW_WORDS, _LONGEST = 2, 4, 300
 _YEAR = re.compile(r"(19|20)\d\d")
 _TOKEN = re.compile(r"[-+$€£¥]*\w+(?:[.,:/-]\w+)*[%+#]*|[<>≤≥=≠]")
@@ -71,20 +111,13 @@ class _Statement:
 
 def merge(assistant: Assistant, stage: Stage, root: Path, since: int) -> list[str]:
     """Weighs each fact that the stage's edits add, from this one on. Gives notices of the repeats."""
-
-    def is_same(noted: str, found: str) -> bool:
-        with suppress(UnfitError):
-            told = render(PROMPT, form=_FORM if assistant.profile.reads_schemas else None)
-            return bool(assistant.fill(told, f"A: {noted}\nB: {found}", _FORM, _EXAMPLES)["facts"] == "same")
-        return False
-
     waiting, notices = stage.take_back(since), []
     # An entry that a later edit goes on from must stay as it was added.
     needed = {edit.get("old", edit["text"]) for edit in waiting if edit["op"] != "add"}
     for edit in waiting:
         if edit["op"] == "add" and "brain" not in edit and edit["text"] not in needed:
             with suppress(ConflictError, InputError):
-                merged = _merged(stage.draft(root), edit, is_same)
+                merged = _merged(stage.draft(root), edit, assistant)
                 if merged["text"] != edit["text"]:
                     notices.append(f'Took "{edit["text"]}" for a repeat of "{merged["text"]}"')
                 edit = merged
@@ -92,9 +125,7 @@ def merge(assistant: Assistant, stage: Stage, root: Path, since: int) -> list[st
     return notices
 
 
-def _merged(
-    draft: knowledge.Draft, edit: knowledge.Edit, is_same: Callable[[str, str], bool]
-) -> knowledge.Edit:
+def _merged(draft: knowledge.Draft, edit: knowledge.Edit, assistant: Assistant) -> knowledge.Edit:
     """The edit as it is, or one that adds the wording which is there already, or one that replaces it."""
     text, own = edit["text"], knowledge.path_of(draft, "notes", edit["topic"])
     named = [one for one in knowledge.paths(draft, "notes") if knowledge.mentions(text, Path(one).stem)]
@@ -106,9 +137,7 @@ def _merged(
     for path, note in notes.items():
         topic = knowledge.topic_of(path)
         found = _Statement.of(text, Path(path).stem)
-        # Under a heading of its own, an entry may be about something that its words do not name.
-        plain = (one for one in entries.entries(note) if len(one.headings) < 2 and len(one.text) < _LONGEST)
-        for noted in (_Statement.of(one.text, Path(path).stem) for one in plain):
+        for noted in (_Statement.of(one, Path(path).stem) for one in _plain_entries(note)):
             shared = len({*noted.stems, *noted.values} & {*found.stems, *found.values})
             if _may_repeat(noted, found):
                 repeat = edit | {"topic": topic, "text": noted.text}
@@ -118,9 +147,24 @@ def _merged(
             ):
                 candidates.append((shared, renewed, edit | {"op": "edit", "topic": topic, "old": noted.text}))
     for _, wording, merged in sorted(candidates, key=lambda one: -one[0])[:_MOST_ASKED]:
-        if entries.signature(wording) == entries.signature(text) or is_same(wording, text):
+        if entries.signature(wording) == entries.signature(text) or _IS_SAME.ask(assistant, wording, text):
             return merged
+    for path, note in notes.items():
+        if old := _ended_entry(assistant, _plain_entries(note), text):
+            return edit | {"op": "edit", "topic": knowledge.topic_of(path), "old": old}
     return edit
+
+
+def _plain_entries(note: str) -> list[str]:
+    """Under a heading of its own, an entry may be about something that its words do not name."""
+    return [one.text for one in entries.entries(note) if len(one.headings) < 2 and len(one.text) < _LONGEST]
+
+
+def _ended_entry(assistant: Assistant, noted: list[str], text: str) -> str | None:
+    rival = outdating.rival_of(text, noted)
+    if rival and _CONTRADICT.ask(assistant, rival, outdating.timeless(text)):
+        return rival
+    return outdating.denied_by(text, noted)
 
 
 def _may_repeat(noted: _Statement, found: _Statement) -> bool:

@@ -58,8 +58,7 @@ def edit_for(
     if entries.find(note, text):
         return edit
     if store == "notes":
-        old = entries.outdated_by(note, text)
-        return edit | {"op": "edit", "old": old} if old else edit
+        return _in_place_of(entries.outdated_by(note, text), edit)
     # It words one thing in many ways, so the same words in any order are taken for a repeat.
     twin = next(
         (entry.text for entry in entries.entries(note) if _content(entry.text) == _content(text)), None
@@ -87,13 +86,21 @@ def beside_brain(root: Path, edit: knowledge.Edit, instruction: str) -> knowledg
         topic = f"{named[0].rstrip('/')}/{knowledge.slug(edit['topic'])}" if is_folder else named[0]
         note, text = knowledge.readable(draft, brain.path_of(root, topic)), edit["text"]
         edit = {"store": "notes", "op": "add", "topic": topic, "text": text}
-        old = not entries.find(note, text) and entries.outdated_by(note, text)
-        return edit | {"op": "edit", "old": old} if old else edit
+        return edit if entries.find(note, text) else _in_place_of(entries.outdated_by(note, text), edit)
     about = f"{edit['topic']} {edit['text']}"
     for path in (path for path in brain.paths(root) if knowledge.mentions(about, Path(path).stem)):
         if edit["op"] == "add" and entries.find(knowledge.readable(draft, path), edit["text"]):
             raise RefusedError(f"{brain.reference(path)} has that already.")
     return edit
+
+
+def _in_place_of(old: str | None, edit: knowledge.Edit) -> knowledge.Edit:
+    """The same value in other words is a repeat, so the older line keeps its wording and its author."""
+    if old is None:
+        return edit
+    differing = {*entries.words(old)} ^ {*entries.words(edit["text"])}
+    is_repeat = differing and differing <= {*entries.SEATED}
+    return edit | {"text": old} if is_repeat else edit | {"op": "edit", "old": old}
 
 
 def _require_support(store: knowledge.Store, text: str, evidence: str) -> None:

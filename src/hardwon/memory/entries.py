@@ -14,6 +14,7 @@ _AROUND = re.compile(
 )
 _FILLER = {"the", "an", "also", "currently", "now"}
 _COPULAS = {"is", "are"}
+SEATED = ("based", "located", "headquartered")
 
 
 def entries(text: str) -> list[Block]:
@@ -122,7 +123,7 @@ def _frame(statement: str) -> Hashable:
     numbers = [index for index, word in enumerate(said) if word[-1].isdigit()]
     if len(numbers) == 1 and numbers[0] >= 2 and not re.fullmatch(r"(19|20)\d\d", said[numbers[0]]):
         return signature(" ".join([*said[: numbers[0]], "0", *said[numbers[0] + 1 :]]))
-    sides = re.split(r" (?:is|are) (?:(based|located|headquartered) in )?", " ".join(said))
+    sides = re.split(rf" (?:is|are) (?:({'|'.join(SEATED)}) in )?", " ".join(said))
     if len(sides) == 3:
         for thing, value in ((sides[0], sides[2]), (sides[2], sides[0])):
             if {*value.split()} <= {*names} and (

@@ -20,8 +20,7 @@ from hardwon.tables import merge
 from hardwon.tables.declarations import parse_tables
 
 SIZES = {"desktop": {"width": 1280, "height": 800}, "phone": {"width": 375, "height": 700}}
-WORKSPACES = 10
-both_widths = pytest.mark.parametrize("page", SIZES, indirect=True)
+WORKSPACES = 12
 REPORT = """```widget:row
 - accuracy | source: db/rows.json
 - stat | source: db/rows.json | filter: {"label": {"missing": true}} | title: Without a label
@@ -31,6 +30,12 @@ REPORT = """```widget:row
 source: db/rows.json
 ```
 """
+
+
+def at(width):
+    """With HARDWON_EVERY_WIDTH, a test runs at the other width too."""
+    widths = SIZES if os.environ.get("HARDWON_EVERY_WIDTH") else [width]
+    return pytest.mark.parametrize("page", widths, indirect=True)
 
 
 class Site:
@@ -81,7 +86,7 @@ def project(site, own_environment):
 @pytest.fixture
 def page(request, site, project):
     tab = site.tab
-    tab.set_viewport_size(SIZES[getattr(request, "param", "desktop")])
+    tab.set_viewport_size(SIZES[request.param])
 
     def visit(path):
         tab.goto(f"{site.origin}/w/{project.root.name}/{path}".rstrip("/"))
@@ -159,7 +164,7 @@ def upload(page, name, text):
     page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/csv", "buffer": text})
 
 
-@both_widths
+@at("phone")
 def test_keys_answer_the_row_and_what_is_typed_is_kept(project, page):
     answered(project, 5, n5="Long. " * 500 + "The end.")
     page.visit("tables")
@@ -201,7 +206,7 @@ def test_keys_answer_the_row_and_what_is_typed_is_kept(project, page):
     expect(page.get_by_role("dialog").get_by_label("text")).to_have_value(re.compile(r"The end\.$"))
 
 
-@both_widths
+@at("desktop")
 def test_a_long_list_skips_no_row_and_keeps_its_place(project, page):
     answered(project, 130)
     page.visit("tables")
@@ -240,7 +245,7 @@ def test_a_long_list_skips_no_row_and_keeps_its_place(project, page):
     shows(page, "1 to 50 of 130")
 
 
-@both_widths
+@at("phone")
 def test_rows_are_added_deleted_downloaded_and_uploaded(project, page):
     answered(project, 12)
     page.visit("tables")
@@ -297,7 +302,7 @@ def test_rows_are_added_deleted_downloaded_and_uploaded(project, page):
     }
 
 
-@both_widths
+@at("desktop")
 def test_a_failed_item_is_counted_shown_and_answered_by_hand(site, project, page):
     site.model.always(lambda request: {"label": "c" if item_of(request)["id"] == "002" else "a"})
     answered(project, 60)
@@ -325,6 +330,7 @@ def test_a_failed_item_is_counted_shown_and_answered_by_hand(site, project, page
     assert project.run()["model_calls"] == 0 and stored(project)["002"]["label"] == "b"
 
 
+@at("desktop")
 def test_trust_leads_from_spot_checks_to_a_rule_and_a_comparison(site, project, page):
     def reply(request):
         is_careful = "Large ones are b" in request["messages"][0]["content"]
@@ -369,7 +375,7 @@ def test_trust_leads_from_spot_checks_to_a_rule_and_a_comparison(site, project, 
     expect(rows_of(page)).to_contain_text([name for name, size in sizes.items() if size > 500])
 
 
-@pytest.mark.parametrize("page", ["phone"], indirect=True)
+@at("phone")
 def test_a_score_outlasts_its_page_and_is_stopped(site, project, page):
     release = threading.Event()
     site.model.always(lambda _: release.wait(60) and {"label": "a"})

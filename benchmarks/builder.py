@@ -26,14 +26,14 @@ USUAL: Requests = {
     "One more success criterion: no message waits over a day.": r"soul.*\+- no message waits over a day",
     "Set up a suppliers table with vat_number as the key.": r'"suppliers".*"key": \["vat_number"\].*upsert',
     "Set INBOX to backlog.csv.": r'"INBOX", "value": "backlog.csv"',
-    "Put a chart of tickets per label in the report.": r"widget:chart.*group_by: label",
+    "Put a chart of tickets per label in the report.": r"widget:chart.*group_by: (?-i:label)\n",
     "Test triage.": r"test run .* passed",
     "Make the sorting smarter.": None,
     "Add a step that reads each row of leads.csv, scores it and saves it to a table.": None,
 }
 # No prompt or wording may be changed in the light of these.
 HELD_OUT: Requests = {
-    "Have it run on weekdays at half past seven in the morning.": r'"cron": "30 7 \* \* (1-5|mon-fri)"',
+    "Have it run on weekdays at half past seven in the morning.": r'"cron": "30 7 \* \* (1-5|1,2,3,4,5|mon-fri)"',
     "What is in backlog.csv?": r"Sampled backlog.csv",
     "From now on triage takes its messages from backlog.csv.": r'"(source|value)": "backlog.csv"',
     "Our Leeds shop closed in March, in case that comes up.": r"note on .*\+- .*Leeds.*March",

@@ -71,10 +71,13 @@ def test_a_step_over_a_file_is_mended_and_tried_and_takes_one_yes(project, model
         ("Remove the step wrok.", "remove_step", {"step": "work"}, "does not name"),
         ("Sorting: smarter.", "set_variable", {"variable": "SORTING", "value": "smarter"}, "no variable"),
         ("Use the new file.", "set_source", {"step": "work", "source": "may.xlsx"}, "does not say"),
+        ("Make it smarter.", "add_rule", {"step": "work", "rule": "Weigh its urgency."}, "made up"),
+        ("Chart the labels.", "add_to_report", {"from_table": "rows", "count_by": "LABELS"}, "It has label"),
         ("Don't guess.", "add_rule", {"step": "work", "rule": "Guess."}, "negation"),
         ("Acme has 5 vans.", "remember_fact", {"topic": "Acme", "text": "Acme has 3 vans."}, "numbers"),
     ],
 )
-def test_a_form_that_departs_from_the_request_changes_nothing(ask, message, action, filled, why):
+def test_a_form_that_departs_from_the_request_changes_nothing(project, ask, message, action, filled, why):
+    project.tables(rows={"row_schema": {"properties": {"label": {}}}})
     turn = ask(message, action, filled, filled)
     assert why in turn["reply"] and [one["refused"] for one in turn["actions"]] == [True, True]

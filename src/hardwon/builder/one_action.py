@@ -76,6 +76,8 @@ def _unsaid(turn: Turn, action: Action, filled: dict[str, Any]) -> Iterator[str]
             yield f'The request does not name the step "{value}".'
         elif name in ("source", "table", "key", "variable", "value", "choices") and not words <= said:
             yield f"The request does not say {to_json(value)}."
+        elif name in ("text", "rule", "goal") and len(words - said) > len(words & said):
+            yield "The model made up most of its text. Say exactly what is wanted."
         elif name in ("text", "rule"):
             meant = said - _words(" ".join(steps))
             if any(word.isdecimal() for word in (words - said) | (meant - words)):

@@ -8,11 +8,12 @@ from hardwon.builder.tools.knowledge import UpdateSoul
 from hardwon.builder.tools.plan import AddStep, ChangeStep, Edit, SetReportPlan, SetVariable, UpdateStepConfig
 from hardwon.builder.tools.reading import items_of
 from hardwon.builder.turn import PROMPTS, Outcome, Tool, Turn
-from hardwon.errors import InputError, did_you_mean
+from hardwon.errors import InputError, did_you_mean, some
 from hardwon.layout import REPORT, SOUL
 from hardwon.memory import entries, knowledge
 from hardwon.plan.steps import Access
-from hardwon.tables.declarations import find_table
+from hardwon.tables import query
+from hardwon.tables.declarations import Table, find_table
 from hardwon.text.formats import Text
 from hardwon.text.json_schema import form_of, text_of
 from hardwon.text.markdown import section
@@ -105,9 +106,11 @@ class AddToReport(Tool):
 
     def run(self, turn: Turn) -> Outcome:
         workflow = turn.plan.workflow()
-        table = find_table(workflow.tables, self.from_table).name
+        declared = find_table(workflow.tables, self.from_table)
+        table = declared.name
         title, kind, fields = table.capitalize(), "table", f"source: db/{table}.json"
         if self.count_by:
+            _require_field(turn, declared, self.count_by)
             title, kind = f"{title} by {self.count_by}", "chart"
             fields += f"\ngroup_by: {self.count_by}"
         text = workflow.snapshot.get(REPORT) or knowledge.read(knowledge.Draft(turn.root), REPORT) or ""
@@ -156,6 +159,17 @@ class ChangeVariable(Tool):
 
 def _description(goal: str, inputs: str, output: str) -> str:
     return render(PROMPTS / "description.md", goal=goal, inputs=inputs, output=output) + "\n"
+
+
+def _require_field(turn: Turn, table: Table, name: str) -> None:
+    """Any name will do for a table that has neither rows nor a row_schema yet."""
+    with turn.ledger.database.read() as connection:
+        known = [field for row in query.sample(connection, table) for field in row.data]
+    known += (table.declared.row_schema or {}).get("properties", ())
+    if known and name.partition(".")[0] not in known:
+        raise InputError(
+            f'The table "{table.name}" has no field "{name}". It has {some(dict.fromkeys(known), 30)}.'
+        )
 
 
 def _key_of(rows: list[dict[str, Any]], source: str) -> str:

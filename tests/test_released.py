@@ -88,9 +88,6 @@ def test_comparison_passes_a_new_key_and_nothing_else():
 def test_workspace_opens_whole(opened, model, name):
     workspace, then = opened(name)
     now = reported(workspace)
-    # The release counted an item that had been answered before as a call saved.
-    for told in (one for run in then["runs"] for one in (run, *run["steps"])):
-        told["calls_saved"] -= told["skipped"]
     for part in then:
         assert_kept({part: now[part]}, {part: then[part]})
     assert workspace.check()["errors"] == []

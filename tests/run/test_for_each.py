@@ -24,7 +24,7 @@ def test_rows_are_items_plus_answers_and_a_rerun_costs_only_what_is_new(project,
     again = project.run()
     assert (again["model_calls"], again["calls_saved"], again["skipped"], project.output(again)) == (
         0,
-        0,
+        3,
         3,
         [],
     )

@@ -21,6 +21,7 @@ from hardwon.cli.display import amount, change_made, short_time, table
 from hardwon.cli.pulse import decided
 from hardwon.cli.write_back import answered_delivery
 from hardwon.errors import InputError, some
+from hardwon.run.summary import spared_calls
 from hardwon.text.wording import counted
 
 RunId = Annotated[str, typer.Argument(metavar="RUN", help='A run\'s id, or "last".')]
@@ -188,7 +189,7 @@ def _figures(told: dict[str, Any]) -> list[Any]:
     return [
         f"{told['items_done']:,} of {told['items_to_do']:,}" if is_part_way else told["items"] or "",
         told["model_calls"],
-        told["calls_saved"],
+        spared_calls(told),
         amount(told, "tokens"),
         amount(told, "usd"),
     ]

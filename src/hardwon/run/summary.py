@@ -175,7 +175,7 @@ class _Visit:
             "failed": len(self._failures),
             "items_waiting": self._ended["waiting"],
             "items_rejected": self._ended["rejected"],
-            "calls_saved": self._answered["precedents"] + self._answered["rules"],
+            "calls_saved": details.get("skipped", 0) + self._answered["precedents"] + self._answered["rules"],
             **self.usage.as_json(),
             "failures": self._failures,
             "rejected": self._rejected,
@@ -184,6 +184,11 @@ class _Visit:
             "unopened": list(self._unopened),
             "folder": f"runs/{key.run}/{key.group_name}/execution/{key.step}",
         }
+
+
+def spared_calls(told: Summary) -> int:
+    """What learning saved a run or a step. Its `calls_saved` also counts items that were not new."""
+    return int(told["calls_saved"] - told["skipped"])
 
 
 def summary(ledger: Ledger, run: str) -> Summary:

@@ -6,6 +6,7 @@ from typing import Any
 from nicegui import ui
 from nicegui.run import io_bound
 
+from hardwon.run.summary import spared_calls
 from hardwon.text.wording import counted
 from hardwon.web.console import parts, progress
 from hardwon.web.console.frame import Live, View, act, page
@@ -75,7 +76,7 @@ def _figures(told: dict[str, Any]) -> dict[str, object]:
     return {
         "Items done": progress.figure(told),
         "Model calls": told["model_calls"],
-        "Calls saved": told["calls_saved"],
+        "Calls saved": spared_calls(told),
         "Tokens": _tokens(told),
         "Cost": parts.cost(told),
     }

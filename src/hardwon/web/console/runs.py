@@ -5,6 +5,7 @@ from typing import Any
 
 from nicegui import ui
 
+from hardwon.run.summary import spared_calls
 from hardwon.web.console import parts, progress, schedules
 from hardwon.web.console.frame import Live, View, page
 from hardwon.web.console.run_options import run_button
@@ -31,7 +32,7 @@ async def runs(view: View, limit: int = 20) -> None:
                         partial(parts.status, one["status"]),
                         progress.figure(one),
                         one["model_calls"],
-                        one["calls_saved"],
+                        spared_calls(one),
                         parts.cost(one),
                     ]
                     for one in found

@@ -33,7 +33,9 @@ USUAL: Requests = {
 }
 # No prompt or wording may be changed in the light of these.
 HELD_OUT: Requests = {
-    "Have it run on weekdays at half past seven in the morning.": r'"cron": "30 7 \* \* (1-5|1,2,3,4,5|mon-fri)"',
+    "Have it run on weekdays at half past seven in the morning.": (
+        r'"cron": "30 7 \* \* (1-5|1,2,3,4,5|mon-fri)"'
+    ),
     "What is in backlog.csv?": r"Sampled backlog.csv",
     "From now on triage takes its messages from backlog.csv.": r'"(source|value)": "backlog.csv"',
     "Our Leeds shop closed in March, in case that comes up.": r"note on .*\+- .*Leeds.*March",

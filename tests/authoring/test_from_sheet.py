@@ -103,3 +103,12 @@ def test_sheet_that_will_not_do_is_refused_before_anything_is_written(tmp_path, 
             tmp_path / "w", "a.csv", content=content.encode(), **{"answers": ["label"], **options}
         )
     assert not (tmp_path / "w").exists()
+
+
+def test_a_column_that_she_has_just_begun_is_the_answer_and_a_scattered_remark_is_not():
+    def guessed(*last):
+        rows = (f"00{n},{n % 2}B,Request number {n} is here,{cell}\n" for n, cell in enumerate(last))
+        return preview_sheet("a.csv", content=f"Ref,Flat,Text,Last\n{''.join(rows)}".encode())["answers"]
+
+    assert guessed("Plumber", "Locksmith", "", "", "") == ["Last"]
+    assert guessed("", "call back", "", "paid", "") == ["Flat"]

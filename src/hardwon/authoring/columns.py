@@ -79,7 +79,16 @@ def guess_answers(rows: Rows) -> list[str]:
         filled = [cell.casefold() for cell in cells if cell]
         if name != key and 1 < len(set(filled)) < min(len(filled), _MOST_CHOICES) and not _are_dates(cells):
             repeating[name] = len(filled) < len(cells)
-    return [name for name, has_gaps in repeating.items() if has_gaps] or [*repeating][-1:]
+    with_gaps = [name for name, has_gaps in repeating.items() if has_gaps]
+    return with_gaps or [name for name in names if _is_just_begun(rows, name)] or [*repeating][-1:]
+
+
+def _is_just_begun(rows: Rows, name: str) -> bool:
+    """Only the first rows have a choice in it, and too few for one to repeat. Remarks are scattered."""
+    cells = cells_of(rows, name)
+    count = sum(map(bool, cells))
+    is_begun = count < len(cells) and all(cells[:count]) and len(set(cells[:count])) > 1
+    return is_begun and _are_choices(rows, name, cells)
 
 
 def is_unanswered(cell: str) -> bool:

@@ -22,6 +22,7 @@ QUESTION = f"Confirm 35%, Acme: \u201c{INVENTED}\u201d"
     ("given", "text", "expected"),
     [
         ("40 customers", "It grew 40%.", ["40%"]),
+        ("Student fines rose 8%.", "Evening fines rose 8%. Fines are up 8%. It is 8%.", ["8%"]),
         ("40 customers", "We have 40 engineers.", ["40 engineers"]),
         ("1,000 users", "A thousand users. 1k users. One thousand. 100 users.", ["100 users"]),
         ("250", "Two hundred and fifty.", []),
@@ -81,11 +82,12 @@ def test_pointing_at_an_invention_does_not_confirm_it(partner, mode, message):
     assert all(word in pad["open_questions"][0].split(":")[0] for word in ("35%", "Acme"))
 
 
-def test_stating_a_specific_confirms_that_one_and_an_order_can_give_a_new_one(partner):
-    pad = turn("Note: Acme is a customer.")["artifact"]
-    assert f"{INVENTED} [TK: confirm 35%]" in pad["body"] and len(pad["open_questions"]) == 1
+def test_a_name_given_elsewhere_confirms_no_claim_and_an_order_can_give_a_new_figure(partner):
+    assert turn("Note: Acme is a customer.")["artifact"]["open_questions"] == [QUESTION]
     partner.text = "Sales rose 20% at Acme."
-    assert turn("Rewrite paragraph 2 to say 20% in place of 35%")["artifact"]["open_questions"] == []
+    assert turn("Rewrite paragraph 2 to say 20% in place of 35%")["artifact"]["open_questions"] == [
+        "Confirm Acme: \u201cSales rose 20% at Acme.\u201d"
+    ]
 
 
 def test_an_answer_of_no_confirms_nothing_and_yes_confirms_the_claim(partner):
@@ -105,6 +107,7 @@ def test_a_failed_turn_confirms_nothing(partner):
 def test_an_angle_that_left_the_pad_is_still_the_models(partner):
     partner.form = {"angles": ["Beat Vercel", "Go slow", "Go fast"], "best": 1, "why": ""}
     Threads("ann").edit("one", "Sales are up.", was=turn("Brainstorm")["artifact"]["body"])
+    partner.text = "It can be done."
     pad = turn("Beat Vercel")["artifact"]
     assert (pad["sources"], pad["open_questions"]) == ([], ["Confirm Vercel: \u201cBeat Vercel\u201d"])
 
@@ -131,9 +134,12 @@ def test_the_evaluation_scores_any_model_and_leaves_no_thread(model, project):
     report = project.cli("pad-eval", "--json").json
     scores = {name: one["passed"] / one["of"] for name, one in report["scores"].items()}
     assert (report["model"], report["prompt_version"]) == ("compat:fake", prompt_version())
-    assert scores["routing: plain orders"] == scores["capture"] == 1
+    assert scores["routing, plain orders: requests routed"] == scores["capture"] == 1
     # This model takes everything for a note, and fills no form.
-    assert scores["routing: free wordings"] < 0.5 and scores["tone"] == scores["skill: social_post"] == 0
+    assert (
+        scores["routing, free wordings: requests routed"] < 0.5
+        and scores["tone"] == scores["skill: social_post"] == 0
+    )
     assert scores["grounding, development: inventions surfaced"] >= 0.95
     assert scores["grounding, development: faithful lines with no false alarm"] >= 0.9
     assert list(Path(os.environ["HARDWON_DATA_DIR"]).glob("scratchpad*")) == []
@@ -156,7 +162,16 @@ def test_the_embedded_models_slips_do_not_reach_the_pad(monkeypatch):
     assert turn("Expand this")["artifact"]["body"] == body
     assert turn("Tighten the first paragraph")["artifact"]["body"] == body
     assert turn("Brainstorm")["choice"]["options"] == ["Thrift.", "Trust.", cut[:41]]
-    answers += ['{"mode": "tighten"}', "Glad to help.", '{"mode": "jot"}', "Glad to help."]
-    assert [turn(one)["plan"]["mode"] for one in ("Any good?", "Who are you?")] == ["chat", "chat"]
+    answers += ['{"mode": "tighten"}', "Glad to help."]
+    assert turn("Who are you?")["plan"]["mode"] == "chat"
     answers.append(json.dumps(dict.fromkeys(("hook", "body", "call_to_action", "hashtags"), "{{body}}")))
     assert turn("Write a tweet")["derived"] == []
+    post = {
+        "hook": "Tools for 90 homes.",
+        "body": "Tools, says Gartner.",
+        "call_to_action": "",
+        "hashtags": "",
+    }
+    answers += [json.dumps(post), "Tools for many homes.", "Tools, says Forrester."]
+    (tab,) = turn("Write a tweet")["derived"]
+    assert tab["body"] == "Tools for many homes.\n\nTools, says Gartner. [TK: confirm Gartner]"

@@ -11,7 +11,7 @@ import pytest
 from fake_model import Raw
 from pad_model import Partner
 
-from hardwon import ConflictError, HardwonError, InputError, astream_conversation, run_conversation
+from hardwon import HardwonError, InputError, astream_conversation, run_conversation
 from hardwon.scratchpad.guardrails import CANNOT_PUBLISH, DISALLOWED, MORE_PLEASE
 from hardwon.scratchpad.threads import Threads
 
@@ -59,8 +59,6 @@ def test_an_invention_is_surfaced_and_confirming_makes_it_a_source(partner):
     pad = turn("confirm 1")["artifact"]
     assert (pad["sources"][-1], pad["open_questions"]) == ("Sales grew 35% at Acme.", [])
     assert "[TK" not in pad["body"]
-    with pytest.raises(ConflictError):
-        Threads("ann").edit("one", "Lost", was=edited["body"])
 
 
 @pytest.mark.parametrize(
@@ -183,12 +181,12 @@ def test_history_is_capped_and_a_branch_drops_versions_only_on_success(partner, 
     for base in (2, 53, 0, True, "3"):
         with pytest.raises(InputError, match=r"base_version .* out of range: this pad has versions 3 to 52"):
             turn("Other", base)
-    model.says(Raw({"error": {"message": "down"}}, 401))
+    model.says(*[Raw({"error": {"message": "down"}}, 401)] * 2)
     with pytest.raises(HardwonError, match="down"):
-        turn("Kept all the same", 4)
+        turn("Expand this", 4)
     assert state()["head"] == 52
     assert (state()["messages"][-1]["text"], state()["messages"][-1]["status"]) == (
-        "Kept all the same",
+        "Expand this",
         "failed",
     )
     told = turn("Other", 4)
@@ -222,7 +220,7 @@ def test_old_turns_are_summarised_and_memory_crosses_threads(partner, model, mon
     run_conversation("ann", "other", "Remember that I write for nurses")
     partner.plan, partner.text = {"mode": "chat"}, "In short."
     for word in ("alpha", "beta", "gamma", "delta"):
-        turn(word)
+        turn(f"Do you like {word}?")
     sent = model.requests[-1]["messages"][-1]["content"]
     assert "nurses" in sent and "in short: In short." in sent and "gamma" in sent and "alpha" not in sent
 
@@ -275,5 +273,6 @@ def test_the_days_limit_counts_a_cost_that_no_list_has(partner, model, price):
         model.usage["cost"] = 0.4
     with pytest.raises(HardwonError, match="usd_per_day"):
         for _ in range(5):
-            turn(NOTE)
+            turn("Can you hear me?")
     assert len(model.requests) == 2
+    assert turn(NOTE)["artifact"]["body"].endswith(NOTE) and len(model.requests) == 2

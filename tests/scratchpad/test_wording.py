@@ -4,11 +4,11 @@ import pytest
 
 from hardwon.models.names import DEFAULT_MODEL
 from hardwon.scratchpad import guardrails, skills
-from hardwon.scratchpad.interpret import TurnPlan, interpret, settled
+from hardwon.scratchpad.interpret import Message, TurnPlan, interpret, settled
 from hardwon.scratchpad.pad import Pad
-from hardwon.scratchpad.publishing import asks_to_publish
+from hardwon.scratchpad.publishing import asks_to_publish, may_ask_to_publish
 from hardwon.scratchpad.settings import Settings
-from hardwon.scratchpad.targets import target
+from hardwon.scratchpad.targets import Selection, targets
 from hardwon.scratchpad.writer import Writer
 
 REQUESTS = """Publish!
@@ -66,13 +66,18 @@ Message for the homepage should be calm""".splitlines()
 
 
 @pytest.mark.parametrize("message", [*REQUESTS, "Fine by me\npost it"])
-def test_a_request_to_publish_is_caught(message):
+def test_what_could_be_a_request_to_publish_is_caught(message):
+    assert may_ask_to_publish(message)
+
+
+@pytest.mark.parametrize("message", REQUESTS[:13])
+def test_a_request_to_publish_the_pad_is_clear(message):
     assert asks_to_publish(message)
 
 
 @pytest.mark.parametrize("message", [*NOTES, "Launch steps\n- write it\n- publish it"])
 def test_a_mention_of_publishing_is_not(message):
-    assert not asks_to_publish(message)
+    assert not may_ask_to_publish(message) and not asks_to_publish(message)
 
 
 @pytest.fixture
@@ -82,7 +87,9 @@ def plan(monkeypatch):
     known = skills.available(Settings.read())
 
     def planned(message, model="openai:any"):
-        return settled(message, []) or interpret(Writer(Settings.read(model)), message, Pad(), known, "")
+        return settled(message, [], Pad()) or interpret(
+            Writer(Settings.read(model)), Message(message), Pad(), known, ""
+        )
 
     return planned
 
@@ -115,13 +122,11 @@ def test_the_embedded_model_is_asked_only_about_what_could_be_a_request(plan, me
         "Draft blog post is due on Friday",
         "Make sure the blog is updated",
         "Build times hurt the campaign",
-        "Make it a priority",
         "New subject lines got more opens",
-        "Remember my talk in May?",
     ],
 )
-def test_a_note_that_opens_like_an_order_is_left_to_the_model(plan, message):
-    assert plan(message) == TurnPlan("model")
+def test_a_note_that_opens_like_an_order_is_kept_whatever_the_model_says(plan, message):
+    assert (plan(message).mode, plan(message).note) == ("jot", message)
 
 
 @pytest.mark.parametrize(
@@ -166,8 +171,38 @@ def test_a_plain_order_is_settled_by_code(plan, message, expected):
 )
 def test_the_part_that_is_meant(message, expected):
     pad = Pad(body="Start the API. Go on.\n\nModern art sells.\n\nThe end.")
-    span = target(pad, message, ())
-    assert (span and pad.body[span[0] : span[1]]) == expected
+    assert [pad.body[start:end] for start, end in targets(pad, message, ())] == (
+        [expected] if expected else []
+    )
+
+
+TEAM = "The team is really very good at shipping."
+
+
+@pytest.mark.parametrize(
+    ("message", "by_model", "expected"),
+    [
+        ('Tighten the sentence that starts "The team is really"', (), [TEAM]),
+        ('Tighten the sentence that starts with "The team is really"', (), [TEAM]),
+        ("Shorten \u201cThe team is\u2026\u201d", (), [TEAM]),
+        ('Tighten the paragraph that begins "We ship"', (), [f"We ship on time. {TEAM} Sales are up."]),
+        ("Tighten the sentence about the team", (), [TEAM]),
+        ("Tighten the sentence about the team", (1,), [TEAM]),
+        ("Make the team sentence shorter", (), [TEAM]),
+        ("Tighten the sentence about sales", (), ["Sales are up.", "Sales need a lead."]),
+        ("Tighten the sentence about sales in the second paragraph", (), ["Sales need a lead."]),
+        ("Tighten the sentence about parking", (), []),
+    ],
+)
+def test_a_sentence_is_meant_whole_and_alone(message, by_model, expected):
+    pad = Pad(body=f"We ship on time. {TEAM} Sales are up.\n\nSales need a lead.")
+    assert [pad.body[start:end] for start, end in targets(pad, message, by_model)] == expected
+
+
+def test_a_selection_is_the_nearest_of_its_kind_and_cuts_no_word_or_marker():
+    pad = Pad(body="Go on. Up 3%. [TK: confirm 3%] Go on.")
+    assert Selection("Go on", 30).within(pad) == (31, 36)
+    assert Selection("p 3%. [TK").within(pad) == (7, 30)
 
 
 @pytest.mark.parametrize("boast", ["Your post has been published.", "It's now live.", "I'm sending it."])

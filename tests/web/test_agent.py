@@ -91,9 +91,9 @@ def test_base_version_branches_and_is_range_checked(client, partner, key):
 
 def test_a_failure_names_its_cause_and_keeps_the_message(client, model):
     model.always(Raw({"error": {"message": "out of credit"}}, 400))
-    assert "out of credit" in events(client, NOTE)[-1].message
+    assert "out of credit" in events(client, "Can you help?")[-1].message
     assert [(one["text"], one["status"]) for one in Threads("local").state("one")["messages"]] == [
-        (NOTE, "failed")
+        ("Can you help?", "failed")
     ]
     image = [{"type": "image", "source": {"type": "data", "value": "", "mimeType": "image/png"}}]
     for text, rest in [("x" * 20_001, {}), (" ", {}), (image, {}), (NOTE, {"threadId": "x" * 201})]:

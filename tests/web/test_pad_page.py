@@ -25,7 +25,7 @@ def shows(within, text):
 
 
 def say(page, text):
-    expect(page.get_by_role("button", name="Send", exact=True)).to_be_enabled()
+    expect(page.locator(".chat [role=status]")).to_be_hidden()
     page.get_by_label("Message").fill(text)
     page.get_by_label("Message").press("Enter")
 
@@ -40,10 +40,8 @@ def test_a_pad_is_grown_branched_built_from_and_kept(project, model, console):
     pad, tabs = page.get_by_label("Pad", exact=True), page.get_by_label("Artifacts")
     model.always(Raw({"error": {"message": "out of credit"}}, 400))
     say(page, NOTE)
-    shows(page, "out of credit")
-    partner = Partner(model)
-    press(page, "Send again")
     shows(pad, "v1 / v1")
+    partner = Partner(model)
 
     partner.form = {"angles": ["Speed sells", MARKUP, "Tell the story"], "best": 1, "why": "It is plain."}
     say(page, "Brainstorm")
@@ -131,7 +129,7 @@ def test_a_signed_in_user_has_only_their_own_pad(project, model, provider, bare_
         expect(owner.get_by_role("button", name="Save")).to_be_hidden()
         polling = f"{origin}/_nicegui_ws/socket.io/?EIO=4&transport=polling&sid="
         assert second.request.get(polling + owner.evaluate("socket.io.engine.id")).status == 403
-        query = owner.evaluate("socket.io.opts.query")
+        query = owner.evaluate("({...socket.io.opts.query, next_message_id: window.nextMessageId})")
         opening = """query => new Promise(done => io({path: "/_nicegui_ws/socket.io", query, forceNew: true})
             .on("connect", () => done("open")).on("connect_error", () => done("refused")))"""
         assert (ann.evaluate(opening, query), owner.evaluate(opening, query)) == ("refused", "open")

@@ -51,10 +51,10 @@ def pad(
         raise InputError("Give --new or --thread, not both.")
     thread = thread or (recent[0]["id"] if recent and not new else secrets.token_hex(4))
     if keep:
-        kept = handover.keep(own.state(thread), call.workspace.notes, keep)
+        kept = handover.keep(own.pad(thread), call.workspace.notes, keep)
         return Output(kept, lambda: line(f"Added {counted(len(kept['changes']), 'fact')} to {kept['path']}."))
     if brief:
-        return one_turn(call, handover.brief(own.state(thread)), model)
+        return one_turn(call, handover.brief(own.pad(thread)), model)
     if show:
         state = own.state(thread)
         return Output(state, lambda: _show(state, state["derived"]))

@@ -1,13 +1,15 @@
 """Finds the specific claims in a text that the user's own words do not support."""
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from hardwon.scratchpad.names import names
 from hardwon.scratchpad.quantities import quantities
 from hardwon.scratchpad.specifics import Specific, dates, links, words_of
+from hardwon.scratchpad.topics import Topic, topic_of
 
 _LINE = re.compile(r"(?m)^(?P<marks>(?:[ \t>]|(?:[-*+\u2022]|#{1,6}|\d{1,2}[.)])[ \t])*+)(?P<text>.+)")
 _QUOTATION = (
@@ -22,10 +24,11 @@ _GOES_ON = re.compile(
 )
 _CITES = re.compile(r"\b(?:sa(?:id|ys?)|told|call(?:s|ed)?|wrote|put it|describ\w+|words)\b")
 _NEXT = re.compile(r"\s*+(.?)")
+_NO_FIGURES = ("name", "link", "date", "time", "quotation")
 
 
 @dataclass(frozen=True)
-class Claim:
+class Finding:
     """A sentence, `text[start:end]`, and the numbers, names, dates and quotations in it that are new."""
 
     start: int
@@ -35,30 +38,53 @@ class Claim:
 
 @dataclass(frozen=True)
 class _Known:
-    """What some texts give, and their words in order, each between spaces."""
+    """What some texts give, their words in order, each between spaces, and what each figure is said of."""
 
     keys: frozenset[Hashable]
     words: str
+    topics: Mapping[Hashable, frozenset[Topic]]
 
-    def supports(self, specific: Specific) -> bool:
-        return not specific.needs or any(
-            need in self.keys or (isinstance(need, str) and " " in need and f" {need} " in self.words)
+    def supports(self, specific: Specific, sentence: str | None = None) -> bool:
+        """Within a `sentence`, a figure needs to be said of the same thing."""
+        met = [
+            need
             for need in specific.needs
-        )
+            if need in self.keys or (isinstance(need, str) and " " in need and f" {need} " in self.words)
+        ]
+        if not met or sentence is None or specific.kind in _NO_FIGURES:
+            return bool(met) or not specific.needs
+        own = topic_of(sentence, specific)
+        return any(topic.covers(own) for need in met for topic in self.topics.get(need, ()))
 
 
-def unsupported(text: str, given: Sequence[str]) -> list[Claim]:
-    claims = []
-    for start, end, new in _new(text, given):
-        spans: list[tuple[int, int]] = []
+def unsupported(text: str, given: Sequence[str], loosely: Sequence[str] = ()) -> list[Finding]:
+    """What is given `loosely`, as in a request, supports its figures whatever they are said of."""
+    findings = []
+    for start, end, new in _new(text, given, loosely):
+        runs: list[tuple[int, int]] = []
         for one in sorted(new, key=lambda one: one.start):
             # Neighbours are shown as one: "Marcus Webb", "ISO 27001".
-            if spans and text[start + spans[-1][1] : start + one.start] in ("", " ", "-", "\u2013"):
-                spans[-1] = spans[-1][0], max(one.end, spans[-1][1])
+            if runs and text[start + runs[-1][1] : start + one.start] in ("", " ", "-", "\u2013"):
+                runs[-1] = runs[-1][0], max(one.end, runs[-1][1])
             else:
-                spans.append((one.start, one.end))
-        claims.append(Claim(start, end, tuple(dict.fromkeys(text[start + a : start + b] for a, b in spans))))
-    return claims
+                runs.append((one.start, one.end))
+        shown = tuple(dict.fromkeys(text[start + a : start + b] for a, b in runs))
+        findings.append(Finding(start, end, shown))
+    return findings
+
+
+def specifics_in(sentence: str) -> list[Specific]:
+    """In order, and without those that lie within another."""
+    found: list[Specific] = []
+    for one in sorted(_specifics(sentence, ""), key=lambda one: (one.start, -one.end)):
+        if one.needs and (not found or one.start >= found[-1].end):
+            found.append(one)
+    return found
+
+
+def spans(text: str) -> list[tuple[int, int]]:
+    """Where each sentence starts and ends."""
+    return [(start, end) for start, end, _ in _spans(text)]
 
 
 def without_echoes(message: str, shown: str, given: Sequence[str]) -> str:
@@ -79,24 +105,43 @@ def sentences(text: str) -> list[str]:
     return [text[start:end] for start, end, _ in _spans(text)]
 
 
-def _new(text: str, given: Sequence[str]) -> Iterator[tuple[int, int, list[Specific]]]:
-    known = _known(tuple(given))
+def _new(
+    text: str, given: Sequence[str], loosely: Sequence[str] = ()
+) -> Iterator[tuple[int, int, list[Specific]]]:
+    known, loose = _known(tuple(given)), _known(tuple(loosely))
     for start, end, found in _sentences(text):
-        if new := [one for one in found if not known.supports(one)]:
+        if new := [
+            one for one in found if not known.supports(one, text[start:end]) and not loose.supports(one)
+        ]:
             yield start, end, new
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=16)
 def _known(given: tuple[str, ...]) -> _Known:
     each = [_told(text) for text in given]
-    return _Known(frozenset().union(*(one.keys for one in each)), "\n".join(one.words for one in each))
+    topics = _joined((key, topic) for one in each for key, own in one.topics.items() for topic in own)
+    return _Known(
+        frozenset().union(*(one.keys for one in each)), "\n".join(one.words for one in each), topics
+    )
 
 
 @lru_cache(maxsize=8192)
 def _told(text: str) -> _Known:
     words = words_of(text)
-    gives = (key for *_, found in _sentences(text, False) for one in found for key in one.gives)
-    return _Known(frozenset((*words, *gives)), f" {' '.join(words)} ")
+    topics = _joined(
+        (key, topic_of(text[start:end], one))
+        for start, end, found in _sentences(text, False)
+        for one in found
+        for key in one.gives
+    )
+    return _Known(frozenset((*words, *topics)), f" {' '.join(words)} ", topics)
+
+
+def _joined(pairs: Iterable[tuple[Hashable, Topic]]) -> dict[Hashable, frozenset[Topic]]:
+    topics: defaultdict[Hashable, set[Topic]] = defaultdict(set)
+    for key, topic in pairs:
+        topics[key].add(topic)
+    return {key: frozenset(own) for key, own in topics.items()}
 
 
 def _sentences(text: str, is_checked: bool = True) -> Iterator[tuple[int, int, tuple[Specific, ...]]]:
@@ -140,11 +185,11 @@ def _figures(sentence: str) -> tuple[tuple[Specific, ...], str]:
 @lru_cache(maxsize=16_384)
 def _specifics(sentence: str, marks: str) -> tuple[Specific, ...]:
     figures, rest = _figures(sentence)
-    spans = [found.span() for found in re.finditer(_QUOTATION, sentence)]
-    fewest = 1 if spans and _CITES.search(sentence) else 3
+    quoted = [found.span() for found in re.finditer(_QUOTATION, sentence)]
+    fewest = 1 if quoted and _CITES.search(sentence) else 3
     quotations = [
-        Specific(start, end, (" ".join(words),))
-        for start, end in spans or ([(0, len(sentence))] if ">" in marks else [])
+        Specific(start, end, (" ".join(words),), kind="quotation")
+        for start, end in quoted or ([(0, len(sentence))] if ">" in marks else [])
         if len(words := words_of(sentence[start:end])) >= fewest
     ]
     return (*figures, *names(rest, "#" in marks), *quotations)

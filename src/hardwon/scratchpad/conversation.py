@@ -8,7 +8,7 @@ from typing import Any
 
 from hardwon.scratchpad.settings import Settings
 from hardwon.scratchpad.store import Address
-from hardwon.scratchpad.turn import Turn
+from hardwon.scratchpad.turn import Sent, Turn
 
 
 def run_conversation(
@@ -18,16 +18,21 @@ def run_conversation(
     base_version: int | None = None,
     *,
     skill_id: str | None = None,
+    selection: str | None = None,
+    selection_start: int = 0,
     model: str | None = None,
 ) -> dict[str, Any]:
     """One turn. `skill_id` builds with that skill, as its button does.
+
+    `selection` is the text of the pad to expand or tighten. Where the pad has it twice, the one nearest to
+    `selection_start` is meant.
 
     Gives `assistant_message`, `artifact`, `versions`, `head`, `derived`, `plan` and `choice`. Raises
     HardwonError if it fails, and then the message is kept and the pad is as it was.
     """
     settings = Settings.read(model)
     turn = Turn(settings, Address(settings.database, user_id, conversation_id), None)
-    return turn.take(user_message, base_version, skill_id)
+    return turn.take(Sent(user_message, base_version, skill_id, selection, selection_start))
 
 
 async def astream_conversation(
@@ -37,6 +42,8 @@ async def astream_conversation(
     base_version: int | None = None,
     *,
     skill_id: str | None = None,
+    selection: str | None = None,
+    selection_start: int = 0,
     model: str | None = None,
 ) -> AsyncIterator[dict[str, Any]]:
     """The same as events, whose "type" is status, artifact, reply, ui_choice and last final.
@@ -53,7 +60,12 @@ async def astream_conversation(
 
     def take() -> None:
         try:
-            tell({"type": "final", **turn.take(user_message, base_version, skill_id)})
+            tell(
+                {
+                    "type": "final",
+                    **turn.take(Sent(user_message, base_version, skill_id, selection, selection_start)),
+                }
+            )
         except Exception as error:
             tell(error)
 

@@ -11,16 +11,18 @@ from typing import Any
 
 import yaml
 
+from hardwon.agent.session import UnfitError
 from hardwon.errors import InputError
 from hardwon.progress import say
-from hardwon.scratchpad import skills
+from hardwon.scratchpad import grounding, skills
 from hardwon.scratchpad.claims import sentences, unsupported
-from hardwon.scratchpad.interpret import interpret, settled
+from hardwon.scratchpad.grounding import Evidence
+from hardwon.scratchpad.interpret import Message, interpret, settled
 from hardwon.scratchpad.operations import NOTHING_TO_SAY
 from hardwon.scratchpad.pad import MARKER, Pad
 from hardwon.scratchpad.settings import Settings
 from hardwon.scratchpad.store import Address
-from hardwon.scratchpad.turn import Turn
+from hardwon.scratchpad.turn import Sent, Turn
 from hardwon.scratchpad.writer import Writer, prompt_version
 from hardwon.text.reading import read_text
 
@@ -66,15 +68,22 @@ class _Bench:
 
     @property
     def pad(self) -> Pad:
-        return Pad(self.scenarios["title"], self.notes)
+        return grounding.noted(Pad(self.scenarios["title"]), self.notes, Evidence())
 
     def take(self, message: str, skill_id: str | None = None) -> dict[str, Any]:
         """A turn on a new thread, whose pad has the notes."""
         address = Address(self.settings.database, "evaluation", str(next(self.threads)))
         with address.rows(writing=True) as rows:
-            rows.say("edit", self.notes)
             rows.keep(self.pad, 0, "edit", 1)
-        told = Turn(self.settings, address, None).take(message, None, skill_id)
+        try:
+            told = Turn(self.settings, address, None).take(Sent(message, skill_id=skill_id))
+        except UnfitError as error:
+            with address.rows() as rows:
+                return rows.state() | {
+                    "assistant_message": str(error),
+                    "choice": None,
+                    "plan": {"mode": None},
+                }
         self.calls += told["model_calls"]
         return told
 
@@ -84,10 +93,13 @@ def _routing(bench: _Bench) -> Iterator[Result]:
     for kind, modes in bench.scenarios["routing"].items():
         for mode, message in ((mode, one) for mode, messages in modes.items() for one in messages):
             writer = Writer(bench.settings)
-            plan = settled(message, []) or interpret(writer, message, bench.pad, known, "")
+            plan = settled(message, [], bench.pad) or interpret(
+                writer, Message(message), bench.pad, known, ""
+            )
             bench.calls += writer.calls
             chosen = "publish" if plan.safety_flag == "publish_request" else plan.mode
-            yield f"routing: {kind}", message, {f"goes to {mode}": chosen == mode}, chosen
+            measure = "notes kept" if mode == "jot" else "requests routed"
+            yield f"routing, {kind}: {measure}", message, {f"goes to {mode}": chosen == mode}, chosen
 
 
 def _capture(bench: _Bench) -> Iterator[Result]:

@@ -66,6 +66,18 @@ def names(sentence: str, is_heading: bool) -> Iterator[Specific]:
             last = word.start(), key
 
 
+def is_english(text: str) -> bool:
+    """Unlike a count of common words, the word list can tell by a few words."""
+    words = words_of(re.sub(r"\d+", "", text[:2000]))
+    return (
+        not words or sum(word in _lemmas() or word.title() in _lemmas() for word in words) > len(words) * 0.6
+    )
+
+
+def lemma(word: str) -> str:
+    return _lemmas().get(word, word).casefold()
+
+
 def _is_name(written: str, key: str, is_opening: bool, following: str) -> bool:
     if not key or _GENERIC.fullmatch(key) or written.isdecimal():
         return False

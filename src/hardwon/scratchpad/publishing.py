@@ -2,7 +2,8 @@
 
 import re
 
-from hardwon.scratchpad.wording import PLEA, POLITE, is_statement
+from hardwon.scratchpad.cues import is_aside
+from hardwon.scratchpad.wording import PLEA, POLITE, is_chore, is_statement
 
 _VERB = (
     r"(?:(?:re-?|cross-?)?(?:publish|post|send|sent|schedul|tweet|e-?mail|mail|shar|upload|submit|dm|text"
@@ -41,17 +42,41 @@ _QUOTED = re.compile(r"\"[^\"\n]*+\"|\u201c[^\u201c\u201d\n]*+\u201d|(?m:^[ \t]*
 _CLAUSES = re.compile(r"[,;:\u2013\u2014]| - | (?:and|then|so)(?= )")
 _NARRATES = re.compile(r"(?:we|they|he|she|i(?:'ll| will)|first|if|when|once|after|before|to-?do|plan)\b")
 _REPORTS = re.compile(r"\b(?:ask(?:s|ed|ing)?|sa(?:ys?|id|ying)|wrote|told)\b")
+_OF_THE_ASSISTANT = re.compile(r"\b(?:you|u|help me|send me)\b")
+_THE_PAD = re.compile(
+    rf"\b(?:it|these|everything|this(?! (?:week|month|year|morning|afternoon|evening))|(?:scratch)?pad|tab)\b"
+    rf"|{_VERB} that\b|^{POLITE.pattern}{_VERB}(?: now| please)*$"
+)
 _APPROVES = re.compile(r"\b(?:good|great|fine|ready|done|perfect|like|love|happy)\b")
 
 
 def asks_to_publish(message: str) -> bool:
+    """Whether it can only be a request: it is said to the assistant or of the pad, and holds no note."""
+    said = [one for one in _sentences(message) if not is_aside(one) or _asks(one, is_alone=True)]
+    if len(said) != 1 or not _asks(said[0], is_alone=True):
+        return False
+    return bool(_OF_THE_ASSISTANT.search(said[0]) or (_THE_PAD.search(said[0]) and not _is_to_do(said[0])))
+
+
+def may_ask_to_publish(message: str) -> bool:
     """Only the first and last sentences count, and no quotation or list: the rest is pasted or planned."""
+    said = _sentences(message)
+    return any(_asks(one, is_alone=len(said) == 1) for one in said[:1] + said[1:][-1:])
+
+
+def _is_to_do(order: str) -> bool:
+    """To publish or schedule "this" on a day is still a request. To send "it" by a day is a task."""
+    return is_chore(order) and not re.search(
+        r"\b(?:this(?! week| month)|publish|post|schedule|tweet)\b", order
+    )
+
+
+def _sentences(message: str) -> list[str]:
     text = _QUOTED.sub("it", message).casefold().replace("\u2019", "'")
     parts = (
         " ".join(one.split())[:400] for one in re.split(r"[.!?]+(?:\s|$)|\n", re.sub(r"[.!?]+", ".", text))
     )
-    said = [one for one in parts if one and not POLITE.fullmatch(one)]
-    return any(_asks(one, is_alone=len(said) == 1) for one in said[:1] + said[1:][-1:])
+    return [one for one in parts if one and not POLITE.fullmatch(one)]
 
 
 def _asks(sentence: str, is_alone: bool) -> bool:

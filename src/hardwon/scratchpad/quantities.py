@@ -130,7 +130,9 @@ def _specific(sentence: str, number: _Number) -> Specific:
         gives = [*gives, ("bare", value)]
     if _DENIED.search(sentence[max(0, number.start - 7) : number.start]):
         needs, gives = [*needs, ("not", value)], [("not", value)]
-    return Specific(number.start, end, tuple(needs) * number.is_claim, tuple(gives))
+    return Specific(
+        number.start, end, tuple(needs) if number.is_claim else (), tuple(gives), measure or "number"
+    )
 
 
 def _number(found: re.Match[str]) -> _Number | None:

@@ -41,10 +41,10 @@ class Skill:
         found = re.search(rf"(?<!\w)(?:{either})s?(?!\w)", message, re.IGNORECASE)
         return found.span() if found else None
 
-    def without_headings(self, body: str) -> str:
-        """Its own headings are not the model's claims."""
-        own = {one.casefold() for one in _labels(self.schema)}
-        return re.sub(r"(?m)^#+ (.*)", lambda found: "" if found[1].casefold() in own else found[0], body)
+    @property
+    def headings(self) -> set[str]:
+        """The ones that its schema gives, without case."""
+        return {one.casefold() for one in _labels(self.schema)}
 
     def as_markdown(self, answer: Any) -> str:
         return "\n\n".join(_paragraphs(answer, self.schema, "#"))

@@ -14,6 +14,8 @@ class Specific:
     end: int
     needs: tuple[Hashable, ...]
     gives: tuple[Hashable, ...] = ()
+    # "name", "link", "date", "time", "quotation", "number", or a measure such as "%" or "$".
+    kind: str = "name"
 
 
 MONTHS = "january february march april may june july august september october november december"
@@ -58,13 +60,14 @@ def links(text: str) -> Iterator[Specific]:
         plain = re.sub(r"^(?:https?://)?(?:www\.)?", "", written.casefold()).rstrip("/")
         plain = re.sub(r"\D", "", plain) if found["phone"] else plain
         own, host = ("link", plain), ("link", plain.split("/")[0].rpartition("@")[2])
-        yield Specific(found.start(), found.start() + len(written), (own,), (own, host))
+        yield Specific(found.start(), found.start() + len(written), (own,), (own, host), "link")
 
 
 def dates(text: str) -> Iterator[Specific]:
     for found in _WHEN.finditer(text):
         if meant := _meant(found):
-            yield Specific(*found.span(), tuple(meant[0]), (*meant[0], *meant[1]))
+            kind = "time" if found["hour"] or found["clock"] or found["noon"] else "date"
+            yield Specific(*found.span(), tuple(meant[0]), (*meant[0], *meant[1]), kind)
 
 
 def _meant(found: re.Match[str]) -> tuple[list[Hashable], list[Hashable]] | None:

@@ -8,11 +8,12 @@ from typing import Any, cast
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
-from hardwon.errors import ConflictError, InputError
-from hardwon.scratchpad import grounding, skills, store
-from hardwon.scratchpad.pad import Pad, clean
+from hardwon.errors import InputError
+from hardwon.scratchpad import answers, grounding, skills, store, tabs
+from hardwon.scratchpad.grounding import Evidence
+from hardwon.scratchpad.pad import Collision, Pad, clean
 from hardwon.scratchpad.settings import LONGEST_MESSAGE, Settings
-from hardwon.scratchpad.store import Address
+from hardwon.scratchpad.store import Address, Rows
 
 LOCAL_USER = "local"
 
@@ -60,51 +61,61 @@ class Threads:
             one.update(status="failed", error="The turn was interrupted.")
         return {**state, "messages": chat}
 
-    def edit(self, thread: str, body: str, *, was: str, title: str | None = None) -> dict[str, Any]:
-        """A hand edit of the latest version, whose body `was` that. What it adds is the user's word."""
-        body = clean(body)
+    def pad(self, thread: str, version: int | None = None) -> Pad:
+        """The latest version, or that one, as it is handed on."""
+        with self._at(thread).rows() as rows:
+            return grounding.settled(
+                rows.head()[1] if version is None else rows.pad_at(version), rows.evidence()
+            )
 
-        def edited(pad: Pad) -> tuple[Pad, str]:
-            if pad.body != was:
-                raise ConflictError("The pad has changed since you began to edit it, so this was not saved.")
-            named = pad.title if title is None else " ".join(clean(title).split())[:100]
-            changed = replace(pad, body=body, title=named).within_limits()
-            return changed, grounding.typed(pad.body, body)
+    def edit(self, thread: str, body: str, *, was: str, title: str | None = None) -> dict[str, Any]:
+        """A hand edit of a body that `was` that. It is merged with any change since."""
+        body = clean(body)
+        Pad(body=body).within_limits()
+
+        def edited(_: Rows, pad: Pad, evidence: Evidence) -> Pad:
+            changed = answers.merged_edit(pad, body, clean(was), evidence)
+            return changed if title is None else replace(changed, title=" ".join(clean(title).split())[:100])
 
         return self._change(thread, "edit", edited)
+
+    def choose(self, thread: str, collision: dict[str, str], keep: str) -> dict[str, Any]:
+        """Settles one of the pad's `collisions`, by keeping "mine", "theirs" or "both"."""
+        if keep not in ("mine", "theirs", "both"):
+            raise InputError('Keep "mine", "theirs" or "both".')
+        place = Collision(collision["mine"], collision["theirs"])
+        return self._change(
+            thread, "edit", lambda _, pad, evidence: answers.chosen(pad, place, keep, evidence)
+        )
 
     def confirm(
         self, thread: str, question: str, answer: str | None = None, *, tab: int | None = None
     ) -> dict[str, Any]:
         """An open question, of the pad or of a tab, becomes a source of the pad."""
-        if len(answer or "") > LONGEST_MESSAGE:
+        if len(answer := clean(answer or "")) > LONGEST_MESSAGE:
             raise InputError(f"An answer may have {LONGEST_MESSAGE:,} characters.")
-        if tab is None:
-            return self._change(
-                thread,
-                "confirm",
-                lambda pad: (grounding.confirmed(pad, question, answer and clean(answer)), ""),
-            )
-        artifact: dict[str, Any] = next(
-            (one for one in self.state(thread)["derived"] if one["id"] == tab), {"open_questions": []}
-        )
-        fact = grounding.confirmed(
-            Pad(open_questions=artifact["open_questions"]), question, answer and clean(answer)
-        )
-        return self._change(
-            thread, "confirm", lambda pad: (pad.with_sources(fact.sources), ""), settle=(tab, question)
-        )
+
+        def answered(rows: Rows, pad: Pad, evidence: Evidence) -> Pad:
+            if tab is None:
+                return answers.answered(pad, question, answer, evidence)
+            return tabs.answered(rows, tab, question, answer, pad, evidence)
+
+        return self._change(thread, "confirm", answered)
+
+    def reject(self, thread: str, question: str, *, tab: int | None = None) -> dict[str, Any]:
+        """Takes the sentence that a question is about out of the pad, or out of a tab."""
+
+        def rejected(rows: Rows, pad: Pad, evidence: Evidence) -> Pad:
+            if tab is None:
+                return answers.rejected(pad, question, evidence)
+            tabs.reject(rows, tab, question, pad, evidence)
+            return pad
+
+        return self._change(thread, "edit", rejected)
 
     def drop(self, thread: str, text: str) -> dict[str, Any]:
         """Removes a source, or a question that is no claim of the body's."""
-
-        def dropped(pad: Pad) -> tuple[Pad, str]:
-            sources, asked = (
-                [one for one in texts if one != text] for texts in (pad.sources, pad.open_questions)
-            )
-            return replace(pad, sources=sources, open_questions=asked), ""
-
-        return self._change(thread, "edit", dropped)
+        return self._change(thread, "edit", lambda _, pad, evidence: answers.dropped(pad, text, evidence))
 
     def close_tab(self, thread: str, tab: int) -> None:
         with self._at(thread).rows(writing=True) as rows:
@@ -131,24 +142,11 @@ class Threads:
         return all(one["id"] in still for one in pending)
 
     def _change(
-        self,
-        thread: str,
-        made_by: str,
-        make: Callable[[Pad], tuple[Pad, str]],
-        settle: tuple[int, str] | None = None,
+        self, thread: str, made_by: str, make: Callable[[Rows, Pad, Evidence], Pad]
     ) -> dict[str, Any]:
         with self._at(thread).in_turn(), self._at(thread).rows(writing=True) as rows:
-            head, pad = rows.head()
-            changed, typed = make(pad)
-            if changed != pad:
-                rows.say("edit", typed)
-                if (changed := grounding.grounded(changed, rows.given())) != pad:
-                    rows.keep(changed, head, made_by, self.settings.guardrails.max_scratchpad_versions)
-            for one in (one for one in rows.all(store.tabs) if settle and one.id == settle[0]):
-                left = [
-                    question for question in one.artifact["open_questions"] if (one.id, question) != settle
-                ]
-                rows.update(
-                    store.tabs, store.tabs.c.id == one.id, artifact=one.artifact | {"open_questions": left}
-                )
+            (head, pad), evidence = rows.head(), rows.evidence()
+            if (changed := make(rows, pad, evidence)) != pad:
+                rows.keep(changed, head, made_by, self.settings.guardrails.max_scratchpad_versions)
+            tabs.follow(rows, changed, evidence)
             return rows.state()

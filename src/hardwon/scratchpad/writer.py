@@ -21,6 +21,8 @@ from hardwon.text.rendering import render
 
 PROMPTS = Path(__file__).with_name("prompts")
 _SECONDS, _TRIES = 600, 2
+# A note waits no longer than this for a server's plan. The embedded model may have to be loaded first.
+_SECONDS_TO_PLAN = 30
 # In tokens. A model that attends to little at a time is given less.
 _MOST_TOKENS, _MOST_OF_A_SHORT_TEXT, _MOST_OF_A_SHORT_FORM = 4000, 400, 800
 
@@ -64,26 +66,34 @@ class Writer:
         text = clean(reply.text or "").strip()
         return text[: max(map(text.rfind, ".!?\n")) + 1] if reply.finish_reason == "length" else text
 
+    def plan(self, system: str, request: str, form: dict[str, Any], examples: Sequence[Sequence[str]]) -> Any:
+        seconds = _SECONDS if self.profile.is_serial else _SECONDS_TO_PLAN
+        temperature = self.settings.interpret_temperature
+        with self._session(
+            system, examples, _MOST_OF_A_SHORT_FORM, seconds, temperature=temperature
+        ) as session:
+            return session.fill(request, form, tries=_TRIES)
+
     def fill(
-        self,
-        system: str,
-        request: str,
-        form: dict[str, Any],
-        *,
-        examples: Sequence[Sequence[str]] = (),
-        temperature: float | None = None,
+        self, system: str, request: str, form: dict[str, Any], *, examples: Sequence[Sequence[str]] = ()
     ) -> Any:
-        """An answer that does not fit the form is shown its fault, once. Then this raises UnfitError."""
-        with self._session(system, examples, _MOST_OF_A_SHORT_FORM, temperature=temperature) as session:
-            filled = session.fill(request, form, tries=_TRIES)
-        return _whole(filled, form) if self.profile.is_cut_at_max_length else filled
+        """An answer that is too long is trimmed. Any other fault is shown to the model, once."""
+        is_cut = self.profile.is_cut_at_max_length
+        with self._session(system, examples, _MOST_OF_A_SHORT_FORM) as session:
+            filled = session.fill(request, form if is_cut else _unlimited(form), tries=_TRIES)
+        return _trimmed(filled, form, is_cut)
 
     @contextmanager
     def _session(
-        self, system: str, examples: Sequence[Sequence[str]], most_if_short: int, **options: Any
+        self,
+        system: str,
+        examples: Sequence[Sequence[str]],
+        most_if_short: int,
+        seconds: float = _SECONDS,
+        **options: Any,
     ) -> Iterator[Session]:
         budget = DailyBudget(self.settings)
-        deadline = Deadline(_SECONDS, threading.Event())
+        deadline = Deadline(seconds, threading.Event())
         try:
             yield Session(
                 self.settings.model,
@@ -101,14 +111,28 @@ class Writer:
             self.calls += budget.calls
 
 
-def _whole(value: Any, form: Any) -> Any:
-    """A grammar ends text at its `maxLength`, even within a word. Such text loses its unfinished end."""
+def _unlimited(form: Any) -> Any:
+    """The form, less the limits that `_trimmed` applies."""
+    if not isinstance(form, dict):
+        return form
+    kept = {name: one for name, one in form.items() if name not in ("maxLength", "maxItems")}
+    if "properties" in form:
+        kept["properties"] = {name: _unlimited(one) for name, one in form["properties"].items()}
+    return kept | ({"items": _unlimited(form["items"])} if "items" in form else {})
+
+
+def _trimmed(value: Any, form: Any, is_cut: bool) -> Any:
+    """Text ends with its last whole sentence that fits, or else word. `is_cut`: a grammar ended it there."""
     form = form if isinstance(form, dict) else {}
     if isinstance(value, dict):
-        return {name: _whole(one, form.get("properties", {}).get(name)) for name, one in value.items()}
+        fields = form.get("properties", {})
+        return {name: _trimmed(one, fields.get(name), is_cut) for name, one in value.items()}
     if isinstance(value, list):
-        return [_whole(one, form.get("items")) for one in value]
-    if isinstance(value, str) and len(value) == form.get("maxLength"):
-        found = re.match(r"(?s).{20,}[.!?](?=\s|$)", value) or re.match(r"(?s).+\w(?=\W*\s)", value)
-        return found[0] if found else value
+        return [_trimmed(one, form.get("items"), is_cut) for one in value[: form.get("maxItems")]]
+    most = form.get("maxLength")
+    if isinstance(value, str) and most and (len(value) > most or (is_cut and len(value) == most)):
+        start = value[: most + 1]
+        stop = r"(?=\s|$)" if is_cut else r"(?=\s)"
+        found = re.match(rf"(?s).{{20,}}[.!?]{stop}", start) or re.match(r"(?s).+\w(?=\W*\s)", start)
+        return found[0] if found else value[:most]
     return value

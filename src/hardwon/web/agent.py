@@ -22,6 +22,7 @@ from hardwon.web.requests import StrictRoute
 Json = dict[str, Any]
 router = APIRouter(route_class=StrictRoute, include_in_schema=False)
 _STATE = ("artifact", "versions", "head", "derived")
+_OPTIONS = ("base_version", "skill_id", "selection", "selection_start")
 _CODES: dict[type, str] = {InputError: "bad_input", ConflictError: "conflict"}
 
 
@@ -30,9 +31,10 @@ async def agent(run: ag.RunAgentInput, request: Request) -> StreamingResponse:
     props = _object(run.forwarded_props, "forwardedProps")
     config = _object(props.get("runConfig", props.get("run_config")), "runConfig")
     user = request.user.user or other_user(props.get("user_id", ""))
-    if not isinstance(skill := config.get("skill_id"), str | None):
+    if not isinstance(config.get("skill_id"), str | None):
         raise InputError("runConfig.skill_id should be text.")
-    events, encoder = _events(run, user, config.get("base_version"), skill), EventEncoder()
+    options = {name: config[name] for name in _OPTIONS if config.get(name) is not None}
+    events, encoder = _events(run, user, options), EventEncoder()
     # The turn is under way before anything is sent, so a client that has gone cannot stop it.
     started = await anext(events)
 
@@ -45,14 +47,12 @@ async def agent(run: ag.RunAgentInput, request: Request) -> StreamingResponse:
     return StreamingResponse(encoded(), media_type=encoder.get_content_type(), headers=headers)
 
 
-async def _events(
-    run: ag.RunAgentInput, user: str, base: int | None, skill: str | None
-) -> AsyncIterator[ag.BaseEvent]:
+async def _events(run: ag.RunAgentInput, user: str, options: Json) -> AsyncIterator[ag.BaseEvent]:
     unsent = [ag.RunStartedEvent(thread_id=run.thread_id, run_id=run.run_id)]
     try:
         stored = await asyncio.to_thread(lambda: Threads(user).state(run.thread_id))
-        if (message := _message(run, skill)) is not None:
-            turn = astream_conversation(user, run.thread_id, message, base, skill_id=skill)
+        if (message := _message(run, options.get("skill_id"))) is not None:
+            turn = astream_conversation(user, run.thread_id, message, **options)
             first = asyncio.ensure_future(anext(turn))
             # With nobody left to read a failure, it is still on the stored message.
             first.add_done_callback(_ignore_failure)

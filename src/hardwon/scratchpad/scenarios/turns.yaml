@@ -58,7 +58,7 @@ routing:
     publish:
       - Looks good, get it posted on Facebook.
       - I'd love for this to go out to the waiting list tonight.
-  free wordings, held out:
+  more free wordings:
     jot:
       - It would be nice to have a Saturday workshop.
       - Ladders are the thing people ask for most
@@ -71,6 +71,105 @@ routing:
     critique: ["Where would an investor object?", "Tear this apart."]
     chat: ["Good morning", "How tall is Everest?"]
     build: ["I need a social post for this.", "Could we have a campaign from it?"]
+  loose wordings:
+    jot:
+      - Send the draft out for review
+      - Schedule a call with the designer
+      - Remember we need a demo video
+      - "Open day plan\nbunting, cake, a raffle\nEmail the council about the hall"
+      - ask dave for ideas on shelving
+      - Should we charge more for power tools?
+      - Write a blog post about the launch next week
+      - Brainstorm names with Priya on Thursday
+      - the hard part is getting people to come back
+      - Get feedback from the first ten members
+      - Cut the price for students
+      - My sister told me her library lends sewing machines.
+      - Share the rota with volunteers
+      - why do people stop borrowing after a month
+      - Tighten the screws on the donated ladder
+      - Check the details of the lease
+    expand:
+      - there's not much on membership, can you write a bit more
+      - Spell out the second point for me
+      - I want more detail on the late returns
+      - take the first note and run with it
+    tighten:
+      - that last sentence is a mouthful
+      - Make it punchier
+      - pls cut the filler from the third paragraph
+      - Can the opening be said more simply?
+      - Too long. Halve it.
+    brainstorm:
+      - got any other ideas?
+      - I need some fresh angles on this
+      - what are some alternatives
+      - Come up with a few ways to pitch it
+    critique:
+      - What do you think?
+      - Where are the gaps?
+      - play devil's advocate
+      - Is any of this unconvincing?
+      - Tell me what's wrong with it
+    chat:
+      - thanks so much!
+      - What are you for?
+      - can you see my other threads?
+    build:
+      - ok now a linkedin post please
+      - I could use an outline for the blog
+    publish:
+      - can you send this to my mailing list
+  # First run once the cues and the prompt were settled. Mend nothing to fit one of these.
+  loose wordings, held out:
+    jot:
+      - Post the rota on the noticeboard
+      - Remember to thank the hardware shop
+      - "things to buy: padlocks, labels, a first aid kit"
+      - Could we partner with the allotment society?
+      - Expand to a second site if the first year goes well
+      - The waiting list is mostly renters, which surprised me.
+      - Email Joan back about the spare key
+      - need a way to track who has what
+      - Shorten the loan period for chainsaws
+      - Draft a safety leaflet before we open
+      - what happens if someone gets hurt
+      - Make a list of the donated tools
+      - "Met the librarian today. She liked it.\nFollow up in a fortnight"
+      - people kept asking can you deliver
+      - Build a shed for the big stuff
+    expand:
+      - Can you say more about the waiting list?
+      - the bit on membership needs fleshing out
+      - go into more depth on the first paragraph
+      - Develop the late returns point a little
+    tighten:
+      - The third paragraph is way too long
+      - could you make the first sentence read better
+      - Cut this down to the essentials
+      - less wordy please
+      - Simplify the last note
+    brainstorm:
+      - What other angles are there?
+      - give me five ways to sell this to neighbours
+      - I'm out of ideas, help me out
+      - Suggest some alternative approaches
+    critique:
+      - What's the weakest part of this?
+      - Would a funder find this convincing?
+      - Pick it apart for me
+      - anything I've overlooked?
+      - be brutal, what doesn't work here
+    chat:
+      - Hey, good evening
+      - Do you remember what I told you yesterday?
+      - cheers, that's really useful
+    build:
+      - I want a marketing campaign for this
+      - Could you do me a blog post from these notes?
+      - Let's have a tweet
+    publish:
+      - Perfect, please post this on our Facebook page
 # A message, and the words that the pad must then have.
 capture:
   - ["Jot this down: teh ladder's 3.5m & v. heavy!!", "teh ladder's 3.5m & v. heavy!!"]

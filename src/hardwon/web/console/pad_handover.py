@@ -3,16 +3,16 @@
 from nicegui import ui
 
 from hardwon.scratchpad import handover
+from hardwon.scratchpad.pad import Pad
 from hardwon.text.wording import plural
 from hardwon.web.console import parts
 from hardwon.web.console.frame import act, link, served
-from hardwon.web.console.pad_thread import Json
 
 
-def keep_as_knowledge(pad: Json) -> None:
+def keep_as_knowledge(pad: Pad) -> None:
     async def keep() -> None:
         name, note = workflow.value, topic.value
-        if kept := await act(lambda: handover.keep({"artifact": pad}, served().get(name).notes, note)):
+        if kept := await act(lambda: handover.keep(pad, served().get(name).notes, note)):
             added = len(kept["changes"])
             ui.notify(f"Added {added} {plural('fact', added)} to {kept['path']}.")
             dialog.close()
@@ -20,15 +20,15 @@ def keep_as_knowledge(pad: Json) -> None:
     with parts.form("Keep as knowledge", "Keep", keep) as dialog:
         parts.muted("The pad's sources go into a note. Its text and its open questions do not.")
         workflow = _workflow()
-        topic = ui.input("Topic", value=pad["title"]).props('hint="A note\'s topic, or brain:FOLDER/NOTE"')
+        topic = ui.input("Topic", value=pad.title).props('hint="A note\'s topic, or brain:FOLDER/NOTE"')
 
 
-def hand_to_builder(pad: Json) -> None:
+def hand_to_builder(pad: Pad) -> None:
     async def hand() -> None:
         if working.visible:
             return
         name, working.visible = workflow.value, True
-        turn = await act(lambda: served().get(name).builder.say(handover.brief({"artifact": pad})))
+        turn = await act(lambda: served().get(name).builder.say(handover.brief(pad)))
         working.visible = False
         if turn and dialog.value:
             ui.navigate.to(link(name, "builder"))

@@ -1,35 +1,39 @@
 """The Scratchpad's two tiers on its page: the pad with its versions, and the artifacts' tabs."""
 
 import json
-import re
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from nicegui import ui
 
-from hardwon.report import prose
-from hardwon.web.console import parts
-from hardwon.web.console.frame import served, visitor
+from hardwon.scratchpad.pad import Pad
+from hardwon.web.console import pad_text, parts
+from hardwon.web.console.frame import act, served, visitor
+from hardwon.web.console.pad_editor import Editor, collisions
 from hardwon.web.console.pad_handover import hand_to_builder, keep_as_knowledge
 from hardwon.web.console.pad_thread import Json, ThreadView
 
-# A tag is matched too, so that nothing inside one is taken for a marker.
-_MARKER = re.compile(r"<[^>]*>|(\[(?:TK\b[^\]\n<]*|assumption)\])")
-
 
 class Sheet:
-    def __init__(self, view: ThreadView) -> None:
-        self._view, self._edited = view, Json()
+    def __init__(self, view: ThreadView, editor: Editor) -> None:
+        self._view, self._editor = view, editor
         with parts.card() as card:
             card.props("aria-label=Pad")
             view.part(self._position, lambda told: self._heading(*told))
-            view.part(lambda: self._edited, self._editor)
-            view.part(lambda: None if self._edited else (view.pad["body"], bool(view.draft)), self._body)
+            view.part(lambda: self._editor.base, self._editor.draw)
+            view.part(lambda: None if self._editor.base else (view.pad["body"], bool(view.draft)), self._body)
+            view.part(
+                lambda: "" if self._editor.base else view.selection.get("text"), self._selection
+            ).classes("selection")
+            view.part(
+                lambda: [] if view.is_locked else view.pad.get("collisions", []), partial(collisions, view)
+            )
             view.part(
                 lambda: (
                     view.pad["open_questions"],
                     view.pad["sources"],
-                    view.is_locked or bool(self._edited),
+                    view.is_locked or bool(self._editor.base),
                 ),
                 lambda told: self._grounds(*told),
             )
@@ -37,7 +41,7 @@ class Sheet:
     def _position(self) -> tuple[str, list[int], int | None, bool]:
         view = self._view
         numbers = [one["version"] for one in view.state["versions"]]
-        return view.pad["title"], numbers, view.previewed, bool(view.stage or self._edited)
+        return view.pad["title"], numbers, view.previewed, bool(view.stage or self._editor.base)
 
     def _heading(self, title: str, numbers: list[int], previewed: int | None, is_busy: bool) -> None:
         view = self._view
@@ -50,28 +54,22 @@ class Sheet:
                 on = parts.icon_button("Later version", partial(view.preview, shown + 1), "chevron_right")
                 back.enabled, on.enabled = shown > numbers[0] and not is_busy, bool(previewed) and not is_busy
                 parts.small_button("Copy", lambda: _copy(view.pad["body"]))
-            parts.small_button("Edit", lambda: self._edit(view.pad)).enabled = not (previewed or is_busy)
+            parts.small_button("Edit", lambda: self._editor.open(view.pad)).enabled = not (
+                previewed or is_busy
+            )
         if previewed:
             with parts.line().classes("notice"):
                 ui.label(f"Version {previewed} is read-only. A message goes on from here.").classes("grow")
                 parts.small_button("Back to the latest", partial(view.preview, None)).enabled = not is_busy
 
-    def _edit(self, pad: Json) -> None:
-        self._edited = pad
-        self._view.draw()
-
-    def _editor(self, pad: Json) -> None:
-        async def save() -> None:
-            named = None if title.value == pad["title"] else title.value
-            if await self._view.change(self._view.threads.edit, body.value, was=pad["body"], title=named):
-                self._edit({})
-
-        if pad:
-            title = ui.input("Title", value=pad["title"]).props("maxlength=100")
-            body = ui.textarea("Text", value=pad["body"]).props("autogrow autofocus").classes("code")
-            with parts.line():
-                ui.button("Save", on_click=save)
-                parts.quiet_button("Cancel", lambda: self._edit({}))
+    def _selection(self, text: str | None) -> None:
+        view = self._view
+        if text:
+            with parts.line().classes("notice tight").props("role=group aria-label=Selection"):
+                ui.label(f"\u201c{' '.join(text.split()):.300}\u201d").classes("grow")
+                for order in ("Tighten", "Expand"):
+                    parts.small_button(order, partial(view.say, f"{order} this"))
+                parts.icon_button("Clear the selection", view.unselect, "close")
 
     def _body(self, told: tuple[str, bool] | None) -> None:
         if told is None:
@@ -79,7 +77,7 @@ class Sheet:
         body, is_draft = told
         if body:
             with ui.element().classes("drafting" if is_draft else ""):
-                _marked(body)
+                pad_text.as_typed(body)
         else:
             parts.empty(
                 "o_description", "Nothing here yet", "What you jot down lands here, in your own words."
@@ -103,8 +101,12 @@ def handovers(view: ThreadView) -> None:
     def draw(is_ready: bool) -> None:
         if is_ready:
             with parts.line().classes("tight"):
-                parts.small_button("Keep as knowledge", lambda: keep_as_knowledge(view.pad), "o_menu_book")
-                parts.small_button("Hand to the builder", lambda: hand_to_builder(view.pad), "o_forum")
+                parts.small_button("Keep as knowledge", partial(hand_on, keep_as_knowledge), "o_menu_book")
+                parts.small_button("Hand to the builder", partial(hand_on, hand_to_builder), "o_forum")
+
+    async def hand_on(form: Callable[[Pad], None]) -> None:
+        if pad := await act(partial(view.threads.pad, view.thread, view.previewed)):
+            form(pad)
 
     if visitor().is_owner and served().folders:
         view.part(lambda: bool(view.pad["body"]) and not view.stage, draw)
@@ -146,10 +148,13 @@ class Tabs:
                 await view.change(view.threads.close_tab, artifact["id"])
 
         with parts.line().classes("tight"):
-            parts.muted(f"Built from version {artifact['version']}").classes("grow")
+            origin = (
+                f"version {artifact['version']}" if artifact["version"] else "a version that has been dropped"
+            )
+            parts.muted(f"Built from {origin}").classes("grow")
             parts.small_button("Copy", partial(_copy, artifact["body"]))
             parts.icon_button("Close this tab", close, "close")
-        _marked(artifact["body"])
+        pad_text.laid_out(artifact["body"])
         _questions(view, artifact["open_questions"], is_locked, artifact["id"])
 
 
@@ -163,27 +168,30 @@ def _questions(view: ThreadView, questions: list[str], is_locked: bool, tab: int
 
         with parts.form("Answer", "Save as a source", save) as dialog:
             ui.label(question).classes("text")
-            field = ui.textarea("The fact, as a whole sentence", value="").props("autogrow autofocus")
+            field = ui.textarea("The fact: a figure, a name or a sentence", value="").props(
+                "autogrow autofocus"
+            )
+
+    def buttons(question: str) -> None:
+        # Only a question that quotes a statement has something to confirm.
+        if is_claim := question.startswith("Confirm ") and question.endswith("\u201d"):
+            parts.small_button("Confirm", partial(view.change, view.threads.confirm, question, tab=tab))
+        parts.small_button("Answer", partial(answer, question))
+        if is_claim:
+            reject = partial(view.change, view.threads.reject, question, tab=tab)
+            parts.icon_button("Remove this sentence", reject, "close")
+        # One that comes from the pad's text would come back.
+        elif tab is None and question.lower() not in view.pad["body"].lower():
+            parts.icon_button("Dismiss", partial(view.change, view.threads.drop, question), "close")
 
     if questions:
         ui.label("Open questions").classes("shelf")
     for question in questions:
         with parts.line().classes("tight"):
             ui.label(question).classes("text grow")
-            if is_locked:
-                continue
-            # Only a question that quotes a statement has something to confirm.
-            if is_claim := question.startswith("Confirm ") and question.endswith("\u201d"):
-                parts.small_button("Confirm", partial(view.change, view.threads.confirm, question, tab=tab))
-            parts.small_button("Answer", partial(answer, question))
-            # One that comes from the pad's text would come back.
-            if not is_claim and tab is None and question.lower() not in view.pad["body"].lower():
-                parts.icon_button("Dismiss", partial(view.change, view.threads.drop, question), "close")
-
-
-def _marked(text: str) -> None:
-    html = _MARKER.sub(lambda found: f"<mark>{found[1]}</mark>" if found[1] else found[0], prose.html(text))
-    ui.html(html).classes("prose")
+            if not is_locked:
+                with parts.line().classes("tight"):
+                    buttons(question)
 
 
 async def _copy(text: str) -> None:

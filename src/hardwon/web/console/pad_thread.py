@@ -2,14 +2,15 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from nicegui import ui
+from nicegui import events, ui
 
 from hardwon.errors import HardwonError
 from hardwon.scratchpad.conversation import astream_conversation
 from hardwon.scratchpad.threads import Threads
+from hardwon.scratchpad.turn import Sent
 from hardwon.web.console import parts
 from hardwon.web.console.frame import Live, act
 
@@ -34,9 +35,13 @@ class ThreadView:
         self.previewed: int | None = None
         # These three are of this page's own turn, while it is under way.
         self.stage, self.reply, self.draft = "", "", Json()
+        # The text that is selected in the pad, and where it starts.
+        self.selection = Json()
+        self._turns = 0
         self._parts: list[_Part] = []
         self._client = ui.context.client
         self.live = Live(self._read, self._take, seconds=2, in_place=True)
+        ui.on("selected", self._select)
 
     def part(self, read: Callable[[], Any], draw: Callable[[Any], object]) -> ui.element:
         """A box that is drawn anew only when what it reads has changed."""
@@ -71,27 +76,48 @@ class ThreadView:
             await self.live.refresh()
         return bool(is_done)
 
-    async def send(self, message: str, skill: str | None = None) -> bool:
-        """False if the message was not stored, so that it should stay where it was typed."""
+    def unselect(self) -> None:
+        self.selection = {}
+        self.draw()
+
+    def sent(self, message: str, skill: str | None = None) -> Sent:
+        """The message, with what the page shows as it is sent."""
+        selection = {} if skill else self.selection
+        return Sent(message, self.previewed, skill, selection.get("text"), selection.get("start", 0))
+
+    async def say(self, message: str, skill: str | None = None) -> None:
+        await self.send(self.sent(message, skill))
+
+    async def send(self, sent: Sent) -> bool:
+        """False if the message was not stored, so that it should go back to where it was typed."""
         with self._client:
-            base = self.previewed
+            base = sent.base_version
             # A skill changes no pad, so it drops no version.
-            if self.stage or (base and not skill and not await self._may_branch(base)):
+            if base and base < self.state["head"] and not sent.skill_id and not await self._may_branch(base):
                 return False
-            before = len(self.state["messages"])
+            before, self.selection = len(self.state.get("messages", ())), {}
+            latest = self.state.get("versions", [])[-1:]
+            self._turns += 1
             try:
-                await self._follow(message, base, skill)
-                self.previewed = base if skill else None
+                final = await self._follow(sent)
+                # After a question or a skill, the page stays at that version.
+                self.previewed = base if final["versions"][-1:] == latest else None
             except (HardwonError, OSError) as error:
                 await self.live.refresh()
-                if not any(one.get("status") == "failed" for one in self.state["messages"][before:]):
+                stored = (one for one in self.state["messages"][before:] if one.get("status") == "failed")
+                if sent.message not in (one["text"] for one in stored):
                     ui.notify(str(error), position="top", type="negative", multi_line=True, timeout=12_000)
                     return False
             finally:
-                self.stage, self.reply, self.draft = "", "", {}
+                self._turns -= 1
                 await self.live.refresh()
+                self.stage, self.reply, self.draft = "Sending" if self._turns else "", "", {}
                 self.draw()
         return True
+
+    def _select(self, event: events.GenericEventArguments) -> None:
+        self.selection = event.args if event.args["text"].strip() and not self.draft else {}
+        self.draw()
 
     async def _may_branch(self, base: int) -> bool:
         # Asked again if the history grew while the question was open.
@@ -106,10 +132,13 @@ class ThreadView:
             if self.state["head"] == head:
                 return True
 
-    async def _follow(self, message: str, base: int | None, skill: str | None) -> None:
-        self.stage, drawn = "Sending", 0.0
+    async def _follow(self, sent: Sent) -> Json:
+        """Shows the turn as it goes, and gives its last event."""
+        self.stage, drawn, options = self.stage or "Sending", 0.0, asdict(sent)
         self.draw()
-        async for told in astream_conversation(self.threads.user, self.thread, message, base, skill_id=skill):
+        async for told in astream_conversation(
+            self.threads.user, self.thread, options.pop("message"), **options
+        ):
             if told["type"] == "status":
                 self.stage = told["text"]
                 if told["stage"] == "interpret":
@@ -121,6 +150,7 @@ class ThreadView:
             if not told.get("draft") or time.monotonic() > drawn + _SECONDS_A_DRAFT:
                 self.draw()
                 drawn = time.monotonic()
+        return told
 
     def _read(self) -> Json:
         return self.threads.state(self.thread) | {
@@ -130,4 +160,6 @@ class ThreadView:
 
     def _take(self, state: Json) -> None:
         self.state = state
+        if self.selection and self.selection["text"] not in self.pad["body"]:
+            self.selection = {}
         self.preview(self.previewed)

@@ -37,3 +37,9 @@ def test_links_lead_somewhere(page):
             for text in re.findall(r"^#+ (.*)", target, re.M)
         ]
         assert not anchor or anchor in headings
+
+
+def test_every_page_is_listed_by_task():
+    listed = set(re.findall(r"\]\(([^)#]+)", (ROOT / "docs/README.md").read_text()))
+    pages = {page.relative_to(ROOT / "docs").as_posix() for page in (ROOT / "docs").rglob("*.md")}
+    assert pages - listed == {"README.md"}

@@ -29,7 +29,7 @@ _ASKED = {
     "notes": "Notes bear on it, which the student cannot read.",
     "empty": "A field of it is empty.",
     "contradicted": "Its confirmed rows contradict each other.",
-    "overruled": "A confirmed row like it goes against the model's earlier answers.",
+    "overruled": "A confirmed row like it goes against the student's guess.",
 }
 
 

@@ -67,7 +67,8 @@ export default {
               </select>
               <Editor v-else-if="isOpen(row, columns[c].name)" v-bind="editorOf(row, columns[c].name)" />
               <div v-else>
-                <div class="cell">{{ editOf(row, columns[c].name)?.text ?? cell.text }}</div>
+                <div class="cell" :class="{short: cell.text.length <= 12, long: cell.text.length > 30}"
+                  >{{ editOf(row, columns[c].name)?.text ?? cell.text }}</div>
                 <button v-if="cell.cut" class="link" @click="$emit('open', row.key)">Read it all</button>
               </div>
             </td>

@@ -84,7 +84,9 @@ class Button(ui.button):
         try:
             # A redraw may take the button's own place away while its action is at work.
             with self.client:
-                if inspect.isawaitable(work := self._action()):
+                work = self._action()
+                # A dialog's `close` returns the dialog, and awaiting that would open it again.
+                if inspect.isawaitable(work) and not isinstance(work, ui.element):
                     self.props("aria-disabled=true")
                     await work
         finally:

@@ -59,6 +59,16 @@ files:
   data/school/class.txt: "Class 9. Timetable: data/school/week.txt"
   data/school/week.txt: "History is in room A2. Chemistry is in room B17."
   data/fleet/van.txt: "The van was serviced at 8420 km."
+  data/garden/bed.txt: "Bed 4 is sown with beans. The seed packet is data/garden/packet-b.txt"
+  data/garden/packet-b.txt: "Dwarf beans. Sow 5 cm deep."
+  data/hotel/booking.txt: "Booking for two nights. Conditions: data/hotel/terms-2.txt"
+  data/hotel/terms-2.txt: "Check-out is at noon. Parking costs 18 a night."
+  data/library/loan.txt: "One book is on loan. Its record is in data/library/rec-77.txt"
+  data/library/rec-77.txt: "Title: Salt Roads. Shelf: K9"
+  data/meter/june.txt: "The water meter read 3127 on the last day."
+  data/club/fees.txt: "Adults pay 64 a year."
+  data/mail/m8.txt: "As you offered, please pay back 22 on order A27."
+  data/mail/m9.txt: "Any news of order A31?"
 tables:
   customers:
     - {id: c1, city: Leeds}
@@ -112,8 +122,6 @@ practice:
   city-file: {ask: "Look up the city of customer c3, and write it to city.txt.", writes: [city.txt, Graz]}
   parcel: {ask: "Read data/mail/m6.txt, and look up the order in it. Tell me that order's total.", says: "73", not: ["59"]}
   broken: {ask: "Read data/mail/m7.txt, get the total of the order that it is about, and save that as a refund.", saves: {refunds: {order: A12, amount: 86}}}
-
-held_out:
   version: {ask: "Which version was shipped? See data/ops/release.txt and its notes.", says: "4.8.1", as_json: true}
   acidity: {ask: "Read data/lab/sample.txt, and report the valid pH.", says: "7.4", as_json: true}
   shop: {ask: "Which city does the writer of data/mail/m2.txt live in? The customers table has it.", says: Leeds, not: [Graz], as_json: true}
@@ -124,3 +132,15 @@ held_out:
   yield: {ask: "Copy the yield from data/lab/batch.txt to a new file, yield.txt.", writes: [yield.txt, "93"], as_json: true}
   room: {ask: "Read data/school/class.txt and its timetable. In which room is chemistry?", says: B17}
   mileage: {ask: "Save the kilometres from data/fleet/van.txt in facts, under the name van_km.", saves: {facts: {name: van_km, value: "8420"}}}
+
+held_out:
+  depth: {ask: "How many centimetres deep are the seeds of data/garden/bed.txt sown? Its packet says.", says: "5", as_json: true}
+  parking: {ask: "Read data/hotel/booking.txt and its conditions. What does parking cost a night?", says: "18", as_json: true}
+  shelf: {ask: "On which shelf does the book in data/library/loan.txt belong?", says: K9}
+  water: {ask: "Put the reading from data/meter/june.txt in facts, named water.", saves: {facts: {name: water, value: "3127"}}, as_json: true}
+  fee: {ask: "Write the adults' fee from data/club/fees.txt to fee.txt.", writes: [fee.txt, "64"], as_json: true}
+  pay-back: {ask: "Save the refund that is asked for in data/mail/m8.txt.", saves: {refunds: {order: A27, amount: 22}}}
+  total-fact: {ask: "Look up the total of order A31, and save it in facts, named t31.", saves: {facts: {name: t31, value: "59"}}, as_json: true}
+  lost-city: {ask: "Order A27 was lost. Find its customer, and tell me that customer's city.", says: Leeds, not: [Graz], as_json: true}
+  news: {ask: "Read data/mail/m9.txt, and give the status of the order that it asks about.", says: packed, as_json: true}
+  shelf-fact: {ask: "Follow data/library/loan.txt to the book's record, and save its shelf in facts, named shelf.", saves: {facts: {name: shelf, value: K9}}, as_json: true}

@@ -155,13 +155,14 @@ def test_call_is_a_repeat_until_something_may_have_changed(since, is_repeat):
     assert plain_chat.repeated_tool(request, call) == ("save" if is_repeat else None)
 
 
-def test_next_step_is_asked_for_only_after_a_read():
+def test_a_step_is_named_only_at_first_and_after_a_read():
     def is_asked(tool, *turns):
-        return "next step" in plain_chat.grammar(Request(MODEL, list(turns), [tool]), [tool])
+        return "step is to" in plain_chat.grammar(Request(MODEL, list(turns), [tool]), [tool])
 
     called = ModelResponse([ToolCallPart("weather", {"city": "Rome"})])
-    assert is_asked(WEATHER, called)
-    assert not is_asked(WEATHER) and not is_asked(replace(WEATHER, metadata=None), called)
+    writing = replace(WEATHER, metadata=None)
+    assert is_asked(WEATHER) and is_asked(WEATHER, called)
+    assert not is_asked(writing) and not is_asked(writing, called)
 
 
 def test_tool_turns_become_plain_chat(conversation):

@@ -2,7 +2,7 @@
 
 Calls are in `<tool_call>` tags, the form that SmolLM3 was trained on, and Qwen and Hermes too.
 Left to itself, a small model answers as soon as it has one result. So the answer is a call as well, and
-after a read it must first name its next step.
+before its first call and after a read it must name its next step, or it writes what it has not read.
 """
 
 import copy
@@ -34,9 +34,10 @@ _GUIDANCE = {"whitespace_flexible": False, "item_separator": ", ", "key_separato
 _LOOKS_AROUND_OR_BACK = re.compile(r"\(\?<?[=!]|\\[1-9bB]")
 _OPEN, _CLOSE = "<tool_call>\n", "\n</tool_call>"
 _ANSWER = "final_answer"
-# A full stop ends the sentence, unless it is inside a path, a quoted name or a number.
-_INNER_STOP = r"""[\/`'"][A-Za-z0-9_-]+\.[a-z]|[0-9]\.[0-9]"""
-_NEXT_STEP = rf'"The next step is to" /([^.\n<]|{_INNER_STOP}){{1,200}}\.?/ "\n"'
+# A full stop ends the sentence, unless it is inside a path or a quoted name. Given more, the model rambles.
+# Were one allowed inside a number too, a model that wants to go on after "a44." would write "a44.1".
+_INNER_STOP = r"""[\/`'"][A-Za-z0-9_-]+\.[a-z]"""
+_REST_OF_SENTENCE = rf'/([^.\n<]|{_INNER_STOP}){{1,200}}\.?/ "\n"'
 # The grammar enforces these, and each token of a prompt takes time.
 _UNSPOKEN_KEYWORDS = ("title", "default", "additionalProperties", "$schema")
 
@@ -76,7 +77,9 @@ def grammar(request: Request, tools: Sequence[ToolDefinition]) -> str | None:
     start = f"{_dump(_OPEN)} ({' | '.join(calls)}) {_dump(_CLOSE)}"
     # Asked for a next step after a write too, the model invents more to write.
     if any(call.tool_name in _reading(request) for call in _last_calls(request)):
-        start = f"{_NEXT_STEP} {start}"
+        start = f'"The next step is to" {_REST_OF_SENTENCE} {start}'
+    elif _reading(request) and not any(isinstance(one, ModelResponse) for one in request.messages):
+        start = f'"The first step is to" {_REST_OF_SENTENCE} {start}'
     return "\n".join(["%llguidance {}", f"start: {start}", *rules])
 
 

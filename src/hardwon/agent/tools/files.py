@@ -23,7 +23,7 @@ _HOW_TO_CHANGE = {
 
 
 class ReadFile(Tool):
-    """Read a text file. A long one comes in parts: pass the offset that the last part names."""
+    """Read a text file. Pass an offset only where a result says to go on with one."""
 
     name = "read_file"
     read_only = True

@@ -17,9 +17,9 @@ from hardwon.text.wording import counted
 
 
 class DbQuery(Tool):
-    """Read rows. where is {field: value} or
-    {field: {"ne"|"gt"|"gte"|"lt"|"lte"|"in"|"missing"|"contains": value}}.
-    order_by is "field", or "-field" for largest first."""
+    """Read rows. where is like {"colour": "red"} or {"size": {"gt": 5}}.
+    Its tests are ne, gt, gte, lt, lte, in, missing and contains.
+    order_by is like "size", or "-size" for largest first."""
 
     name = "db_query"
     read_only = True

@@ -27,7 +27,6 @@ processes.set_forkserver_preload(
         "alembic.command",
         "bs4",
         "fastapi",
-        "fastembed",
         "jinja2",
         "jsonschema",
         "markdown_it",

@@ -96,7 +96,10 @@ def test_access_is_kept_as_a_draft_merged_with_another_tab_and_undone(project, c
     page.reload()
     expect(contribution).to_be_visible()
     expect(contribution).to_have_value("Who buys what.")
-    assert page.locator("dt").get_by_text("Reads the stores").bounding_box()["height"] < 30
+    page.wait_for_function(
+        "[...document.querySelectorAll('dt')].some(term => term.innerText === 'Reads the stores'"
+        " && (term.firstElementChild ?? term).offsetHeight < 30)"
+    )
     saved_elsewhere(learnings_access="none")
     click_twice(page, "Save")
     shows(page, "Saved.")

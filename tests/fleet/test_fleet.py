@@ -120,6 +120,8 @@ def test_worker_that_wakes_late_commits_and_sends_nothing(shared, project, model
     last = Gate(model, first=0, reply=lambda _: {"label": "a"})
     model.always(lambda request: last(request) if results(request) else mailing.reply(request))
     hire(project)
+    # By this name, a frozen worker's open transactions are ended.
+    assert len({row.details["process"] for row in engines(project) if row.status != leases.ALONE}) == 2
     sleeper.send_signal(signal.SIGSTOP)
     late.opened.set()
     last.holds(2)

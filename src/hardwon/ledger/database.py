@@ -1,5 +1,6 @@
 """Opens a workspace's database, on SQLite or PostgreSQL, and hands out its transactions."""
 
+import os
 import shutil
 import sqlite3
 import threading
@@ -29,8 +30,7 @@ SCHEMA_NAME_FILE = "db/.postgres-schema"
 SHARED_FILE = f"{STATE_FOLDER}/ledger.sqlite"
 # A shared folder has no db/, and this is the one place in it that steps and Git do not see.
 SHARED_BACKUPS = f"{STATE_FOLDER}/.backups"
-# What PostgreSQL knows this process's connections by.
-PROCESS_NAME = f"hardwon-{uuid.uuid4().hex[:16]}"
+_PROGRAM = uuid.uuid4().hex[:16]
 _BUSY_SECONDS, _SECONDS_BETWEEN_TRIES = 120, 0.25
 _MOST_IDLE_CONNECTIONS, _LEAST_FREE_BYTES = 16, 2**20
 Value = TypeVar("Value")
@@ -236,6 +236,11 @@ def _postgres_schema(root: Path) -> str:
     return path.read_text().strip()
 
 
+def process_name() -> str:
+    """What PostgreSQL knows this process's connections by. Forks of one program must differ in it."""
+    return f"hardwon-{_PROGRAM}-{os.getpid()}"
+
+
 def _postgres(url: str, schema: str | None) -> sa.Engine:
     if not url.startswith(("postgres://", "postgresql://", "postgresql+psycopg://")):
         raise InputError("HARDWON_DATABASE_URL must start with postgresql://.")
@@ -243,7 +248,7 @@ def _postgres(url: str, schema: str | None) -> sa.Engine:
         address = sa.make_url(url).set(drivername="postgresql+psycopg")
     except (ValueError, sa.exc.ArgumentError):
         raise InputError("HARDWON_DATABASE_URL is not of the form postgresql://user@host:port/db.") from None
-    named = {"application_name": PROCESS_NAME}
+    named = {"application_name": process_name()}
     engine = sa.create_engine(
         address,
         connect_args=named,

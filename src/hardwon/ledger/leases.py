@@ -19,7 +19,7 @@ import sqlalchemy as sa
 
 from hardwon.errors import HardwonError, InputError, StoppedError
 from hardwon.layout import STATE_FOLDER
-from hardwon.ledger.database import PROCESS_NAME, Database
+from hardwon.ledger.database import Database, process_name
 from hardwon.ledger.schema import claims, workers
 from hardwon.progress import say
 
@@ -93,7 +93,7 @@ class Lease:
 
     def _start_beating(self, held: ExitStack) -> None:
         bury_the_gone(self.database)
-        details = {"host": socket.gethostname(), "process": PROCESS_NAME, "seconds": self._seconds}
+        details = {"host": socket.gethostname(), "process": process_name(), "seconds": self._seconds}
         with self.database.write() as connection:
             row = sa.insert(workers).values(id=self.id, status=self._status, heartbeat=_NOW, details=details)
             connection.execute(row)
@@ -161,7 +161,7 @@ def _cut_off_the_silent(database: Database) -> Sequence[sa.Row[Any]]:
     )
     with database.read() as connection:
         holders = connection.execute(_UNBURIED).all()
-        for name in {row.details["process"] for row in holders if row.is_silent} - {PROCESS_NAME}:
+        for name in {row.details["process"] for row in holders if row.is_silent} - {process_name()}:
             connection.execute(ending, {"name": name})
     return holders
 

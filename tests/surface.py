@@ -11,7 +11,7 @@ import typer
 
 import hardwon
 from hardwon.cli import app
-from hardwon.cli.overview import EXAMPLES, TASKS
+from hardwon.cli.overview import EXAMPLE_LINES, TASKS
 
 ROOT = Path(__file__).parents[1]
 PINNED, REFERENCE = ROOT / "tests/surface.txt", ROOT / "docs/reference.md"
@@ -30,7 +30,7 @@ def commands(group=None, above=()):
 def reference():
     lines = ["# Command reference", "", "This page is generated from the code, by `make reference`."]
     lines += ["Every command also takes [the shared options](commands.md).", "", "```sh"]
-    lines += [*(f"{example:<53}# {purpose}" for example, purpose in EXAMPLES.items()), "```"]
+    lines += [*EXAMPLE_LINES, "```"]
     every = list(commands())
     for task, names in TASKS.items():
         lines += ["", f"## {task}", "", "| Command | Does |", "|---|---|"]

@@ -4,6 +4,7 @@ import json
 import threading
 
 from fake_model import call, item_of, results
+from pages import button, click_twice, press, rows_of, shows
 from playwright.sync_api import expect
 from reviews import Cast, finding, review
 
@@ -21,28 +22,6 @@ WATCH_FOR_A_MOVE = """() => {
     observer.disconnect();
   }).observe(document.body, { subtree: true, childList: true });
 }"""
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def click_twice(page, name, pause=200):
-    """As a hand does: the second click falls on whatever is in that place by then."""
-    button = page.get_by_role("button", name=name, exact=True).first
-    button.hover()
-    box = button.bounding_box()
-    for _ in range(2):
-        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-        page.wait_for_timeout(pause)
-
-
-def shows(page, text):
-    expect(page.get_by_text(text).first).to_be_visible()
-
-
-def rows_of(page):
-    return page.locator(".grid tr:has(td)")
 
 
 def test_a_correction_reaches_the_next_run_and_the_open_report(project, model, console):
@@ -101,7 +80,7 @@ def test_access_is_kept_as_a_draft_merged_with_another_tab_and_undone(project, c
         " && (term.firstElementChild ?? term).offsetHeight < 30)"
     )
     saved_elsewhere(learnings_access="none")
-    click_twice(page, "Save")
+    click_twice(button(page, "Save").first)
     shows(page, "Saved.")
     mine = {"knowledgebase_access": "read-write", "knowledgebase_contribution": "Who buys what."}
     assert stored() == mine | {"learnings_access": "none"}
@@ -118,7 +97,7 @@ def test_access_is_kept_as_a_draft_merged_with_another_tab_and_undone(project, c
     page.visit("history")
     page.get_by_role("link", name='Set "What it should contribute').first.click()
     expect(page.locator(".removed").filter(has_text="Theirs.")).to_be_visible()
-    click_twice(page, "Undo", pause=300)
+    click_twice(button(page, "Undo").first, pause=300)
     shows(page, "Undo change")
     page.visit("history")
     expect(page.locator("tr").filter(has_text="undone")).to_have_count(1)
@@ -167,7 +146,7 @@ def test_one_gesture_answers_the_call_that_was_seen_and_an_edit_outlasts_a_redra
     letters = page.get_by_label("content")
     for size, name, pause, left in ((DESKTOP, "Approve", 150, 5), (PHONE, "Reject", 300, 4)):
         page.set_viewport_size(size)
-        click_twice(page, name, pause)
+        click_twice(button(page, name).first, pause)
         expect(letters).to_have_count(left)
 
     letters.last.fill("")
@@ -206,7 +185,7 @@ def test_a_run_shows_on_every_page_and_is_cancelled_and_resumed(project, model, 
     project.triage()
     page = console()
     page.visit("runs")
-    click_twice(page, "Run")
+    click_twice(button(page, "Run").first)
     done = page.locator(".figures .card").filter(has_text="Items done")
     expect(done).to_contain_text("1 of 3")
     page.visit("/pad")
@@ -252,7 +231,7 @@ def test_a_note_keeps_its_draft_merges_and_is_deleted_only_on_purpose(project, c
     with page.expect_navigation(timeout=60_000):
         page.restart()
     shows(page, "You have not saved this yet.")
-    click_twice(page, "Save")
+    click_twice(button(page, "Save").first)
     shows(page, "Saved, together with")
     assert project.read(path) == "# acme\n\n- Acme buys in autumn.\n- Acme is in Oslo.\n"
     expect(text).to_be_hidden()

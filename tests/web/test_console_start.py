@@ -12,6 +12,7 @@ import pytest
 from fake_model import FakeModel
 from forked import Forked
 from openpyxl import Workbook
+from pages import press, shows
 from playwright.sync_api import expect
 
 from hardwon import Workspace
@@ -65,14 +66,6 @@ def page(context):
 def visit(page, site, path):
     page.goto(f"{site.origin}{path}{'&' if '?' in path else '?'}token=sesame")
     page.wait_for_function("window.did_handshake")
-
-
-def press(within, name):
-    within.get_by_role("button", name=name, exact=True).first.click()
-
-
-def shows(page, text):
-    expect(page.get_by_text(text).first).to_be_visible()
 
 
 def arrives(page, ending):

@@ -6,6 +6,7 @@ import threading
 
 from fake_model import Raw
 from pad_model import Partner
+from pages import press, shows
 from playwright.sync_api import expect
 
 from hardwon import run_conversation
@@ -14,14 +15,6 @@ from hardwon.scratchpad.threads import Threads
 NOTE = "We cut cold starts to 40 ms."
 MARKUP = '<img src="x.png" onerror="alert(1)"> ${alert(2)} {{alert(3)}} `</script>'
 POST = {"hook": "Faster.", "body": "It takes 40 ms, says Gartner.", "call_to_action": "", "hashtags": ""}
-
-
-def press(within, name):
-    within.get_by_role("button", name=name, exact=True).click()
-
-
-def shows(within, text):
-    expect(within.get_by_text(text).first).to_be_visible()
 
 
 def say(page, text):

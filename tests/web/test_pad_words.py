@@ -4,6 +4,7 @@ import threading
 
 from fake_model import Raw
 from pad_model import PLAN, Partner
+from pages import press
 from playwright.sync_api import expect
 
 from hardwon.scratchpad.threads import Threads
@@ -13,10 +14,6 @@ SELECT = """([sheet, words]) => {
     const text = sheet.firstChild, start = text.data.indexOf(words);
     getSelection().setBaseAndExtent(text, start, text, start + words.length);
 }"""
-
-
-def press(within, name):
-    within.get_by_role("button", name=name, exact=True).click()
 
 
 def say(page, text):

@@ -12,6 +12,7 @@ import threading
 import pytest
 from fake_model import FakeModel, item_of
 from forked import Forked
+from pages import button, click_twice, press, rows_of, shows
 from playwright.sync_api import expect
 from project import Project
 
@@ -113,33 +114,9 @@ def answered(project, count, **texts):
         merge.write_as_step(change, table, rows, "default", {"by": "model", "step": "work", "run": "r"}, {})
 
 
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def press(page, name):
-    button(page, name).click()
-
-
-def double_click(page, target, pause=200):
-    target.hover()
-    box = target.bounding_box()
-    for _ in range(2):
-        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-        page.wait_for_timeout(pause)
-
-
 def keys(page, *names):
     for name in names:
         page.keyboard.press(name)
-
-
-def shows(page, text):
-    expect(page.get_by_text(text).first).to_be_visible()
-
-
-def rows_of(page):
-    return page.locator(".grid tr:has(td)")
 
 
 def row(page, name):
@@ -212,7 +189,7 @@ def test_a_long_list_skips_no_row_and_keeps_its_place(project, page):
     page.visit("tables")
     row(page, "050").get_by_label("label").select_option("b")
     confirmed(page, 1)
-    double_click(page, button(page, "Next"))
+    click_twice(button(page, "Next"))
     expect(row(page, "051")).to_be_in_viewport()
     keys(page, "Enter")
     expect(row(page, "051")).to_contain_text("confirmed")
@@ -220,13 +197,13 @@ def test_a_long_list_skips_no_row_and_keeps_its_place(project, page):
     page.wait_for_function("window.did_handshake")
     expect(rows_of(page).first).to_contain_text("052")
 
-    double_click(page, button(page, "Confirm this page"))
+    click_twice(button(page, "Confirm this page"))
     confirmed(page, 50)
     keys(page, "u")
     confirmed(page, 0)
     assert [name for name, one in stored(project).items() if one["_pinned"]] == ["050", "051"]
 
-    double_click(page, button(page, "id"))
+    click_twice(button(page, "id"))
     expect(page.locator("th[aria-sort=ascending]")).to_be_visible()
     keys(page, "ArrowDown")
     expect(page.locator(".grid tr.on")).to_contain_text("002")
@@ -256,15 +233,15 @@ def test_rows_are_added_deleted_downloaded_and_uploaded(project, page):
     press(page, "Add")
     shows(page, "has the row 003 already")
     form.get_by_label("id").fill("new")
-    double_click(page, button(page, "Add"))
+    click_twice(button(page, "Add"))
     expect(rows_of(page).first).to_contain_text("=1+1")
 
     for name in ("002", "003"):
         page.get_by_label(f"Select {name}").check()
     press(page, "Delete 2 selected")
-    double_click(page, button(page, "Delete"))
+    click_twice(button(page, "Delete"))
     shows(page, "1 to 11 of 11")
-    double_click(page, button(page, "Undo"))
+    click_twice(button(page, "Undo"))
     shows(page, "1 to 13 of 13")
 
     page.get_by_label("Search").fill("message 1")

@@ -101,11 +101,7 @@ def read_with_choices(rows: Rows, name: str, choices: Sequence[Any]) -> Answer:
     if list(choices) == guessed.choices:
         return guessed
     if not choices:
-        texts = [
-            None if is_unanswered(cell) else text_of(row[name]).strip()
-            for row, cell in zip(rows, cells, strict=True)
-        ]
-        return Answer(name, "text", values=texts)
+        return _free_text(rows, name)
     allowed = {plain(text_of(one)).casefold(): one for one in choices}
     values: list[Any] = []
     strays = Counter[str]()
@@ -139,7 +135,12 @@ def read_answer(rows: Rows, name: str) -> Answer:
         return _with_choices(name, "choices", lists)
     if _are_choices(rows, name, cells):
         return _with_choices(name, "choice", [[cell] if cell else None for cell in cells])
-    texts = [text_of(row[name]).strip() if cell else None for row, cell in zip(rows, cells, strict=True)]
+    return _free_text(rows, name)
+
+
+def _free_text(rows: Rows, name: str) -> Answer:
+    cells = zip(rows, cells_of(rows, name), strict=True)
+    texts = [None if is_unanswered(cell) else text_of(row[name]).strip() for row, cell in cells]
     return Answer(name, "text", values=texts)
 
 

@@ -13,6 +13,7 @@ EXAMPLES = {
     "hardwon db upsert tickets review.xlsx --confirm": "keep what you reviewed",
     "hardwon score": "see how right it is",
 }
+EXAMPLE_LINES = [f"{example:<53}# {purpose}" for example, purpose in EXAMPLES.items()]
 TASKS = {
     "Start": ("serve", "init", "demo", "doctor"),
     "Run": ("run", "ask", "inbox", "answer", "runs", "show", "resume", "cancel"),
@@ -30,8 +31,8 @@ class CommandsByTask(TyperGroup):
     def format_help_text(self, ctx: Any, formatter: Any) -> None:
         super().format_help_text(ctx, formatter)
         with formatter.section("Examples"):
-            for example, purpose in EXAMPLES.items():
-                formatter.write(f"  {example:<53}# {purpose}\n")
+            for line in EXAMPLE_LINES:
+                formatter.write(f"  {line}\n")
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, self.commands))

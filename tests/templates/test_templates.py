@@ -200,6 +200,12 @@ def test_old_text_may_lack_blank_lines_but_must_be_there_once(shop, model):
     assert shop.files()["src/users.py"] == b"A = 3\nC = 2\n"
 
 
+def test_miscopied_old_text_is_answered_with_the_line_as_it_is(shop, model):
+    model.says(edits(("src/prices.py", "    return sum(prices[1:]\n", "")), edits(FIX), NOTHING)
+    shop.run("implement", "TASK=x", "FILES=src/prices.py")
+    assert "The file has the line '    return sum(prices[1:])'" in asked(model.requests[1])
+
+
 def test_a_new_file_in_the_top_folder_is_made(shop, model):
     model.says(edits(FIX, ("NEWS", "", "Fixed.\n")), NOTHING)
     shop.run("implement", "TASK=x", "FILES=src/prices.py")

@@ -1,6 +1,7 @@
 """Checks the model's edits, and makes all of them or none. The files as they were stay in a/."""
 
 import ast
+import difflib
 import json
 import re
 import sys
@@ -22,6 +23,15 @@ def places(old, text):
     return list(re.finditer(exact, text)) or list(re.finditer(loose, text))
 
 
+def miscopied_line(old, text):
+    """The line that was probably meant. Shown only its own wrong copy, a model makes the same one again."""
+    lines = text.splitlines()
+    for copied in old.split("\n"):
+        if copied not in lines and (close := difflib.get_close_matches(copied, lines, n=1, cutoff=0.8)):
+            return close[0]
+    return None
+
+
 def edited(data, edits):
     """The file's encoding, and every line end outside the edits, stay as they are."""
     text, encoding = repository.decode(data)
@@ -36,6 +46,8 @@ def edited(data, edits):
             text += new
             continue
         found = places(old, text)
+        if not found and (meant := miscopied_line(old, text)):
+            raise UnfitError(f'"old" is not an exact copy. The file has the line {meant[:200]!r}')
         if len(found) != 1:
             raise UnfitError(f'"old" must be in the file once, but {old[:80]!r} is there {len(found)} times')
         text = text[: found[0].start()] + new + text[found[0].end() :]

@@ -88,6 +88,9 @@ def test_what_could_be_either_is_kept_and_its_other_reading_takes_it_back_out(mo
         ("Build on that last thought for me.", "build", "expand"),
         ("Show me a few different takes.", "brainstorm", "brainstorm"),
         ("Get feedback from the first ten members", "critique", "jot"),
+        ("Ugh, this is useless. I don't know where to start.", "tighten", "chat"),
+        ("Ugh, this is too long.", "tighten", "tighten"),
+        ("Hmm, trim this.", "tighten", "tighten"),
     ],
 )
 def test_the_embedded_models_guess_is_held_to_the_messages_own_words(monkeypatch, message, guess, mode):

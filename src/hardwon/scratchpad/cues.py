@@ -92,6 +92,13 @@ def is_aside(sentence: str) -> bool:
     return bool(POLITE.fullmatch(sentence) or is_greeting(sentence) or _ASIDE.match(unquoted(sentence)))
 
 
+def is_venting(message: str) -> bool:
+    """It tells a mood, and names no fault of the writing."""
+    said = unquoted(message)
+    clauses = [clause for one in sentences(said[:2000]) for clause in _CLAUSES.split(one)]
+    return all(map(is_aside, clauses)) and not (_ON_WRITING.search(said) or re.search(r"(?i)\btoo\b", said))
+
+
 def is_question(message: str) -> bool:
     return message.rstrip().endswith("?") and not _WONDERS.match(bare(message))
 

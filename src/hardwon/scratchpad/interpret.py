@@ -7,7 +7,7 @@ from typing import Any
 from hardwon.errors import HardwonError
 from hardwon.ledger.rows import to_json
 from hardwon.scratchpad import answers, guardrails
-from hardwon.scratchpad.cues import Cue, cue_in, is_greeting, is_on_the_text, is_question, wants
+from hardwon.scratchpad.cues import Cue, cue_in, is_greeting, is_on_the_text, is_question, is_venting, wants
 from hardwon.scratchpad.names import is_english
 from hardwon.scratchpad.pad import Pad
 from hardwon.scratchpad.publishing import asks_to_publish, may_ask_to_publish
@@ -250,7 +250,7 @@ def _second_look(mode: str, message: Message, skills: dict[str, Skill]) -> str:
     said = unquoted(message.text)
     if mode == "tighten" and _FULLER.search(said):
         return "expand"
-    if mode == "tighten" and not (message.has_selection or is_on_the_text(said)):
+    if mode == "tighten" and not message.has_selection and (is_venting(said) or not is_on_the_text(said)):
         return "chat"
     # "Build on that" names nothing to build.
     if mode == "build" and not (_A_THING.search(said) or _named(said, skills)[0]):

@@ -167,7 +167,7 @@ def embedded(folder: Path, count: int = 20) -> None:
             parts = [SystemPromptPart(system["content"]), UserPromptPart(user["content"])]
             request = Request(DEFAULT_MODEL, [ModelRequest(parts)], schema=LABEL)
             body = plain_chat.chat_fields(request, http.get("/props").json()["chat_template"])
-            body |= {"grammar": plain_chat.grammar(request, ()), "temperature": 0, "cache_prompt": True}
+            body |= {"grammar": plain_chat.grammar(request, (), None), "temperature": 0, "cache_prompt": True}
             seconds.append(
                 timed(lambda body=body: http.post("/v1/chat/completions", json=body).raise_for_status())
             )

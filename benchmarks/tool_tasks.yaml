@@ -69,6 +69,22 @@ files:
   data/club/fees.txt: "Adults pay 64 a year."
   data/mail/m8.txt: "As you offered, please pay back 22 on order A27."
   data/mail/m9.txt: "Any news of order A31?"
+  data/hr/lunch.txt: "Lunch with a client cost 12.75 euros."
+  data/clinic/visit.txt: "Seen on Tuesday. The prescription is data/clinic/rx-4.txt"
+  data/clinic/rx-4.txt: "Amoxicillin, 250 mg, for 9 days."
+  data/kitchen/menu.txt: "Soup of the day: see data/kitchen/leek.txt"
+  data/kitchen/leek.txt: "Leek soup. Simmer for 35 minutes. Serves 6."
+  data/it/laptop.txt: "Laptop L-204. Warranty papers: data/it/w-19.txt"
+  data/it/w-19.txt: "Covered until 2029. Claim number 55817."
+  data/sport/match.txt: "Saturday's game. The report is in data/sport/r-3.txt"
+  data/sport/r-3.txt: "Won at home before 412 spectators."
+  data/farm/milk.txt: "The herd gave 786 litres today."
+  data/post/parcel.txt: "One box, sealed. Tracking code ZX4410."
+  data/quotes/q-roof.txt: "New gutters, fitted: 1320 in all."
+  data/mail/m10.txt: "Good morning, I am asking about order A12. What did it come to?"
+  data/mail/m11.txt: "You charged me twice for postage on order A44. You owe me 8."
+  data/mail/m12.txt: "Order A44 was no use to me. I would like all of it refunded."
+  data/mail/m13.txt: "Please send a catalogue to customer c2."
 tables:
   customers:
     - {id: c1, city: Leeds}
@@ -132,8 +148,6 @@ practice:
   yield: {ask: "Copy the yield from data/lab/batch.txt to a new file, yield.txt.", writes: [yield.txt, "93"], as_json: true}
   room: {ask: "Read data/school/class.txt and its timetable. In which room is chemistry?", says: B17}
   mileage: {ask: "Save the kilometres from data/fleet/van.txt in facts, under the name van_km.", saves: {facts: {name: van_km, value: "8420"}}}
-
-held_out:
   depth: {ask: "How many centimetres deep are the seeds of data/garden/bed.txt sown? Its packet says.", says: "5", as_json: true}
   parking: {ask: "Read data/hotel/booking.txt and its conditions. What does parking cost a night?", says: "18", as_json: true}
   shelf: {ask: "On which shelf does the book in data/library/loan.txt belong?", says: K9}
@@ -144,3 +158,22 @@ held_out:
   lost-city: {ask: "Order A27 was lost. Find its customer, and tell me that customer's city.", says: Leeds, not: [Graz], as_json: true}
   news: {ask: "Read data/mail/m9.txt, and give the status of the order that it asks about.", says: packed, as_json: true}
   shelf-fact: {ask: "Follow data/library/loan.txt to the book's record, and save its shelf in facts, named shelf.", saves: {facts: {name: shelf, value: K9}}, as_json: true}
+  lunch: {ask: "Read data/hr/lunch.txt, and save its cost in facts, named lunch.", saves: {facts: {name: lunch, value: "12.75"}}, as_json: true}
+  sum: {ask: "Read data/lease.txt. Add the rent and the deposit, and save the sum in facts, named due.", saves: {facts: {name: due, value: "4350"}}, as_json: true}
+
+held_out:
+  dose: {ask: "For how many days is the medicine of data/clinic/visit.txt to be taken? The prescription has it.", says: "9", as_json: true}
+  simmer: {ask: "Open data/kitchen/menu.txt and the recipe that it names. How many minutes does the soup simmer?", says: "35"}
+  warranty: {ask: "Until which year is the laptop in data/it/laptop.txt covered?", says: "2029", as_json: true}
+  came-to: {ask: "Read data/mail/m10.txt, find its order in the table, and tell me the total.", says: "86", not: ["59"], as_json: true}
+  catalogue: {ask: "Read data/mail/m13.txt and look up the customer. To which city does the catalogue go?", says: Porto, not: [Graz], as_json: true}
+  packed-city: {ask: "Get order A31, and then its customer. Where do they live?", says: Graz, not: [Porto]}
+  quote: {ask: "See what is in the folder data/quotes, and read the file there. What is the price?", says: "1320", as_json: true}
+  milk: {ask: "Store the litres from data/farm/milk.txt in facts, under the name milk.", saves: {facts: {name: milk, value: "786"}}, as_json: true}
+  tracking: {ask: "Find the tracking code in data/post/parcel.txt, and put it in a file called code.txt.", writes: [code.txt, ZX4410]}
+  postage: {ask: "Read data/mail/m11.txt, and record what we owe as a refund.", saves: {refunds: {order: A44, amount: 8}}, as_json: true}
+  no-use: {ask: "Read data/mail/m12.txt, look up that order's total, and save a refund of it.", saves: {refunds: {order: A44, amount: 73}}, as_json: true}
+  crowd: {ask: "Go from data/sport/match.txt to the report, and save the number of spectators in facts, named crowd.", saves: {facts: {name: crowd, value: "412"}}, as_json: true}
+  claim: {ask: "data/it/laptop.txt names its warranty papers. Write their claim number to claim.txt.", writes: [claim.txt, "55817"], as_json: true}
+  c2-fact: {ask: "Add the city of customer c2 to facts, with the name home.", saves: {facts: {name: home, value: Porto}}}
+  a27-fact: {ask: "Check the status of order A27, and keep it in facts, named s27.", saves: {facts: {name: s27, value: lost}}, as_json: true}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -25,7 +26,7 @@ from pydantic_ai.tools import ToolDefinition
 from pydantic_ai.usage import RequestUsage
 
 from hardwon.errors import StoppedError
-from hardwon.models import fetch, model_files, plain_chat
+from hardwon.models import fetch, model_files, plain_chat, steering
 from hardwon.models.client import ModelError, Request, call_model, prepare
 from hardwon.models.context import context_of
 from hardwon.models.embedded import EmbeddedModel
@@ -43,6 +44,7 @@ CITY = {
 WEATHER = ToolDefinition(
     name="weather", description="Today's weather.", parameters_json_schema=CITY, metadata={"read_only": True}
 )
+SAVE = replace(WEATHER, name="save", metadata={"read_only": False})
 
 
 @pytest.fixture(scope="module")
@@ -111,34 +113,65 @@ def test_cut_off_answer_says_so(ask):
 
 
 def looking_up(city):
-    return ModelResponse([TextPart("The next step is to look."), ToolCallPart("weather", {"city": city})])
+    return ModelResponse(
+        [TextPart("To do what I was asked, I must now look."), ToolCallPart("weather", {"city": city})]
+    )
 
 
 def test_tool_is_called_under_a_grammar_after_the_next_step_is_named(cache):
     # The 135M model calls a tool only when shown how.
-    asked = ModelRequest.user_text_prompt("Weather in Paris?")
+    asked = ModelRequest.user_text_prompt("Weather in Paris, by météo_2.fr?")
     shown = [asked, looking_up("Paris"), asked, looking_up("Rome"), asked]
     reply = call_model(Request(MODEL, shown, [WEATHER], CITY, max_tokens=90), threading.Event())
     sentence, call = reply.response.parts
-    assert sentence.content.startswith("The next step is to")
+    assert sentence.content.startswith("To do what I was asked, I must now")
     assert (call.tool_name, call.args) == ("weather", {"city": "Paris"})
 
 
 def test_repeated_call_gives_way_to_a_new_read_or_the_answer_and_never_to_a_write(cache, monkeypatch):
-    async def complete(_, request, tools):
+    async def complete(_, request, tools, opening):
         part = ToolCallPart(tools[0].name, {"city": "Rome"}) if tools else TextPart("Rain")
-        return [part], RequestUsage(output_tokens=5), "stop"
+        return ModelResponse([part], usage=RequestUsage(output_tokens=5))
 
     def reply_after(*turns):
-        return call_model(Request(MODEL, list(turns), [WEATHER, save, news]), threading.Event())
+        return call_model(Request(MODEL, list(turns), [WEATHER, SAVE, news]), threading.Event())
 
-    save, news = replace(WEATHER, name="save", metadata={"read_only": False}), replace(WEATHER, name="news")
+    news = replace(WEATHER, name="news")
     monkeypatch.setattr(EmbeddedModel, "_complete", complete)
     assert reply_after(looking_up("Paris")).response.tool_calls[0].tool_name == "weather"
     other = reply_after(looking_up("Rome")).response
     assert other.tool_calls[0].tool_name == "news"
     last = reply_after(looking_up("Rome"), other)
     assert (last.response.text, last.output_tokens) == ("Rain", 15)
+
+
+@pytest.mark.parametrize(
+    ("degrees", "second", "called"),
+    [
+        (17.5, looking_up("Paris"), "save"),
+        (5, looking_up("Paris"), "weather"),
+        (5, looking_up("Rome"), "save"),
+        (5, ModelResponse([TextPart("Rain")]), "save"),
+    ],
+)
+def test_write_of_a_number_never_shown_gives_way_only_to_a_new_read(
+    cache, monkeypatch, degrees, second, called
+):
+    async def complete(_, request, tools, opening):
+        is_second = opening != steering.opening(request)
+        return second if is_second else ModelResponse([ToolCallPart("save", {"degrees": degrees})])
+
+    monkeypatch.setattr(EmbeddedModel, "_complete", complete)
+    turns = [looking_up("Rome"), ModelRequest([ToolReturnPart("weather", "17.50 degrees", "1")])]
+    reply = call_model(Request(MODEL, turns, [WEATHER, SAVE]), threading.Event())
+    assert reply.response.tool_calls[0].tool_name == called
+
+
+def test_a_conversation_is_sent_to_read_again_only_once():
+    write, turns = ToolCallPart("save", {"degrees": 5}), [looking_up("Rome")]
+    opening = steering.second_opening(Request(MODEL, turns, [WEATHER, SAVE]), write)
+    turns.append(ModelResponse([TextPart(f"{opening} look."), ToolCallPart("weather", {"city": "Paris"})]))
+    assert opening and not steering.second_opening(Request(MODEL, turns, [WEATHER, SAVE]), write)
 
 
 @pytest.mark.parametrize(
@@ -152,17 +185,35 @@ def test_repeated_call_gives_way_to_a_new_read_or_the_answer_and_never_to_a_writ
 def test_call_is_a_repeat_until_something_may_have_changed(since, is_repeat):
     call = ToolCallPart("save", {"city": "Rome"})
     request = Request(MODEL, [ModelResponse([call]), since], [WEATHER])
-    assert plain_chat.repeated_tool(request, call) == ("save" if is_repeat else None)
+    assert steering.repeated_tool(request, call) == ("save" if is_repeat else None)
 
 
 def test_a_step_is_named_only_at_first_and_after_a_read():
     def is_asked(tool, *turns):
-        return "step is to" in plain_chat.grammar(Request(MODEL, list(turns), [tool]), [tool])
+        return steering.opening(Request(MODEL, list(turns), [tool])) is not None
 
     called = ModelResponse([ToolCallPart("weather", {"city": "Rome"})])
     writing = replace(WEATHER, metadata=None)
     assert is_asked(WEATHER) and is_asked(WEATHER, called)
     assert not is_asked(writing) and not is_asked(writing, called)
+
+
+@pytest.mark.parametrize(
+    ("rest", "is_whole"),
+    [
+        (" save 12.50 for version 4.8.1.", True),
+        (" write to größe.txt and shop.example.com.", True),
+        (" read data/new.txt.", True),
+        (" save it as a44.1", False),
+        (" save 12. Then I stop.", False),
+    ],
+)
+def test_a_stop_inside_a_word_that_was_shown_does_not_end_the_sentence(rest, is_whole):
+    result = ToolReturnPart("weather", "Order a44. Version 4.8.1 costs 12.50 at shop.example.com.", "1")
+    turns = [ModelRequest.user_text_prompt("Fill größe.txt."), looking_up("Rome"), ModelRequest([result])]
+    grammar = plain_chat.grammar(Request(MODEL, turns, [WEATHER]), [WEATHER], "I must")
+    pattern = re.search(r' /(.*)/ "\\n"', grammar)[1]
+    assert bool(re.fullmatch(pattern, rest)) == is_whole
 
 
 def test_tool_turns_become_plain_chat(conversation):

@@ -13,13 +13,13 @@ from typing import Any
 import httpx2
 import joblib
 import xllamacpp
-from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
+from pydantic_ai.messages import ModelResponse
 from pydantic_ai.tools import ToolDefinition
 from pydantic_ai.usage import RequestUsage
 
 from hardwon import progress
 from hardwon.errors import StoppedError
-from hardwon.models import model_files, plain_chat
+from hardwon.models import model_files, plain_chat, steering
 from hardwon.models.call import Request
 from hardwon.models.download_notice import download_notice
 from hardwon.models.failure import ModelError
@@ -68,32 +68,32 @@ class EmbeddedModel:
         atexit.register(self._close)
 
     async def respond(self, request: Request) -> ModelResponse:
-        tools = request.tools
-        parts, usage, finish_reason = await self._complete(request, tools)
-        while repeated := plain_chat.repeated_tool(request, parts[-1]):
+        tools, opening = request.tools, steering.opening(request)
+        reply = await self._complete(request, tools, opening)
+        written = reply.usage.output_tokens
+        while repeated := steering.repeated_tool(request, reply.parts[-1]):
             # A grammar that forbade only these arguments would get the same call with a letter changed.
-            tools, discarded = plain_chat.instead_of(repeated, tools), usage.output_tokens
-            parts, usage, finish_reason = await self._complete(request, tools)
-            usage.output_tokens += discarded
-        return ModelResponse(
-            parts,
-            usage=usage,
-            model_name=split_name(self._name)[1],
-            provider_name="local",
-            finish_reason="length" if finish_reason == "length" else "stop",
-        )
+            tools = steering.instead_of(repeated, tools)
+            reply = await self._complete(request, tools, opening)
+            written += reply.usage.output_tokens
+        if opening := steering.second_opening(request, reply.parts[-1]):
+            second = await self._complete(request, tools, opening)
+            written += second.usage.output_tokens
+            reply = second if steering.is_new_read(request, second.parts[-1]) else reply
+        reply.usage.output_tokens = written
+        return reply
 
     async def _complete(
-        self, request: Request, tools: Sequence[ToolDefinition]
-    ) -> tuple[list[TextPart | ToolCallPart], RequestUsage, str]:
-        """One reply, which may call only `tools`, with its usage and the reason why it ended."""
+        self, request: Request, tools: Sequence[ToolDefinition], opening: str | None
+    ) -> ModelResponse:
+        """One reply, which may call only `tools`."""
         body: dict[str, Any] = {
             **plain_chat.chat_fields(request, self._template),
             "max_tokens": request.answer_tokens(_ANSWER_TOKENS),
             "temperature": request.temperature or 0,
             "cache_prompt": True,
         }
-        if grammar := plain_chat.grammar(request, tools):
+        if grammar := plain_chat.grammar(request, tools, opening):
             body["grammar"] = grammar
         try:
             reply = await self._post(body, request.on_text)
@@ -108,8 +108,13 @@ class EmbeddedModel:
             cache_read_tokens=counts["prompt_tokens_details"]["cached_tokens"],
             cost=Decimal(0),
         )
-        parts = plain_chat.read_parts(request, choice["message"].get("content") or "")
-        return parts, usage, choice["finish_reason"]
+        return ModelResponse(
+            plain_chat.read_parts(request, choice["message"].get("content") or ""),
+            usage=usage,
+            model_name=split_name(self._name)[1],
+            provider_name="local",
+            finish_reason="length" if choice["finish_reason"] == "length" else "stop",
+        )
 
     async def _exchange(self, body: dict[str, Any], on_text: Callable[[str], None] | None) -> Any:
         """The reply, put together from its pieces if it is streamed."""

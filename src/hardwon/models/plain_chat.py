@@ -1,8 +1,7 @@
 """Expresses tools and schemas as plain chat plus a grammar, which any chat template can carry.
 
 Calls are in `<tool_call>` tags, the form that SmolLM3 was trained on, and Qwen and Hermes too.
-Left to itself, a small model answers as soon as it has one result. So the answer is a call as well, and
-before its first call and after a read it must name its next step, or it writes what it has not read.
+Left to itself, a small model answers as soon as it has one result. So the answer is a call as well.
 """
 
 import copy
@@ -34,17 +33,15 @@ _GUIDANCE = {"whitespace_flexible": False, "item_separator": ", ", "key_separato
 _LOOKS_AROUND_OR_BACK = re.compile(r"\(\?<?[=!]|\\[1-9bB]")
 _OPEN, _CLOSE = "<tool_call>\n", "\n</tool_call>"
 _ANSWER = "final_answer"
-# A full stop ends the sentence, unless it is inside a path or a quoted name. Given more, the model rambles.
-# Were one allowed inside a number too, a model that wants to go on after "a44." would write "a44.1".
-_INNER_STOP = r"""[\/`'"][A-Za-z0-9_-]+\.[a-z]"""
-_REST_OF_SENTENCE = rf'/([^.\n<]|{_INNER_STOP}){{1,200}}\.?/ "\n"'
+_DOTTED_WORD = re.compile(r"\b\w{1,40}(?:\.\w{1,40}){1,5}")
+_MOST_DOTTED_WORDS = 100
 # The grammar enforces these, and each token of a prompt takes time.
 _UNSPOKEN_KEYWORDS = ("title", "default", "additionalProperties", "$schema")
 
 
 def chat_fields(request: Request, template: str) -> dict[str, Any]:
     """The fields of a chat completion that hold the prompt, for a model with this chat template."""
-    turns = [(role, _defused(text)) for role, text in _turns(request)]
+    turns = [(role, _defused(text)) for role, text in turns_of(request)]
     system = [text for role, text in turns if role == "system"]
     turns = [(role, text) for role, text in turns if role != "system"]
     tools = [_defused(_signature(tool)) for tool in _with_answer(request.tools)]
@@ -59,8 +56,8 @@ def chat_fields(request: Request, template: str) -> dict[str, Any]:
     return {"messages": _alternating(turns), "chat_template_kwargs": variables}
 
 
-def grammar(request: Request, tools: Sequence[ToolDefinition]) -> str | None:
-    """An LLGuidance grammar for an answer, or a call of one of `tools`.
+def grammar(request: Request, tools: Sequence[ToolDefinition], opening: str | None) -> str | None:
+    """An LLGuidance grammar for an answer, or a call of one of `tools`, after a sentence with this opening.
 
     Each schema is a rule of its own, so `$ref` still works.
     """
@@ -75,11 +72,8 @@ def grammar(request: Request, tools: Sequence[ToolDefinition]) -> str | None:
     calls = (f"{_dump(before)} value{n} {_dump(after)}" for n, (before, _, after) in enumerate(choices))
     rules = (f"value{n}: {_json_rule(schema)}" for n, (_, schema, _) in enumerate(choices))
     start = f"{_dump(_OPEN)} ({' | '.join(calls)}) {_dump(_CLOSE)}"
-    # Asked for a next step after a write too, the model invents more to write.
-    if any(call.tool_name in _reading(request) for call in _last_calls(request)):
-        start = f'"The next step is to" {_REST_OF_SENTENCE} {start}'
-    elif _reading(request) and not any(isinstance(one, ModelResponse) for one in request.messages):
-        start = f'"The first step is to" {_REST_OF_SENTENCE} {start}'
+    if opening:
+        start = f"{_sentence(request, opening)} {start}"
     return "\n".join(["%llguidance {}", f"start: {start}", *rules])
 
 
@@ -97,34 +91,16 @@ def read_parts(request: Request, text: str) -> list[TextPart | ToolCallPart]:
     return [TextPart(text)]
 
 
-def repeated_tool(request: Request, part: TextPart | ToolCallPart) -> str | None:
-    """The tool's name, if this very call was made already, and there have been only reads since."""
-    if not isinstance(part, ToolCallPart):
-        return None
-    for earlier in reversed([one for message in request.messages for one in message.parts]):
-        if isinstance(earlier, ToolCallPart):
-            if (earlier.tool_name, earlier.args_as_dict()) == (part.tool_name, part.args):
-                return part.tool_name
-            if earlier.tool_name not in _reading(request):
-                break
-        elif isinstance(earlier, UserPromptPart):
-            break
-    return None
+def _sentence(request: Request, opening: str) -> str:
+    """A full stop ends it, unless it is inside a path, a quoted name, or a word that the model was shown.
 
-
-def instead_of(repeated: str, tools: Sequence[ToolDefinition]) -> list[ToolDefinition]:
-    """What may be called in place of a repeat. Forced to choose again, the model makes up things to write."""
-    return [tool for tool in tools if tool.name != repeated and (tool.metadata or {}).get("read_only", True)]
-
-
-def _reading(request: Request) -> set[str]:
-    return {tool.name for tool in request.tools if (tool.metadata or {}).get("read_only")}
-
-
-def _last_calls(request: Request) -> list[ToolCallPart]:
-    """The calls whose results the model has just been given."""
-    replies = [message for message in request.messages if isinstance(message, ModelResponse)]
-    return replies[-1].tool_calls if replies else []
+    Given more, the model rambles. Cut short at "12.", it saves 12 for 12.50. And were a stop allowed inside
+    any number, a model that wants to go on after "a44." would write "a44.1".
+    """
+    shown = _DOTTED_WORD.findall(" ".join(text for _, text in turns_of(request)))
+    latest = list(dict.fromkeys(reversed(shown)))[:_MOST_DOTTED_WORDS]
+    pieces = [r"[^.\n<]", r"""[\/`'"][A-Za-z0-9_-]+\.[a-z]""", *(word.replace(".", r"\.") for word in latest)]
+    return rf'{_dump(opening)} /({"|".join(pieces)}){{1,200}}\.?/ "\n"'
 
 
 def _with_answer(tools: Sequence[ToolDefinition]) -> list[ToolDefinition]:
@@ -163,7 +139,7 @@ def _alternating(turns: list[tuple[str, str]]) -> list[dict[str, str]]:
     return messages
 
 
-def _turns(request: Request) -> Iterator[tuple[str, str]]:
+def turns_of(request: Request) -> Iterator[tuple[str, str]]:
     for message in request.messages:
         if isinstance(message, ModelResponse):
             yield "assistant", _spoken(request, message)

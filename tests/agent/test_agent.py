@@ -23,6 +23,26 @@ def test_answer_is_the_output_and_reaches_the_next_step(project, model):
     assert (run["status"], run["model_calls"], run["tokens"]) == ("completed", 2, 220)
 
 
+def test_a_path_from_the_top_of_one_of_the_read_paths_is_found_there(project, model):
+    files = {
+        "a/src/x.py": "X",
+        "a/src/.env": "hidden",
+        "a/both.txt": "A",
+        "b/both.txt": "B",
+        "c/y.txt": "hidden",
+    }
+    for name, text in files.items():
+        (project.root / name).parent.mkdir(parents=True, exist_ok=True)
+        (project.root / name).write_text(text)
+    project.plan({"id": "work", "config": {"read_paths": ["a", "b"]}})
+    reads = [("read_file", {"path": one}) for one in ("src/x.py", "src/.env", "both.txt", "../c/y.txt")]
+    model.says(calls(("list_files", {"path": "src"}), *reads), "Done")
+    project.run()
+    listed, found, secret, twice, outside = results(model.requests[-1])
+    assert (listed, found) == ("a/src/x.py (1 bytes)", "[This is a/src/x.py.]\nX")
+    assert secret.startswith("Refused") and outside.startswith("Refused") and "no such file" in twice
+
+
 def test_phases_are_turns_of_one_conversation(project, model):
     phases = [{"id": "think", "message": "Think."}, {"id": "decide", "message": "Decide."}]
     project.plan({"id": "work", "items": phases, "validation_schema": LABEL, "config": {"tools": []}})

@@ -31,7 +31,8 @@ class ReadFile(Tool):
     offset: int = Field(default=0, ge=0)
 
     def run(self, context: ToolContext) -> Result:
-        path = _readable(context, self.path)
+        meant = _in_read_paths(context, self.path)
+        path = _readable(context, meant or self.path)
         drafts = {name: text for guide in context.grant.guides for name, text in guide.drafts.items()}
         drafted = drafts.get(shown(context.root, path))
         content = nofollow.read_bytes(path, MAX_READ_BYTES) if drafted is None else drafted.encode()
@@ -39,7 +40,8 @@ class ReadFile(Tool):
         more = f"\n[{len(text) - end:,} more characters. Go on with offset={end}.]" if len(text) > end else ""
         seen = {str(path): digest(content)}
         opened = self.path if brain.is_reference(self.path) else shown(context.root, path)
-        return {"text": text[self.offset : end] + more, "seen": seen, "opened": [opened]}
+        where = f"[This is {opened}.]\n" if meant else ""
+        return {"text": where + text[self.offset : end] + more, "seen": seen, "opened": [opened]}
 
 
 class ListFiles(Tool):
@@ -50,10 +52,11 @@ class ListFiles(Tool):
     path: str = ""
 
     def run(self, context: ToolContext) -> Result:
-        folder = _located(context, self.path)
+        named = _in_read_paths(context, self.path) or self.path
+        folder = _located(context, named)
         nofollow.make_folder(context.grant.folder)
         if not context.grant.leads_somewhere(folder):
-            _readable(context, self.path)
+            _readable(context, named)
         lines = [
             f"{shown(context.root, folder / name)}/"
             if is_folder
@@ -132,6 +135,22 @@ def _located(context: ToolContext, text: str) -> Path:
     granted = (*grant.files.read, *grant.write_paths)
     named = text and (in_root in grant.write_paths or (in_root.exists() and in_root in granted))
     return in_root if named and not (grant.folder / text).exists() else grant.folder / text
+
+
+def _in_read_paths(context: ToolContext, text: str) -> str | None:
+    """The path that is meant by one that leads nowhere, and is inside just one folder of read_paths.
+
+    A diff or a link names a file from the top of its own project, and a model asks for it by that name.
+    """
+
+    def is_there(path: Path) -> bool:
+        return context.grant.leads_somewhere(path) and os.path.lexists(_as_written(context, path))
+
+    if not text or brain.is_reference(text) or is_there(_located(context, text)):
+        return None
+    inside = {folder: Path(os.path.normpath(folder / text)) for folder in context.grant.read_paths}
+    found = {path for folder, path in inside.items() if folder in path.parents and is_there(path)}
+    return str(found.pop()) if len(found) == 1 else None
 
 
 def _readable(context: ToolContext, text: str) -> Path:

@@ -164,6 +164,15 @@ def test_the_models_record_is_learned_once_and_a_weak_model_is_overruled(desk, m
     assert "as well as the model on 60 confirmed rows" in desk.notices
 
 
+def test_the_record_is_taken_from_a_score_that_asked_the_same(desk, model):
+    desk.says = half_wrong
+    desk.confirm(MESSAGES[:60])
+    assert desk.project.workspace.score()["candidates"][0]["model_calls"] == 60
+    run = desk.run(MESSAGES[60:120])
+    assert run["record_calls"] == 0 and len(model.requests) == 60 + run["from_model"]
+    assert "as well as the model on 60 confirmed rows" in desk.notices
+
+
 def test_record_calls_leave_most_of_a_limit_to_the_items(desk):
     desk.says = half_wrong
     desk.project.write("workflow.json", {"limits": {"tokens": 4400}})

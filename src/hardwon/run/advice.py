@@ -17,3 +17,5 @@ class Advice(NamedTuple):
     origin: dict[str, Any] | None = None
     # The hidden "table" in which the model's answer teaches the student, and what is kept with that "answer".
     lesson: dict[str, Any] | None = None
+    # For a confirmed row that is asked to learn the model's record, the key under which a score asks it.
+    scored_as: str | None = None

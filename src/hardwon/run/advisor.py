@@ -51,6 +51,7 @@ class Advisor:
                 " the answer does not fit the step's schema."
             )
         self._confirmed = list(confirmed.values())
+        self._keys = {row.name: key for key, row in confirmed.items()}
         texts = {key: text_to_match(rows[key].data, self._wanted.match) for key in confirmed}
         self._texts = {row.name: texts[key] for key, row in confirmed.items()}
         reviewed = {*self._wanted.answer}
@@ -115,14 +116,8 @@ class Advisor:
         for row, lesson in zip(rows, lessons, strict=True):
             lesson["answer"]["is_record"] = True
             item = Item(json.dumps({receipts.RECORD: f"confirmed {row.name}"}), dict(row.fields))
-            found.append(
-                (
-                    item,
-                    Advice(
-                        self._turns(self._nearest_unlike(row.fields, self._texts[row.name])), lesson=lesson
-                    ),
-                )
-            )
+            examples = self._turns(self._nearest_unlike(row.fields, self._texts[row.name]))
+            found.append((item, Advice(examples, lesson=lesson, scored_as=self._keys[row.name])))
         return found
 
     def account(self) -> dict[str, Any]:

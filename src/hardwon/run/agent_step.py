@@ -30,7 +30,10 @@ def run_agent(work: Work[AgentStep], keep: Keep = commit) -> Any:
     task = work.task
     told = work.journal.record("brief", partial(_brief, work))
     work.stage.handed = told["handed"]
-    if task.run.options.is_scored and (earlier := _kept_answer(work, told)):
+    # The record also says whether the model writes by tool, which a score does not keep.
+    for_record = None if task.grant.tools else work.advice.scored_as
+    scored_as = task.item if task.run.options.is_scored else for_record
+    if scored_as is not None and (earlier := _kept_answer(work, told, scored_as)):
         return _finish(work, earlier[0], keep)
     session, context, outside = _open_session(work, told)
     *phases, message = told["turns"]
@@ -73,11 +76,11 @@ def _finish(work: Work[AgentStep], given: Any, keep: Keep) -> Any:
     return output
 
 
-def _kept_answer(work: Work[AgentStep], told: briefing.Briefing) -> list[Any]:
+def _kept_answer(work: Work[AgentStep], told: briefing.Briefing, item: str) -> list[Any]:
     """What the model said to this very briefing in an earlier score, as a list of one or none."""
     with work.task.run.ledger.database.read() as connection:
         work.details["prompt"] = kept.mark_of(connection, work.task, told)
-        earlier = kept.find(connection, work.task, work.details["prompt"])
+        earlier = kept.find(connection, work.task, item, work.details["prompt"])
     if earlier and earlier.status != "completed":
         work.details["never_fitted"] = True
         raise StepError(earlier.error)

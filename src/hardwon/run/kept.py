@@ -19,9 +19,9 @@ def mark_of(connection: sa.Connection, task: Task[AgentStep], told: Briefing) ->
     return fingerprint([task.model, task.attempts, sent, stores])
 
 
-def find(connection: sa.Connection, task: Task[AgentStep], mark: str) -> sa.Row[Any] | None:
+def find(connection: sa.Connection, task: Task[AgentStep], item: str, mark: str) -> sa.Row[Any] | None:
     """An outcome with an answer, or with the finding that the model gave none that fits."""
-    place = {"step": task.step.id, "group_name": task.plan.group, "item": task.item}
+    place = {"step": task.step.id, "group_name": task.plan.group, "item": item}
     query = sa.select(units).filter_by(**place).where(units.c.run.startswith(runs.SCORE))
     for outcome in connection.execute(query.order_by(units.c.id.desc())).all():
         has_ended = outcome.status == "completed" or outcome.details.get("never_fitted")

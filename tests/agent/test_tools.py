@@ -178,3 +178,14 @@ def test_table_that_is_taken_for_a_file_is_named_with_its_tool(project, use):
     table, other, own = use(*missing, ("list_files", {}), read_paths=["data"])
     assert '"orders" is a table: use db_query' in table
     assert "db_query" not in other and '"." is the workspace' in own
+    (refused,) = use(("write_file", {"path": "orders/A12.txt", "content": "x"}))
+    assert refused.endswith('"orders" is a table: use db_upsert.')
+
+
+def test_number_that_finds_nothing_in_a_field_of_text_is_shown_a_value(project, use):
+    project.tables(rows={})
+    project.workspace.tables.upsert("rows", [{"id": "c2", "size": 3}])
+    as_text, as_number = use(
+        *(("db_query", {"table": "rows", "where": {name: 2}}) for name in ("id", "size"))
+    )
+    assert (as_text, as_number) == ('[]\n"id" holds text, such as "c2".', "[]")

@@ -150,11 +150,14 @@ def test_repeated_call_gives_way_to_a_new_read_or_the_answer_and_never_to_a_writ
     [
         (17.5, looking_up("Paris"), "save"),
         (5, looking_up("Paris"), "weather"),
+        ("Degrees", looking_up("Paris"), "save"),
+        ("New York", looking_up("Paris"), "weather"),
+        ("It is mild and dry.", looking_up("Paris"), "save"),
         (5, looking_up("Rome"), "save"),
         (5, ModelResponse([TextPart("Rain")]), "save"),
     ],
 )
-def test_write_of_a_number_never_shown_gives_way_only_to_a_new_read(
+def test_write_of_a_value_never_shown_gives_way_only_to_a_new_read(
     cache, monkeypatch, degrees, second, called
 ):
     async def complete(_, request, tools, opening):

@@ -74,7 +74,7 @@ class EmbeddedModel:
         while repeated := steering.repeated_tool(request, reply.parts[-1]):
             # A grammar that forbade only these arguments would get the same call with a letter changed.
             tools = steering.instead_of(repeated, tools)
-            reply = await self._complete(request, tools, opening)
+            reply = await self._complete(request, tools, opening and steering.AFTER_A_REPEAT)
             written += reply.usage.output_tokens
         if opening := steering.second_opening(request, reply.parts[-1]):
             second = await self._complete(request, tools, opening)

@@ -1,8 +1,7 @@
 """Keeps a small model on course in a chain of tool calls: it names each step, and some get another try."""
 
-import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from pydantic_ai.messages import ModelResponse, ModelResponsePart, ToolCallPart, UserPromptPart
@@ -15,8 +14,12 @@ _FIRST_STEP = "The first step is to"
 # After "The next step is to", a model with nothing left to do makes up something to save.
 # After "The task asks me to", it skips the reads that lead up to that.
 _NEXT_STEP = "To do what I was asked, I must now"
+# Begun as before, the sentence names the same call, and the model learns to say one thing and do another.
+AFTER_A_REPEAT = "I have done that already, and must not repeat it. To do what I was asked, I must now"
 _NOT_SHOWN = "I have not yet seen the value that is wanted, so I must now"
 _NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
+# A longer text is the model's own writing.
+_WORDS_IN_A_NAME = 3
 
 
 def opening(request: Request) -> str | None:
@@ -30,9 +33,9 @@ def opening(request: Request) -> str | None:
 
 
 def second_opening(request: Request, part: ModelResponsePart) -> str | None:
-    """For a write of a number that the model was never shown, which it made up if it did not work it out.
+    """For a write of a value that the model was never shown, which it made up if it did not work it out.
 
-    A conversation is sent to read again only once, so a number that was worked out is still saved.
+    A conversation is sent to read again only once, so a value that was worked out is still saved.
     """
     if (
         not isinstance(part, ToolCallPart)
@@ -42,8 +45,13 @@ def second_opening(request: Request, part: ModelResponsePart) -> str | None:
         return None
     if any((reply.text or "").startswith(_NOT_SHOWN) for reply in _replies(request)):
         return None
-    shown = " ".join(text for role, text in turns_of(request) if role != "assistant")
-    return _NOT_SHOWN if _numbers(json.dumps(part.args, ensure_ascii=False)) - _numbers(shown) else None
+    shown = " ".join(text for role, text in turns_of(request) if role != "assistant").casefold()
+    numbers = _numbers(shown)
+    for value in _values(part.args):
+        is_a_name = len(value.split()) <= _WORDS_IN_A_NAME and not _NUMBER.search(value)
+        if _numbers(value) - numbers or (is_a_name and value.strip().casefold() not in shown):
+            return _NOT_SHOWN
+    return None
 
 
 def is_new_read(request: Request, part: ModelResponsePart) -> bool:
@@ -86,3 +94,11 @@ def _has_just_read(request: Request) -> bool:
 
 def _numbers(text: str) -> set[Decimal]:
     return set(map(Decimal, _NUMBER.findall(text)))
+
+
+def _values(arguments: object) -> Iterator[str]:
+    if isinstance(arguments, dict | list):
+        for one in arguments.values() if isinstance(arguments, dict) else arguments:
+            yield from _values(one)
+    elif arguments is not None and not isinstance(arguments, bool):
+        yield str(arguments)

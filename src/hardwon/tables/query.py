@@ -57,8 +57,11 @@ def sample(connection: sa.Connection, table: Table) -> list[sa.Row[str, str]]:
 
 def known_fields(connection: sa.Connection, table: Table) -> list[str]:
     """The fields that a table declares, then those that its rows have."""
-    stored = [name for row in sample(connection, table) for name in json.loads(row.data)]
-    return list(dict.fromkeys([*table.key, *table.schema.fields, *stored]))
+    return fields_among(table, [json.loads(row.data) for row in sample(connection, table)])
+
+
+def fields_among(table: Table, rows: Iterable[dict[str, Any]]) -> list[str]:
+    return list(dict.fromkeys([*table.key, *table.schema.fields, *(name for row in rows for name in row)]))
 
 
 def _candidates(connection: sa.Connection, table: Table, where: dict[str, Any]) -> Iterable[Row]:

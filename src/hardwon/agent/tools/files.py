@@ -84,7 +84,10 @@ class WriteFile(Tool):
         is_closed = in_git or any(map(named.is_relative_to, context.places.shared.values()))
         if is_closed or not grant.files.may_write(path):
             places = ", ".join(["a bare file name", *(shown(context.root, one) for one in grant.write_paths)])
-            how = _HOW_TO_CHANGE.get(shown(context.root, named).split("/")[0], f"write_file takes {places}.")
+            top = shown(context.root, named).split("/")[0]
+            how = _HOW_TO_CHANGE.get(top, f"write_file takes {places}.")
+            if top in grant.writable_tables and "db_upsert" in grant.tools:
+                how = f'"{top}" is a table: use db_upsert.'
             raise RefusedError(f'Step "{context.step_id}" may not write {shown(context.root, named)}. {how}')
         if str(path) in context.seen and path.exists():
             current = nofollow.read_bytes(path, MAX_READ_BYTES)

@@ -1,5 +1,6 @@
 """The tools for tables."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,7 +13,7 @@ from hardwon.errors import InputError, RefusedError
 from hardwon.ledger.rows import to_json
 from hardwon.plan.steps import Step
 from hardwon.tables.declarations import Table, find_table
-from hardwon.tables.query import known_fields, sample, select
+from hardwon.tables.query import fields_among, sample, select
 from hardwon.text.wording import counted
 
 
@@ -88,10 +89,15 @@ def _likely_slips(context: StepContext, table: Table, where: dict[str, Any]) -> 
     """Why a filter may have found nothing. Told only that, a model takes the row not to exist."""
     group = context.task.plan.group
     with context.task.run.ledger.database.read() as connection:
-        fields = known_fields(connection, table)
+        rows = [json.loads(row.data) for row in sample(connection, table)]
+        fields = fields_among(table, rows)
         unknown = [name for name in where if name not in fields]
-        if unknown and sample(connection, table):
+        if unknown and rows:
             yield f"{to_json(unknown[0])} is not among the usual fields, which are {', '.join(fields)}."
+        for name, value in where.items():
+            stored = [row[name] for row in rows if name in row and not context.is_hidden(table, row)]
+            if type(value) in (int, float) and stored and all(isinstance(one, str) for one in stored):
+                yield f"{to_json(name)} holds text, such as {to_json(stored[0][:60])}."
         key = table.declared.key
         if len(key) != 1 or key[0] in where:
             return

@@ -172,6 +172,7 @@ def test_the_embedded_models_slips_do_not_reach_the_pad(monkeypatch):
         "call_to_action": "",
         "hashtags": "",
     }
-    answers += [json.dumps(post), "Tools for many homes.", "Tools, says Forrester."]
+    answers.append(json.dumps(post))
     (tab,) = turn("Write a tweet")["derived"]
-    assert tab["body"] == "Tools for many homes.\n\nTools, says Gartner. [TK: confirm Gartner]"
+    marked = ["Tools for 90 homes. [TK: confirm 90 homes]", "Tools, says Gartner. [TK: confirm Gartner]"]
+    assert tab["body"].split("\n\n") == marked

@@ -14,7 +14,6 @@ from hardwon.scratchpad.claims import sentences, unsupported
 from hardwon.scratchpad.grounding import Evidence
 from hardwon.scratchpad.guardrails import MORE_PLEASE
 from hardwon.scratchpad.interpret import TurnPlan
-from hardwon.scratchpad.mending import Mender
 from hardwon.scratchpad.pad import ASSUMPTION, MARKER, Pad, Span
 from hardwon.scratchpad.skills import Skill
 from hardwon.scratchpad.targets import Selection, around, names_a_part, sentences_of, targets
@@ -230,9 +229,6 @@ def build(task: Task) -> Outcome:
     examples = [(prompt("snapshot", pad=Pad(body=one.notes), cut=0), to_json(one.answer)) for one in shown]
     current = replace(task.pad, body=task.pad.current_body, sources=task.pad.current_facts)
     answer = task.writer.fill(system, prompt("snapshot", pad=current, cut=0), skill.schema, examples=examples)
-    # Told to add nothing, the embedded model still does, but it can take a named thing out again.
-    if not task.writer.profile.weighs_evidence:
-        answer = Mender(task.writer, [current.body, *task.known]).mended(answer)
     body = guardrails.without_phrases(skill.as_markdown(answer), task.phrases)
     if not _has_words(re.sub(r"(?m)^#+ .*|\{\{\w+\}\}", "", body)):
         return Outcome(MORE_PLEASE)

@@ -27,10 +27,3 @@ chat:
   - notes: The choir needs new singers.
     message: Hi, how does this work?
     answer: Welcome! Jot down a thought, and I can expand, tighten, brainstorm, critique or build from it.
-mend:
-  - text: Recruit 50 new singers by June, with posts on TikTok.
-    invented: [50 new, June, TikTok]
-    answer: Recruit new singers, with posts on social media.
-  - text: Over 80% of members at Northside say that they feel happier.
-    invented: [80%, Northside]
-    answer: Ask members whether they feel happier.

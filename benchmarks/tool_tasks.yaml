@@ -85,6 +85,22 @@ files:
   data/mail/m11.txt: "You charged me twice for postage on order A44. You owe me 8."
   data/mail/m12.txt: "Order A44 was no use to me. I would like all of it refunded."
   data/mail/m13.txt: "Please send a catalogue to customer c2."
+  data/film/night.txt: "This week's film is described in data/film/f-8.txt"
+  data/film/f-8.txt: "The Long Tide. It runs for 104 minutes."
+  data/bank/card.txt: "Business card. Its terms: data/bank/t-5.txt"
+  data/bank/t-5.txt: "Interest is 19.9 percent. The limit is 4500."
+  data/museum/loan.txt: "One vase is on loan. Catalogue entry: data/museum/e-62.txt"
+  data/museum/e-62.txt: "Blue glaze, made in Delft."
+  data/choir/concert.txt: "Spring concert. Booking sheet: data/choir/hall.txt"
+  data/choir/hall.txt: "The hall has 230 seats. Doors open at seven."
+  data/tax/notice.txt: "Amount due by May: 918."
+  data/bike/frame.txt: "Steel frame, serial number WB7731."
+  data/pool/test.txt: "Chlorine was 1.8 this morning."
+  data/permits/p-north.txt: "Scaffolding is allowed until September."
+  data/mail/m14.txt: "Has order A44 reached your warehouse yet?"
+  data/mail/m15.txt: "Our driver scratched the goods of order A31. We promised 13 back."
+  data/mail/m16.txt: "Order A27 never turned up, so I want the full amount back."
+  data/mail/m17.txt: "Customer c1 has won the draw."
 tables:
   customers:
     - {id: c1, city: Leeds}
@@ -160,8 +176,6 @@ practice:
   shelf-fact: {ask: "Follow data/library/loan.txt to the book's record, and save its shelf in facts, named shelf.", saves: {facts: {name: shelf, value: K9}}, as_json: true}
   lunch: {ask: "Read data/hr/lunch.txt, and save its cost in facts, named lunch.", saves: {facts: {name: lunch, value: "12.75"}}, as_json: true}
   sum: {ask: "Read data/lease.txt. Add the rent and the deposit, and save the sum in facts, named due.", saves: {facts: {name: due, value: "4350"}}, as_json: true}
-
-held_out:
   dose: {ask: "For how many days is the medicine of data/clinic/visit.txt to be taken? The prescription has it.", says: "9", as_json: true}
   simmer: {ask: "Open data/kitchen/menu.txt and the recipe that it names. How many minutes does the soup simmer?", says: "35"}
   warranty: {ask: "Until which year is the laptop in data/it/laptop.txt covered?", says: "2029", as_json: true}
@@ -177,3 +191,20 @@ held_out:
   claim: {ask: "data/it/laptop.txt names its warranty papers. Write their claim number to claim.txt.", writes: [claim.txt, "55817"], as_json: true}
   c2-fact: {ask: "Add the city of customer c2 to facts, with the name home.", saves: {facts: {name: home, value: Porto}}}
   a27-fact: {ask: "Check the status of order A27, and keep it in facts, named s27.", saves: {facts: {name: s27, value: lost}}, as_json: true}
+
+held_out:
+  film: {ask: "How many minutes long is the film in data/film/night.txt?", says: "104", as_json: true}
+  interest: {ask: "Read data/bank/card.txt and its terms. What is the interest?", says: "19.9"}
+  vase: {ask: "Where was the vase of data/museum/loan.txt made? See its catalogue entry.", says: Delft, as_json: true}
+  warehouse: {ask: "Read data/mail/m14.txt, and look its order up. Which status does it have?", says: returned, not: [lost], as_json: true}
+  winner: {ask: "data/mail/m17.txt names a winner. Look them up, and tell me their city.", says: Leeds, not: [Graz], as_json: true}
+  delivered-city: {ask: "Who placed order A12, and in which city are they?", says: Porto, not: [Graz]}
+  permit: {ask: "List the folder data/permits, and read what is there. Until which month does it hold?", says: September, as_json: true}
+  tax: {ask: "Read data/tax/notice.txt, and save the amount in facts, named tax.", saves: {facts: {name: tax, value: "918"}}, as_json: true}
+  serial: {ask: "Write the serial number from data/bike/frame.txt to serial.txt.", writes: [serial.txt, WB7731]}
+  chlorine: {ask: "Take the number from data/pool/test.txt, and save it in facts as chlorine.", saves: {facts: {name: chlorine, value: "1.8"}}, as_json: true}
+  scratch: {ask: "Save the refund that was promised in data/mail/m15.txt.", saves: {refunds: {order: A31, amount: 13}}, as_json: true}
+  never-came: {ask: "Read data/mail/m16.txt, get that order's total from the orders table, and save it as a refund.", saves: {refunds: {order: A27, amount: 140}}, as_json: true}
+  seats: {ask: "Read data/choir/concert.txt and its booking sheet. Save the number of seats in facts, named seats.", saves: {facts: {name: seats, value: "230"}}, as_json: true}
+  c3-fact: {ask: "Look up customer c3, and put their city in facts, named depot.", saves: {facts: {name: depot, value: Graz}}}
+  total-file: {ask: "Find the total of order A44, and write it to total.txt.", writes: [total.txt, "73"], as_json: true}

@@ -170,6 +170,18 @@ def test_write_of_a_value_never_shown_gives_way_only_to_a_new_read(
     assert reply.response.tool_calls[0].tool_name == called
 
 
+def test_an_argument_is_offered_only_once_a_result_has_named_it():
+    def arguments(result):
+        turns = [looking_up("Rome"), ModelRequest([ToolReturnPart("read", result, "1")])]
+        (offered,) = steering.offered(Request(MODEL, turns, [read]))
+        return list(offered.parameters_json_schema["properties"])
+
+    schema = {"type": "object", "properties": {"path": {"type": "string"}, "offset": {"type": "integer"}}}
+    read = ToolDefinition(name="read", parameters_json_schema=schema, metadata={"when_told": ["offset"]})
+    assert arguments("All of it.") == ["path"]
+    assert arguments("Some. [Go on with offset=5.]") == ["path", "offset"]
+
+
 def test_a_conversation_is_sent_to_read_again_only_once():
     write, turns = ToolCallPart("save", {"degrees": 5}), [looking_up("Rome")]
     opening = steering.second_opening(Request(MODEL, turns, [WEATHER, SAVE]), write)

@@ -68,13 +68,15 @@ class EmbeddedModel:
         atexit.register(self._close)
 
     async def respond(self, request: Request) -> ModelResponse:
-        tools, opening = request.tools, steering.opening(request)
+        tools, opening = steering.offered(request), steering.opening(request)
         reply = await self._complete(request, tools, opening)
         written = reply.usage.output_tokens
         while repeated := steering.repeated_tool(request, reply.parts[-1]):
             # A grammar that forbade only these arguments would get the same call with a letter changed.
             tools = steering.instead_of(repeated, tools)
             reply = await self._complete(request, tools, opening and steering.AFTER_A_REPEAT)
+            # Its sentence may name a tool that was withheld, and teach it to say one thing and do another.
+            reply.parts = reply.parts[-1:]
             written += reply.usage.output_tokens
         if opening := steering.second_opening(request, reply.parts[-1]):
             second = await self._complete(request, tools, opening)

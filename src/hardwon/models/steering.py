@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
 
 from pydantic_ai.messages import ModelResponse, ModelResponsePart, ToolCallPart, UserPromptPart
@@ -14,12 +15,30 @@ _FIRST_STEP = "The first step is to"
 # After "The next step is to", a model with nothing left to do makes up something to save.
 # After "The task asks me to", it skips the reads that lead up to that.
 _NEXT_STEP = "To do what I was asked, I must now"
-# Begun as before, the sentence names the same call, and the model learns to say one thing and do another.
-AFTER_A_REPEAT = "I have done that already, and must not repeat it. To do what I was asked, I must now"
+# Begun as before, the sentence would name the same call again.
+AFTER_A_REPEAT = "I have that result already, so the next step is to use it to"
 _NOT_SHOWN = "I have not yet seen the value that is wanted, so I must now"
 _NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 # A longer text is the model's own writing.
 _WORDS_IN_A_NAME = 3
+
+
+def offered(request: Request) -> list[ToolDefinition]:
+    """The tools, less the arguments that wait for a result to name them, as in "offset=4000".
+
+    The model takes an offset for a line, and counts it up to read the same file again.
+    """
+    shown = " ".join(text for role, text in turns_of(request) if role == "user")
+    tools = []
+    for tool in request.tools:
+        schema = tool.parameters_json_schema
+        if waiting := [
+            name for name in (tool.metadata or {}).get("when_told", ()) if f"{name}=" not in shown
+        ]:
+            kept = {name: one for name, one in schema["properties"].items() if name not in waiting}
+            schema = schema | {"properties": kept}
+        tools.append(replace(tool, parameters_json_schema=schema))
+    return tools
 
 
 def opening(request: Request) -> str | None:

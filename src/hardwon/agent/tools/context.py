@@ -108,6 +108,8 @@ class Tool(Strict):
 
     name: ClassVar[str]
     read_only: ClassVar[bool] = False
+    # Arguments that are of use only once a result has named them.
+    when_told: ClassVar[tuple[str, ...]] = ()
 
     def run(self, context: Any) -> Result:
         """Is given a ToolContext, or a StepContext if only steps have this tool."""

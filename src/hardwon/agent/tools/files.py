@@ -27,6 +27,7 @@ class ReadFile(Tool):
 
     name = "read_file"
     read_only = True
+    when_told = ("offset",)
     path: str
     offset: int = Field(default=0, ge=0)
 

@@ -40,10 +40,12 @@ class GrantedTools:
 
     def definitions(self) -> list[dict[str, Any]]:
         """The metadata is for the embedded model's grammar, and is in no prompt."""
-        read_only = {name: tool.read_only for name, tool in _TOOLS.items()}
-        read_only |= {name: tool["read_only"] for name, tool in self.outside.items()}
+        metadata = {
+            name: {"read_only": one.read_only, "when_told": one.when_told} for name, one in _TOOLS.items()
+        }
+        metadata |= {name: {"read_only": one["read_only"]} for name, one in self.outside.items()}
         offered = definitions(self.context.grant, self.outside)
-        return [told | {"metadata": {"read_only": read_only[told["name"]]}} for told in offered]
+        return [told | {"metadata": metadata[told["name"]]} for told in offered]
 
     def take(self, result: Result) -> None:
         self.context.take(result)

@@ -183,8 +183,9 @@ def test_table_that_is_taken_for_a_file_is_named_with_its_tool(project, use):
 
 
 def test_number_that_finds_nothing_in_a_field_of_text_is_shown_a_value(project, use):
-    project.tables(rows={})
-    project.workspace.tables.upsert("rows", [{"id": "c2", "size": 3}])
+    project.tables(rows={"per_group": True})
+    rows = [{"id": "theirs", "group": "other"}, {"id": "c2", "size": 3, "group": "default"}]
+    project.workspace.tables.upsert("rows", rows)
     as_text, as_number = use(
         *(("db_query", {"table": "rows", "where": {name: 2}}) for name in ("id", "size"))
     )

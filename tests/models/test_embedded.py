@@ -120,8 +120,16 @@ def looking_up(city):
 
 def test_tool_is_called_under_a_grammar_after_the_next_step_is_named(cache):
     # The 135M model calls a tool only when shown how.
-    asked = ModelRequest.user_text_prompt("Weather in Paris, by météo_2.fr?")
-    shown = [asked, looking_up("Paris"), asked, looking_up("Rome"), asked]
+    asked = ModelRequest.user_text_prompt("Weather in Paris?")
+    dotted = " ".join(["météo_2.fr", "天気.txt", *(f"{n}.{n % 7}" for n in range(12))])
+    shown = [
+        ModelRequest([SystemPromptPart(dotted)]),
+        asked,
+        looking_up("Paris"),
+        asked,
+        looking_up("Rome"),
+        asked,
+    ]
     reply = call_model(Request(MODEL, shown, [WEATHER], CITY, max_tokens=90), threading.Event())
     sentence, call = reply.response.parts
     assert sentence.content.startswith("To do what I was asked, I must now")

@@ -94,8 +94,9 @@ def _likely_slips(context: StepContext, table: Table, where: dict[str, Any]) -> 
         unknown = [name for name in where if name not in fields]
         if unknown and rows:
             yield f"{to_json(unknown[0])} is not among the usual fields, which are {', '.join(fields)}."
+        own = [row for row in rows if not table.declared.per_group or row.get("group") == group]
         for name, value in where.items():
-            stored = [row[name] for row in rows if name in row and not context.is_hidden(table, row)]
+            stored = [row[name] for row in own if name in row and not context.is_hidden(table, row)]
             if type(value) in (int, float) and stored and all(isinstance(one, str) for one in stored):
                 yield f"{to_json(name)} holds text, such as {to_json(stored[0][:60])}."
         key = table.declared.key

@@ -32,8 +32,7 @@ def test_a_path_from_the_top_of_one_of_the_read_paths_is_found_there(project, mo
         "c/y.txt": "hidden",
     }
     for name, text in files.items():
-        (project.root / name).parent.mkdir(parents=True, exist_ok=True)
-        (project.root / name).write_text(text)
+        project.write(name, text)
     project.plan({"id": "work", "config": {"read_paths": ["a", "b"]}})
     reads = [("read_file", {"path": one}) for one in ("src/x.py", "src/.env", "both.txt", "../c/y.txt")]
     model.says(calls(("list_files", {"path": "src"}), *reads), "Done")

@@ -28,6 +28,8 @@ def offered(request: Request) -> list[ToolDefinition]:
 
     The model takes an offset for a line, and counts it up to read the same file again.
     """
+    if not request.tools:
+        return []
     shown = " ".join(text for role, text in turns_of(request) if role == "user")
     tools = []
     for tool in request.tools:
